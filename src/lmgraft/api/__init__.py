@@ -1,0 +1,1 @@
+"""One function a command: load, run a job, save."""

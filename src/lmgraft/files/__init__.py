@@ -1,0 +1,1 @@
+"""Users' files in, whole folders out: encodings, tables, limits, atomic output and manifests."""

@@ -1,0 +1,1 @@
+"""Language models of every kind, behind one interface."""

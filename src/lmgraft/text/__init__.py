@@ -1,0 +1,1 @@
+"""Corpora, their splits, and the units that text is cut into."""
