@@ -1,0 +1,42 @@
+"""A tokenizer that is nothing but its tokenizer.json, in memory and on disk.
+
+The classes of the model families rebuild their pipeline on loading and ignore the saved one. The generic class
+does not, in any version of transformers.
+"""
+
+import json
+from pathlib import Path
+
+from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
+
+_SETTINGS = ["chat_template", "model_max_length", "padding_side", "truncation_side", "split_special_tokens"]
+_OTHER_FORMATS = ["tokenizer.model", "vocab.json", "merges.txt", "added_tokens.json", "special_tokens_map.json"]
+
+
+def portable_tokenizer(backend: Tokenizer, *, like: PreTrainedTokenizerBase) -> PreTrainedTokenizerFast:
+    """Wrap `backend` with the settings of `like`, and with those of its special tokens that `backend` has."""
+    # Qwen2 folders load as their own class regardless, which would invent the tokens that are not set to None.
+    named = dict.fromkeys(["bos_token", "eos_token", "pad_token", "unk_token"]) | like.special_tokens_map
+    extra = [str(token) for token in like.extra_special_tokens if backend.token_to_id(str(token)) is not None]
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        extra_special_tokens=extra,
+        add_prefix_space=like.add_prefix_space,
+        clean_up_tokenization_spaces=False,
+        model_input_names=["input_ids", "attention_mask"],
+        **named,
+        **{name: getattr(like, name) for name in _SETTINGS},
+    )
+
+
+def write_tokenizer(tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
+    """Save under the names that transformers 4 and 5 both read."""
+    tokenizer.save_pretrained(folder, save_jinja_files=False)
+    path = folder / "tokenizer_config.json"
+    config = json.loads(path.read_text(encoding="utf-8"))
+    config["tokenizer_class"] = "PreTrainedTokenizerFast"
+    config["additional_special_tokens"] = config.pop("extra_special_tokens", [])
+    path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    for name in _OTHER_FORMATS:
+        (folder / name).unlink(missing_ok=True)
