@@ -1,0 +1,79 @@
+"""From a file on disk to lines of text: compression, encoding and line ends."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import chardet
+
+from lmgraft.errors import InputError
+
+MAX_LINE_CHARACTERS = 128_000_000  # text8, a well-known corpus of one line, has 100 million
+
+_OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip", ".zst"}
+_WORDLIKE_SIGNATURE = re.compile(rb"^(BM|MZ|ID3|OTTO)")  # or chardet takes "BMW said..." for a bitmap
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that names the format, in lower case: ".csv" for "News.CSV.gz"."""
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """The decompressed content. A failure to open or to read it becomes an InputError."""
+    if format_suffix(path) in _ARCHIVES:
+        raise InputError(f"{path} is an archive; unpack it first (single .gz, .bz2 and .xz files are read directly).")
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except EOFError as error:
+        raise InputError(f"{path} is cut off before its end; download or copy it again.") from error
+    except (OSError, zlib.error, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{path} cannot be read ({error.strerror}); check its path and permissions.") from error
+        raise InputError(f"{path} is damaged or not a {path.suffix} file; download or copy it again.") from error
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file in any encoding. LF, CRLF and CR end a line, and all come back as LF."""
+    with open_bytes(path) as stream:
+        encoding = _encoding(path, stream.read(chardet.DEFAULT_MAX_BYTES + 1))
+        stream.seek(0)
+        with io.TextIOWrapper(stream, encoding) as text:
+            try:
+                while line := text.readline(MAX_LINE_CHARACTERS + 1):
+                    if len(line) > MAX_LINE_CHARACTERS:
+                        raise InputError(
+                            f"{path} has a line of more than {MAX_LINE_CHARACTERS:,} characters; break it into lines."
+                        )
+                    yield line
+            except UnicodeDecodeError as error:
+                if error.reason in ("unexpected end of data", "truncated data"):
+                    raise InputError(f"{path} is cut off inside a character; download or copy it again.") from error
+                raise InputError(
+                    f"{path} starts as {encoding} text, but later holds bytes that are not; save it all as UTF-8."
+                ) from error
+
+
+def _encoding(path: Path, head: bytes) -> str:
+    # UTF-7 is spelled in ASCII, so ordinary text with a "+" can pass for it.
+    found = chardet.detect(_WORDLIKE_SIGNATURE.sub(b"", head), compat_names=False, exclude_encodings=["utf-7"])
+    encoding = found["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} is a binary file ({found['mime_type']}), not text; save it as plain text or CSV.")
+    if encoding.startswith(("utf", "iso2022")):
+        return encoding
+    # chardet also names a code page for UTF-8 with one stray byte, or with a head that is all ASCII.
+    # Reading such a file that way would garble every accent in silence.
+    valid = len(head.decode("utf-8", "ignore").encode())
+    multibyte, stray = valid - len(head.decode("ascii", "ignore")), len(head) - valid
+    return "utf-8" if multibyte >= 10 * stray else encoding

@@ -1,0 +1,70 @@
+"""lmgraft.json: what made an output folder, and which of its files are ours."""
+
+import hashlib
+import json
+import os
+import platform
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from lmgraft.errors import InputError
+
+MANIFEST = "lmgraft.json"
+FORMAT_VERSION = 1
+
+_LIBRARIES = ("lmgraft", "torch", "transformers", "tokenizers", "peft", "accelerate", "numpy")
+
+
+def write_manifest(
+    folder: Path, *, kind: str, options: Mapping[str, Any], inputs: Iterable[Path], **extra: Any
+) -> None:
+    """Call it last: a file that comes later counts as the user's. Values that JSON lacks are saved as strings."""
+    manifest = {
+        **extra,
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        "options": dict(options),
+        "versions": _versions(),
+        "inputs": [{"name": path.name, "sha256": _sha256(path)} for path in inputs],
+        "files": sorted({*list_files(folder), MANIFEST}),
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, default=str) + "\n", encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> dict[str, Any] | None:
+    """None if the folder has no manifest."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        return None
+    try:
+        manifest = json.loads(path.read_bytes())
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {manifest['format_version']}, and this lmgraft reads up to "
+                f"{FORMAT_VERSION}; upgrade lmgraft."
+            )
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged or not from lmgraft; restore it, or use another folder.") from error
+    return manifest
+
+
+def list_files(folder: Path) -> list[str]:
+    """Every file and link below the folder, as a relative path with forward slashes."""
+    paths = (Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
+    return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_symlink() or not path.is_dir())
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[library] = metadata.version(library)
+    return versions
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,148 @@
+"""An output folder appears whole or not at all, and never costs the user a file of their own."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from lmgraft.errors import InputError
+from lmgraft.files.manifest import list_files, read_manifest
+
+MARKER = ".lmgraft-partial"
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # left by file managers, not by the user
+
+
+@dataclass(frozen=True)
+class Stage:
+    folder: Path  # becomes the output
+    scratch: Path  # for caches and checkpoints; deleted at the end
+
+
+def check_output(out: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Raise now, writing nothing, whatever would otherwise stop the result from being saved."""
+    target, partial = _locate(out)
+    with _writing(out):
+        for path in inputs:
+            if any(Path(os.path.realpath(path)).is_relative_to(folder) for folder in (target, partial)):
+                raise InputError(f"writing {out} would replace the input {path}; choose another --out.")
+        _check_replaceable(out, target, overwrite)
+        tempfile.TemporaryFile(dir=next(parent for parent in target.parents if parent.exists())).close()
+        if (partial / MARKER).is_file() and not partial.is_symlink():
+            with _lock(partial):
+                pass
+        elif partial.is_symlink() or partial.is_file() or (partial.exists() and any(partial.iterdir())):
+            raise InputError(f"{partial} is in the way, and lmgraft did not write it; move it or choose another --out.")
+
+
+@contextmanager
+def staged_output(out: Path, *, overwrite: bool) -> Iterator[Stage]:
+    """Fill `stage.folder`; it becomes `out` when the block ends without an exception."""
+    check_output(out, overwrite=overwrite)
+    target, partial = _locate(out)
+    stage = Stage(partial / "new", partial / "scratch")
+    with ExitStack() as cleanup:
+        with _writing(out):
+            cleanup.callback(_remove_empty, [parent for parent in target.parents if not parent.exists()])
+            partial.mkdir(parents=True, exist_ok=True)
+            (partial / MARKER).touch()
+            lock = cleanup.enter_context(ExitStack())
+            lock.enter_context(_lock(partial))
+            # These run last to first. Windows cannot delete a lock file that is held.
+            cleanup.callback(_remove_if_cleared, partial)
+            cleanup.callback(lock.close)
+            cleanup.callback(_clear, partial, target)
+            _clear(partial, target)
+            _check_replaceable(out, target, overwrite)
+            stage.folder.mkdir()
+            stage.scratch.mkdir()
+        yield stage
+        with _writing(out):
+            _publish(stage.folder, out, target, overwrite)
+
+
+def _locate(out: Path) -> tuple[Path, Path]:
+    """The real folder and its OUT.partial. A link is followed, so that it leads to the new result."""
+    target = Path(os.path.realpath(out))
+    return target, target.parent / f"{target.name}.partial"
+
+
+def _check_replaceable(out: Path, target: Path, overwrite: bool) -> None:
+    if not os.path.lexists(target):
+        return
+    if not target.is_dir():
+        raise InputError(f"{out} is a file, not a folder; choose another --out.")
+    files = [name for name in list_files(target) if Path(name).name not in LITTER]
+    manifest = read_manifest(target)
+    if manifest is None and any(path.name not in LITTER for path in target.iterdir()):
+        raise InputError(f"{out} holds files that lmgraft did not write; choose a new or empty folder for --out.")
+    if Path.cwd().is_relative_to(target) or os.path.ismount(target):
+        raise InputError(
+            f"{out} is the working folder or a mount point, which cannot be replaced whole; "
+            f"choose another --out, such as {out / 'model'}."
+        )
+    if not os.access(target, os.W_OK):
+        raise InputError(f"{out} is read-only; choose another --out.")
+    if manifest is None:
+        return
+    if added := sorted(set(files) - set(manifest.get("files", ()))):
+        names = added[0] if len(added) == 1 else f"{added[0]} and {len(added) - 1} more"
+        raise InputError(f"{out} holds {names}, which lmgraft did not write; move that away or choose another --out.")
+    if not overwrite:
+        raise InputError(f"{out} holds an earlier result; add --overwrite to replace it, or choose another --out.")
+
+
+def _publish(new: Path, out: Path, target: Path, overwrite: bool) -> None:
+    try:
+        _check_replaceable(out, target, overwrite)
+    except InputError as error:
+        # Hours of training are worth keeping, and so is whatever turned up in the meantime.
+        spare = next(path for n in count(2) if not os.path.lexists(path := Path(f"{target}-{n}")))
+        new.rename(spare)
+        raise InputError(f"{out} changed during the run and was left alone; the result is in {spare}.") from error
+    if target.exists():
+        target.rename(new.with_name("old"))
+    new.rename(target)
+
+
+def _clear(partial: Path, target: Path) -> None:
+    old = partial / "old"
+    if old.exists() and (partial / "new").exists() and not target.exists():  # stopped between the two renames
+        old.rename(target)
+    for name in ("old", "new", "scratch"):
+        shutil.rmtree(partial / name, ignore_errors=True)
+
+
+def _remove_if_cleared(partial: Path) -> None:
+    """Whatever could not be cleared keeps its marker, so that the next run tries again."""
+    if not any(path.is_dir() for path in partial.iterdir()):
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _remove_empty(folders: list[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+@contextmanager
+def _lock(partial: Path) -> Iterator[None]:
+    try:
+        held = FileLock(partial / "lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{partial} is in use by another lmgraft run; wait for it or choose another --out.") from None
+    with held:
+        yield
+
+
+@contextmanager
+def _writing(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{out} cannot be written ({error.strerror}); choose another --out.") from error

@@ -1,0 +1,126 @@
+"""CSV and TSV as people save them: any separator, with or without a header, perhaps under a title."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from statistics import mode
+from unicodedata import normalize
+
+from lmgraft.errors import InputError
+from lmgraft.files.lines import MAX_LINE_CHARACTERS, read_lines
+from lmgraft.files.records import Record
+
+_SEPARATORS = "\t;|,"  # of two that fit equally well, the one that is rarer in prose comes first
+_HEAD_LINES = 500
+_TITLE_ROWS = 20
+_NAME = re.compile(r"(?!\d)[^\s,;|]{1,40}( [^\s,;|]{1,40}){0,2}(?<![.!?…。])|")  # up to three words, not a sentence
+
+
+def column_key(name: str) -> str:
+    """What is left of a column's name when case, stray spaces and the spelling of accents are ignored."""
+    return normalize("NFC", name).strip().casefold()
+
+
+def read_table(path: Path, *, expected: str) -> Iterator[Record]:
+    """The rows under the header, which the `expected` column helps to find. Unnamed columns are "1", "2" and so on."""
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    lines = read_lines(path)
+    first_lines = list(islice(lines, _HEAD_LINES))
+    separator = max(_SEPARATORS, key=lambda separator: _fit(first_lines, separator, expected))
+    rows = (row for row in _rows(path, chain(first_lines, lines), separator) if any(map(str.strip, row[1])))
+    first_rows = list(islice(rows, _HEAD_LINES))
+    if not first_rows:
+        return
+    head = [cells for _, cells in first_rows]
+    at = _named_header(head, expected)
+    if at is None:
+        at = _likely_header(head)
+    header = [""] * mode(map(len, head)) if at is None else head[at]
+    names: list[str] = []
+    for number, cell in enumerate(header, 1):
+        names.append(cell.strip() if cell.strip() not in ("", *names) else str(number))
+    for number, cells in chain(first_rows[0 if at is None else at + 1 :], rows):
+        if any(map(str.strip, cells[len(names) :])):
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} cells in a table of {len(names)} columns; "
+                f"put quotes around text that holds {separator!r}."
+            )
+        if at is None or cells != header:  # tables joined end to end repeat their header
+            yield number, dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
+
+
+def _fit(lines: list[str], separator: str, expected: str) -> tuple[bool, bool, float]:
+    """How much the lines look like a table with this separator. csv.Sniffer is misled by the commas of prose."""
+    rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if any(row)] or [[]]
+    at = _named_header(rows, expected)
+    width = mode(map(len, rows)) if at is None else len(rows[at])
+    return at is not None, width > 1, sum(len(row) == width for row in rows) / len(rows)
+
+
+def _named_header(rows: list[list[str]], expected: str) -> int | None:
+    key = column_key(expected)
+    if key.isdecimal():
+        return None
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        # Further down, the name may be a mere label beside a sentence.
+        if key in map(column_key, row) and (_all_names(row) or (at == 0 and not _recurs(row, rows[1:]))):
+            return at
+    return None
+
+
+def _likely_header(rows: list[list[str]]) -> int | None:
+    """The first full row, if it is made of names that do not come back as values."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    full = min(2, mode(filled))
+    at = next(at for at, count in enumerate(filled) if count >= full)
+    return at if at < _TITLE_ROWS and _all_names(rows[at]) and not _recurs(rows[at], rows[at + 1 :]) else None
+
+
+def _all_names(row: list[str]) -> bool:
+    return all(_NAME.fullmatch(cell.strip()) for cell in row)
+
+
+def _recurs(row: list[str], below: list[list[str]]) -> bool:
+    return any(a and a == b for other in below if other != row for a, b in zip(row, other, strict=False))
+
+
+def _rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line number and its cells."""
+    done, quoted = 0, True
+    if separator == "\t":
+        # Spreadsheets quote TSV as they do CSV; in most other TSV a quote is just text. The first one tells which.
+        for line in lines:
+            if line.startswith('"') or '\t"' in line:
+                ahead = [line, *islice(lines, _HEAD_LINES)]
+                quoted, lines = _quotes_are_syntax(ahead), chain(ahead, lines)
+                break
+            done += 1
+            yield done, line.removesuffix("\n").split("\t")
+    reader = csv.reader(
+        lines, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=True, strict=True
+    )
+    number = done + 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = done + reader.line_num + 1
+    except csv.Error as error:
+        if _is_stray_quote(error):
+            cause = 'a quote is not closed at the end of its cell; close it, and write a quote inside a cell as ""'
+        else:
+            cause = "a quote is never closed, so the file may be cut off; close it, or copy the file again"
+        raise InputError(f"{path}, line {number}: {cause}.") from error
+
+
+def _quotes_are_syntax(lines: Iterable[str]) -> bool:
+    try:
+        list(csv.reader(lines, delimiter="\t", strict=True))
+    except csv.Error as error:
+        return not _is_stray_quote(error)
+    return True
+
+
+def _is_stray_quote(error: csv.Error) -> bool:
+    return "expected after" in str(error)
