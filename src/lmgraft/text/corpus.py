@@ -1,0 +1,115 @@
+"""Corpora: documents read lazily from files, with samples and a validation split."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from lmgraft.errors import InputError
+from lmgraft.files.folders import find_files
+from lmgraft.text.blocks import sample
+from lmgraft.text.document import Document, clean, raw_lines
+from lmgraft.text.formats import read_documents
+from lmgraft.text.split import Census, hold_out
+
+__all__ = ["Corpus", "Document", "Split", "read_corpus"]
+
+
+class Corpus:
+    """Documents that can be iterated again and again. `name` is for messages; `paths` are the files behind it."""
+
+    def __init__(
+        self, read: Callable[[], Iterable[Document]], name: str, paths: tuple[Path, ...] = (), size: int | None = None
+    ) -> None:
+        self._read = read
+        self._size = size
+        self.name = name
+        self.paths = paths
+
+    @classmethod
+    def from_texts(cls, texts: Iterable[str], name: str = "text") -> Corpus:
+        """A corpus in memory, one document a text, cleaned as files are."""
+        documents = [document for text in texts for document in clean(raw_lines(text), {})]
+        return cls(lambda: documents, name)
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self._read())
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}>"
+
+    @property
+    def size(self) -> int:
+        """UTF-8 bytes of clean text. The first use reads the whole corpus."""
+        if self._size is None:
+            self._size = sum(len(document.text.encode()) for document in self)
+        return self._size
+
+    def lines(self) -> Iterator[str]:
+        """Every line, without its LF."""
+        for document in self:
+            yield from document.lines()
+
+    def text(self) -> str:
+        """All the clean text, as one string."""
+        return "".join(document.text for document in self)
+
+    def sample(self, max_bytes: int, *, seed: int = 0) -> Corpus:
+        """At most `max_bytes`, in memory: everything if it fits, else blocks spread over the corpus, in order."""
+        fits = self.size <= max_bytes
+        documents = list(self if fits else sample(self, total=self.size, max_bytes=max_bytes, seed=seed))
+        return Corpus(lambda: documents, self.name, self.paths)
+
+    def split(self, *, seed: int = 0, validation_bytes: int | None = None) -> Split:
+        """Set validation text aside: by default about 5% of the corpus, from 1 kB to 24 kB."""
+        census = Census(self)
+        self._size = census.size
+        held = hold_out(self, census, seed=seed, validation_bytes=validation_bytes)
+        if not held.validation or not held.train_size:
+            raise InputError(
+                f"{self.name} has too little different text to set some aside for validation "
+                f"({census.size:,} bytes; {census.repeated_lines:,} of {census.lines:,} lines are repeats); add more."
+            )
+        return Split(
+            train=Corpus(lambda: held.train(self), self.name, self.paths, held.train_size),
+            validation=Corpus(lambda: held.validation, f"{self.name} (validation)", self.paths),
+            lines=census.lines,
+            repeated_lines=census.repeated_lines,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    """Two corpora with no line in common, and the line counts of the corpus that they came from."""
+
+    train: Corpus
+    validation: Corpus
+    lines: int
+    repeated_lines: int  # lines that repeat an earlier one
+
+
+def read_corpus(paths: str | PathLike[str] | Iterable[str | PathLike[str]], *, text_field: str | None = None) -> Corpus:
+    """Open text, JSONL, CSV, TSV, Parquet or CoNLL-U files, or folders of them, compressed or not.
+
+    `text_field` names the column that holds the text. A fault at the start of a path raises InputError here,
+    and one further in raises it when the corpus is first read that far.
+    """
+    given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+    if not given:
+        raise InputError("no corpus was given; name at least one file or folder.")
+    files: dict[Path, Path] = {}  # by real path, so that a file named twice is read once
+    for path in given:
+        found = find_files(path)
+        if not any(_documents(found, text_field)):
+            raise InputError(f"{path} is empty; give a file or folder with text in it.")
+        for file in found:
+            files.setdefault(file.resolve(), file)
+    name = ", ".join(map(str, given)) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"
+    return Corpus(lambda: _documents(files.values(), text_field), name, tuple(files.values()))
+
+
+def _documents(files: Iterable[Path], text_field: str | None) -> Iterator[Document]:
+    for file in files:
+        yield from read_documents(file, text_field)

@@ -1,0 +1,78 @@
+"""The documents of one file, whatever its format."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
+from pathlib import Path
+from typing import Any
+
+from lmgraft.errors import InputError
+from lmgraft.files.lines import format_suffix, read_lines
+from lmgraft.files.records import Record, read_jsonl, read_parquet
+from lmgraft.files.tables import column_key, read_table
+from lmgraft.text.document import Document, clean, raw_lines
+from lmgraft.text.treebank import read_treebank
+
+_LETTER = re.compile(r"[^\W\d_]")
+_CODE = re.compile(r"[!-~]*")  # ASCII without spaces: an id, a label, a URL
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read_documents(path: Path, text_field: str | None) -> Iterator[Document]:
+    match format_suffix(path):
+        case ".jsonl" | ".ndjson" | ".json":
+            return _from_records(path, read_jsonl(path), text_field)
+        case ".csv" | ".tsv" | ".tab":
+            return _from_records(path, read_table(path, expected=text_field or "text"), text_field)
+        case ".parquet":
+            return _from_records(path, read_parquet(path), text_field)
+        case ".conllu" | ".conll":
+            return read_treebank(path)
+        case _:
+            return chain.from_iterable(clean(lines, {}) for _, lines in groupby(read_lines(path), str.isspace))
+
+
+def _from_records(path: Path, records: Iterator[Record], text_field: str | None) -> Iterator[Document]:
+    head = list(islice(records, 100))
+    if not head:
+        return
+    column = _text_column(path, [fields for _, fields in head], text_field)
+    for number, fields in chain(head, records):
+        text = fields.pop(column, ...)
+        if isinstance(text, str):
+            yield from clean(raw_lines(_encodable(text)), fields)
+        elif text is not None:
+            unit = "row" if format_suffix(path) == ".parquet" else "line"
+            cause = "is missing" if text is ... else "is not a string"
+            raise InputError(f"{path}, {unit} {number}: {column!r} {cause}; mend the record or change --text-field.")
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half an emoji, as scraped posts often do, and UTF-8 cannot."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def _text_column(path: Path, head: list[dict[str, Any]], text_field: str | None) -> str:
+    columns = list(dict.fromkeys(column for fields in head for column in fields))
+    wanted = text_field or "text"
+    if wanted in columns:
+        return wanted
+    found = [column for column in columns if column_key(column) == column_key(wanted)]
+    if not found and text_field is None:
+        words = {column: [f[column].strip() for f in head if _has_letters(f.get(column))] for column in columns}
+        found = [column for column in columns if words[column]]
+        if len(found) > 1:
+            found = [column for column in found if not all(map(_CODE.fullmatch, words[column]))]
+    if len(found) == 1:
+        return found[0]
+    cause = f"has no column {text_field!r}" if text_field else "has no single text column"
+    listed = ", ".join(repr(column[:40]) for column in columns[:20]) + (", ..." if len(columns) > 20 else "")
+    raise InputError(f"{path} {cause}; choose one of {listed} with --text-field.")
+
+
+def _has_letters(value: object) -> bool:
+    return isinstance(value, str) and _LETTER.search(value) is not None
