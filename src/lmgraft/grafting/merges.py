@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from string import whitespace
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, pre_tokenizers
@@ -33,7 +34,7 @@ def count_chunks(lines: Iterable[str]) -> Counter[str]:
 
 
 def common_characters(chunks: Counter[str], tokenizer: Tokenizer) -> list[str]:
-    """The visible characters that are worth a token, as the tokenizer's model meets them, commonest first."""
+    """The normalised characters that are worth a token, commonest first. ASCII white space is left to the source."""
     by_count: dict[int, list[str]] = {}
     for chunk, count in chunks.items():
         by_count.setdefault(count, []).append(chunk)
@@ -43,7 +44,7 @@ def common_characters(chunks: Counter[str], tokenizer: Tokenizer) -> list[str]:
         if tokenizer.normalizer:
             text = tokenizer.normalizer.normalize_str(text)
         counts.update({character: count * times for character, times in Counter(text).items()})
-    common = [character for character, count in counts.items() if count >= MIN_COUNT and not character.isspace()]
+    common = [character for character, count in counts.items() if count >= MIN_COUNT and character not in whitespace]
     return sorted(common, key=lambda character: (-counts[character], character))
 
 
@@ -97,7 +98,7 @@ def _count_words(segmenter: Tokenizer, chunks: Counter[str], symbols: dict[int, 
     for start in range(0, len(texts), _BATCH):
         batch = texts[start : start + _BATCH]
         for chunk, encoding in zip(batch, segmenter.encode_batch(batch, add_special_tokens=False), strict=True):
-            spelling, previous = "", 0
+            spelling, previous = "", None
             for index, word_index in zip(encoding.ids, encoding.word_ids, strict=True):
                 if word_index != previous:
                     spelling, previous = spelling + " ", word_index
