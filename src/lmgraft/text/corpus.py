@@ -103,7 +103,7 @@ def read_corpus(paths: str | PathLike[str] | Iterable[str | PathLike[str]], *, t
     for path in given:
         found = find_files(path)
         if not any(_documents(found, text_field)):
-            raise InputError(f"{path} is empty; give a file or folder with text in it.")
+            raise InputError(f"{path} is empty (no line or record holds text); give a corpus with text in it.")
         for file in found:
             files.setdefault(file.resolve(), file)
     name = ", ".join(map(str, given)) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"

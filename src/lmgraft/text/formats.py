@@ -63,16 +63,13 @@ def _text_column(path: Path, head: list[dict[str, Any]], text_field: str | None)
         return wanted
     found = [column for column in columns if column_key(column) == column_key(wanted)]
     if not found and text_field is None:
-        words = {column: [f[column].strip() for f in head if _has_letters(f.get(column))] for column in columns}
-        found = [column for column in columns if words[column]]
-        if len(found) > 1:
-            found = [column for column in found if not all(map(_CODE.fullmatch, words[column]))]
+        found = [column for column in columns if any(_is_prose(fields.get(column)) for fields in head)]
     if len(found) == 1:
         return found[0]
-    cause = f"has no column {text_field!r}" if text_field else "has no single text column"
+    cause = f"has no column {text_field!r}" if text_field else "has no column that is clearly the text"
     listed = ", ".join(repr(column[:40]) for column in columns[:20]) + (", ..." if len(columns) > 20 else "")
     raise InputError(f"{path} {cause}; choose one of {listed} with --text-field.")
 
 
-def _has_letters(value: object) -> bool:
-    return isinstance(value, str) and _LETTER.search(value) is not None
+def _is_prose(value: object) -> bool:
+    return isinstance(value, str) and bool(_LETTER.search(value)) and not _CODE.fullmatch(value.strip())
