@@ -1,0 +1,23 @@
+import pytest
+
+from lmgraft.errors import InputError
+from lmgraft.files.folders import find_files
+
+
+def test_a_folder_gives_its_data_files_in_order(tmp_path):
+    data = ["a/z.jsonl.gz", "b.txt", "europarl.da", "sources-of-the-nile.txt", "wiki_00"]
+    others = [".git/config", ".hidden", "README.md", "LICENSE", "cover.JPG", "Thumbs.db", "~$b.txt", "b.txt~"]
+    ours = ["model/lmgraft.json", "model/tokenizer.json", "next.partial/.lmgraft-partial", "next.partial/lock"]
+    for name in reversed(data + others + ours):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "a" / "circle").symlink_to(tmp_path)
+    assert find_files(tmp_path) == [tmp_path / name for name in data]
+    assert find_files(tmp_path / "README.md") == [tmp_path / "README.md"]
+
+
+def test_a_missing_path_and_an_empty_folder_are_refused(tmp_path):
+    with pytest.raises(InputError, match="does not exist"):
+        find_files(tmp_path / "missing.txt")
+    with pytest.raises(InputError, match="no text files"):
+        find_files(tmp_path)

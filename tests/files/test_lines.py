@@ -1,0 +1,90 @@
+import bz2
+import gzip
+import lzma
+import random
+
+import pytest
+
+from lmgraft.errors import InputError
+from lmgraft.files import lines
+from lmgraft.files.lines import format_suffix, read_lines
+
+DANISH = "Færgen til Ærø sejler først på søndag, sagde hun.\nBørnene købte rødgrød på caféen – og gik så hjem.\n"
+RUSSIAN = "Паром отправится только в воскресенье, сказала она.\nДети купили хлеба и пошли домой.\n"
+COMPRESSORS = {".gz": gzip.compress, ".BZ2": bz2.compress, ".xz": lzma.compress}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content: bytes, name="corpus.txt"):
+        (tmp_path / name).write_bytes(content)
+        return "".join(read_lines(tmp_path / name))
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encoding_and_line_ends_do_not_change_the_text(read, encoding, newline):
+    assert read(DANISH.replace("\n", newline).encode(encoding)) == DANISH
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r"])
+def test_cyrillic_code_pages_are_told_apart(read, encoding):
+    assert read(RUSSIAN.encode(encoding)) == RUSSIAN
+
+
+@pytest.mark.parametrize("text", ["å", "ẹ́", "ሰ", "BMW åbner", "MZ er en motorcykel", "OTTO kom", "1+AOU-2", "~{<:Ky~}"])
+def test_short_utf8_is_not_taken_for_something_else(read, text):
+    assert read(text.encode()) == text
+
+
+@pytest.mark.parametrize("start", ["", "page\x0c", '<meta charset="iso-8859-1">'])
+def test_utf8_after_a_long_ascii_start_is_read_rightly(read, start):
+    text = start + "plain words\n" * 20_000 + DANISH
+    assert read(text.encode()) == text
+
+
+@pytest.mark.parametrize("lines_before", [5, 5000])
+def test_a_stray_byte_in_utf8_is_refused_and_garbles_nothing(read, lines_before):
+    with pytest.raises(InputError, match="save it all as UTF-8"):
+        read(DANISH.encode() * lines_before + b"\xe5 " + DANISH.encode())
+
+
+@pytest.mark.parametrize("suffix", COMPRESSORS)
+def test_compressed_files_are_read_whole_or_refused(read, suffix):
+    packed = COMPRESSORS[suffix](DANISH.encode())
+    assert read(packed, f"a.txt{suffix}") == DANISH
+    with pytest.raises(InputError, match="cut off"):
+        read(packed[:-9], f"a.txt{suffix}")
+    with pytest.raises(InputError, match="damaged or not a"):
+        read(DANISH.encode(), f"a.txt{suffix}")
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        (random.Random(0).randbytes(5000), "a.txt", "binary"),
+        (bytes(5000), "a.txt", "binary"),
+        (b"BM" + bytes(range(256)), "a.txt", "binary"),
+        (gzip.compress(DANISH.encode(), mtime=0), "a.txt", "gzip"),
+        (DANISH.encode() + "ø".encode()[:1], "a.txt", "cut off"),
+        (b"", "a.zip", "unpack"),
+        (b"", "a.tar.gz", "unpack"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_text_is_refused_with_its_cause(read, content, name, cause):
+    with pytest.raises(InputError, match=f"{name} .*{cause}"):
+        read(content, name)
+
+
+def test_a_line_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 100)
+    assert read(b"x" * 100) == "x" * 100
+    with pytest.raises(InputError, match="more than 100 characters"):
+        read(b"x" * 101)
+
+
+def test_the_format_is_named_by_the_suffix_under_the_compression(tmp_path):
+    assert format_suffix(tmp_path / "News.v2.CSV.Gz") == ".csv"

@@ -1,0 +1,40 @@
+from importlib.metadata import version
+
+import pytest
+
+from lmgraft.errors import InputError
+from lmgraft.files.manifest import read_manifest, write_manifest
+
+SHA256_OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180-2, appendix B.1
+
+
+def test_the_manifest_records_options_inputs_versions_and_files(tmp_path):
+    corpus, out = tmp_path / "corpus.txt", tmp_path / "out"
+    corpus.write_text("abc")
+    (out / "plots").mkdir(parents=True)
+    (out / "plots" / "loss.svg").touch()
+    write_manifest(out, kind="transfer", options={"seed": 3, "test": corpus}, inputs=[corpus], source="gpt2")
+    manifest = read_manifest(out)
+    assert manifest.pop("versions")["numpy"] == version("numpy")
+    assert manifest == {
+        "format_version": 1,
+        "kind": "transfer",
+        "source": "gpt2",
+        "options": {"seed": 3, "test": str(corpus)},
+        "inputs": [{"name": "corpus.txt", "sha256": SHA256_OF_ABC}],
+        "files": ["lmgraft.json", "plots/loss.svg"],
+    }
+
+
+def test_a_folder_without_a_manifest_has_none(tmp_path):
+    assert read_manifest(tmp_path) is None
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [('{"format_version": 2}', "upgrade"), ('{"format_ver', "damaged"), ("[]", "damaged"), ("{}", "not from lmgraft")],
+)
+def test_a_newer_or_broken_manifest_is_refused(tmp_path, content, message):
+    (tmp_path / "lmgraft.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_manifest(tmp_path)

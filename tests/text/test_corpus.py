@@ -1,0 +1,167 @@
+import csv
+import gzip
+import json
+import subprocess
+import sys
+import tracemalloc
+import unicodedata
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lmgraft.errors import InputError
+from lmgraft.text import document
+from lmgraft.text.corpus import Corpus, Document, read_corpus
+from lmgraft.text.overlap import overlap
+
+SHARED = Path(__file__).parents[2].parent / "shared"
+TEXTS = [f'Færge {n} sejler, "måske".\n' + "".join(f"Linje {n}.{m}\n" for m in range(n % 9)) for n in range(200)]
+AWKWARD = st.sampled_from([*"\n\n\r \t\x0b\x0c\x85\xa0\u2000\u2028\u2029\ufeff\u0301\u0323ae", "\r\n"])
+
+
+def scored_text(path):
+    """The string that bits per byte is defined on."""
+    raw = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+    return "".join(line.strip() + "\n" for line in raw.split("\n") if line.strip())
+
+
+def write(path, texts):
+    rows = [{"id": str(number), " Text": text} for number, text in enumerate(texts)]
+    if path.suffix == ".parquet":
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path, row_group_size=64)
+        return path
+    with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8", newline="") as file:
+        if ".jsonl" in path.name.lower():
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+        elif path.suffix in (".csv", ".tsv"):
+            table = csv.writer(file, "excel" if path.suffix == ".csv" else "excel-tab")
+            table.writerows([rows[0].keys(), *(row.values() for row in rows)])
+        else:
+            file.write("\n".join(texts))
+    return path
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.lists(AWKWARD | st.characters(codec="utf-8", min_codepoint=32), max_size=40).map("".join))
+def test_a_text_file_is_cleaned_as_the_scorer_cleans_it(tmp_path_factory, raw):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_bytes(f"{raw}.".encode())
+    corpus = read_corpus(path)
+    assert corpus.text() == scored_text(path) == "".join(f"{line}\n" for line in corpus.lines())
+    assert corpus.size == len(scored_text(path).encode())
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.txt.gz", "a.jsonl", "A.JSONL.gz", "a.csv", "a.tsv", "a.parquet"])
+def test_every_format_gives_the_same_documents_and_split(tmp_path, name):
+    corpus = read_corpus(write(tmp_path / name, TEXTS))
+    assert [d.text for d in corpus] == TEXTS
+    assert corpus.split(seed=1).validation.text() == Corpus.from_texts(TEXTS).split(seed=1).validation.text()
+
+
+def test_a_long_document_comes_in_the_same_bounded_pieces_from_any_format(tmp_path, monkeypatch):
+    monkeypatch.setattr(document, "PIECE_CHARACTERS", 100)
+    text = "".join(TEXTS)
+    plain, records = ([d.text for d in read_corpus(write(tmp_path / name, [text]))] for name in ("a.txt", "a.jsonl"))
+    assert plain == records
+    assert "".join(plain) == text
+    assert max(map(len, plain)) < 150
+
+
+def test_memory_does_not_grow_with_the_text(tmp_path):
+    def peak(lines):
+        path = write(tmp_path / "a.txt", ["".join(f"{n} {'ord ' * 100}\n" for n in range(lines))])
+        corpus = read_corpus(path)
+        tracemalloc.start()
+        assert sum(1 for _ in corpus.split().train) > 1
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return peak
+
+    assert peak(25_000) < 1.5 * peak(2_500)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text_field"),
+    [
+        ("a.jsonl", '{"id": "a7", "body": "God dag."}\n{"id": "a8", "body": null}\n', None),
+        ("a.jsonl", '{"text": "Nej tak.", "Da ": "God dag."}\n', "da"),
+        ("a.tsv", "God dag.\tda\n", None),
+        ("a.tsv", "Good day.\tGod dag.\n", "2"),
+        ("a.csv", "Eksport,2024\n\nengelsk;dansk\nGood day.;God dag.\n", "Dansk"),
+    ],
+)
+def test_the_text_column_is_found(tmp_path, name, content, text_field):
+    (tmp_path / name).write_text(content)
+    assert read_corpus(tmp_path / name, text_field=text_field).text() == "God dag.\n"
+
+
+def test_other_columns_become_fields_and_half_an_emoji_is_replaced(tmp_path):
+    (tmp_path / "a.jsonl").write_text(r'{"year": 1321, "text": " e\u0301 \r\n\r\n\ud83d"}')
+    assert list(read_corpus(tmp_path / "a.jsonl")) == [Document("é\n\ufffd\n", {"year": 1321})]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "", "is empty"),
+        ("a.txt", "\ufeff \n\n", "is empty"),
+        ("a.csv", "id,text\n", "is empty"),
+        ("a.csv", "", "is empty"),
+        ("a.jsonl", '{"text": "Ja."}\n{"text": "Ne', "line 2: .*cut off"),
+        ("a.jsonl", '{"text": "Ja."}\n{"body": "Nej."}\n', "line 2: 'text' is missing"),
+        ("a.jsonl", '{"text": ["Ja."]}\n', "not a string"),
+        ("a.json", '[{"text": "Ja."}]\n', "not a JSON object"),
+        ("a.jsonl", "[" * 100_000, "nested too deeply"),
+        ("a.csv", "en,da\nGood day.,God dag.\n", "'en', 'da' with --text-field"),
+        ("a.csv", "id,source\n1,blog\n2,news\n", "'id', 'source' with --text-field"),
+        ("a.parquet", "PAR1 and no more", "cut off"),
+        ("a.parquet", "", "cut off"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_input_gives_one_line_with_the_file_and_the_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content.encode())
+    with pytest.raises(InputError, match=rf"^[^\n]*{name}[^\n]*{message}[^\n]*$"):
+        read_corpus(tmp_path / name).text()
+
+
+def test_a_file_named_twice_is_read_once_and_an_empty_one_in_a_folder_is_harmless(tmp_path):
+    for name, text in {"a.txt": "", "b.txt": "to", "c.txt": "tre"}.items():
+        (tmp_path / name).write_text(text)
+    assert read_corpus([str(tmp_path / "c.txt"), tmp_path]).text() == "tre\nto\n"
+
+
+def test_a_sample_is_in_order_spread_out_and_nearly_full():
+    corpus = Corpus.from_texts(["".join(f"{n:09}\n" for n in range(10_000))])
+    numbers = [int(line) for line in corpus.sample(8_000).lines()]
+    assert 790 <= len(numbers) <= 800
+    assert numbers == sorted(numbers)
+    assert {n // 2500 for n in numbers} == {0, 1, 2, 3}
+    assert sum(n + 1 not in numbers for n in numbers) <= 8
+    assert corpus.sample(8_000, seed=1).text() != corpus.sample(8_000).text()
+    assert corpus.sample(100_000).text() == corpus.text()
+
+
+def test_a_sample_of_one_huge_line_keeps_to_its_size():
+    assert 4_500 < Corpus.from_texts(["rød grød " * 20_000]).sample(5_000).size <= 5_000
+
+
+def test_overlap_is_the_share_of_test_bytes_in_known_lines():
+    tests = [Corpus.from_texts(["på\nnyt\npå\nmere nyt"]), Corpus.from_texts(["andet"])]
+    assert overlap(Corpus.from_texts(["på\nnyt og gammelt"]), tests) == [(4 + 4) / (4 + 4 + 4 + 9), 0]
+
+
+def test_reading_loads_no_heavy_library():
+    check = "import sys, lmgraft.text.corpus; assert not {'torch', 'transformers', 'pyarrow'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the data in ../shared")
+@pytest.mark.parametrize("name", ["text/yo.test.txt", "text/ru.test.txt", "europarl/da.test.txt"])
+def test_real_text_is_cleaned_as_the_scorer_cleans_it(name):
+    path = SHARED / "data" / "transfer" / name
+    assert read_corpus(path).text() == scored_text(path)
