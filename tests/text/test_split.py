@@ -26,7 +26,7 @@ def test_small_documents_are_not_cut():
 
 
 def test_a_large_document_gives_blocks_from_all_over():
-    split = Corpus.from_texts([numbered(0, 4000)]).split(validation_bytes=4_000)
+    split = Corpus.from_texts([numbered(0, 4000)]).split(max_validation_bytes=4_000)
     numbers = {int(line) for line in split.validation.lines()}
     assert 6 <= sum(n + 1 not in numbers for n in numbers) <= 8
     assert {n // 1000 for n in numbers} == {0, 1, 2, 3}

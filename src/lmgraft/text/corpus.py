@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 
 from lmgraft.errors import InputError
@@ -12,9 +12,9 @@ from lmgraft.files.folders import find_files
 from lmgraft.text.blocks import sample
 from lmgraft.text.document import Document, clean, raw_lines
 from lmgraft.text.formats import read_documents
-from lmgraft.text.split import Census, hold_out
+from lmgraft.text.split import MAX_VALIDATION_BYTES, Census, hold_out
 
-__all__ = ["Corpus", "Document", "Split", "read_corpus"]
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]  # one or several
 
 
 class Corpus:
@@ -62,11 +62,11 @@ class Corpus:
         documents = list(self if fits else sample(self, total=self.size, max_bytes=max_bytes, seed=seed))
         return Corpus(lambda: documents, self.name, self.paths)
 
-    def split(self, *, seed: int = 0, validation_bytes: int | None = None) -> Split:
-        """Set validation text aside: by default about 5% of the corpus, from 1 kB to 24 kB."""
+    def split(self, *, seed: int = 0, max_validation_bytes: int = MAX_VALIDATION_BYTES) -> Split:
+        """Set validation text aside: about 5% of the corpus, at least 1 kB and by default at most 24 kB."""
         census = Census(self)
         self._size = census.size
-        held = hold_out(self, census, seed=seed, validation_bytes=validation_bytes)
+        held = hold_out(self, census, seed=seed, limit=max_validation_bytes)
         if not held.validation or not held.train_size:
             raise InputError(
                 f"{self.name} has too little different text to set some aside for validation "
@@ -90,13 +90,13 @@ class Split:
     repeated_lines: int  # lines that repeat an earlier one
 
 
-def read_corpus(paths: str | PathLike[str] | Iterable[str | PathLike[str]], *, text_field: str | None = None) -> Corpus:
+def read_corpus(paths: Paths, *, text_field: str | None = None) -> Corpus:
     """Open text, JSONL, CSV, TSV, Parquet or CoNLL-U files, or folders of them, compressed or not.
 
     `text_field` names the column that holds the text. A fault at the start of a path raises InputError here,
     and one further in raises it when the corpus is first read that far.
     """
-    given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+    given = [Path(path) for path in each_path(paths)]
     if not given:
         raise InputError("no corpus was given; name at least one file or folder.")
     files: dict[Path, Path] = {}  # by real path, so that a file named twice is read once
@@ -108,6 +108,10 @@ def read_corpus(paths: str | PathLike[str] | Iterable[str | PathLike[str]], *, t
             files.setdefault(file.resolve(), file)
     name = ", ".join(map(str, given)) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"
     return Corpus(lambda: _documents(files.values(), text_field), name, tuple(files.values()))
+
+
+def each_path(paths: Paths) -> list[str]:
+    return [fspath(paths)] if isinstance(paths, str | PathLike) else [fspath(path) for path in paths]
 
 
 def _documents(files: Iterable[Path], text_field: str | None) -> Iterator[Document]:

@@ -57,11 +57,10 @@ class HeldOut:
                 yield from clean((part for line in lines for part in self.remains.get(line, [line])), document.fields)
 
 
-def hold_out(documents: Iterable[Document], census: Census, *, seed: int, validation_bytes: int | None) -> HeldOut:
+def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit: int) -> HeldOut:
     rare = census.fewest_copies()
     distinct = census.size // rare
-    limit = MAX_VALIDATION_BYTES if validation_bytes is None else validation_bytes
-    wanted = validation_bytes or max(int(VALIDATION_SHARE * distinct), MIN_VALIDATION_BYTES)
+    wanted = max(int(VALIDATION_SHARE * distinct), MIN_VALIDATION_BYTES)
     wanted = min(wanted, limit, distinct // 2)
     blocks = Blocks(total=census.size, wanted=wanted, limit=limit, count=VALIDATION_BLOCKS, seed=seed)
     sizes = census.document_sizes

@@ -1,0 +1,28 @@
+"""The interface that n-gram, recurrent and pretrained models share."""
+
+from typing import Protocol, Self
+
+from torch import Tensor
+
+from lmgraft.text.tokenizer import Tokenizer
+
+
+class State(Protocol):
+    """What a model remembers of each row of a batch. Using a state may change it, so use each one once."""
+
+    def select(self, rows: Tensor) -> Self:
+        """The state of these rows, in this order; a row may be named twice."""
+
+
+class LanguageModel(Protocol):
+    @property
+    def tokenizer(self) -> Tokenizer: ...
+
+    def log_probs(self, ids: Tensor) -> Tensor:
+        """The natural log probability of each token of a text of any length: (tokens,) -> (tokens,).
+
+        The model puts its start token before the first.
+        """
+
+    def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
+        """Read more tokens, and give the log probabilities of the next: (rows, length) -> (rows, vocabulary)."""

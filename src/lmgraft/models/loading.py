@@ -1,0 +1,78 @@
+"""Loading a causal model from the hub or a folder, or saying in one line why it cannot be done."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+import transformers
+from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig
+
+from lmgraft.errors import InputError
+from lmgraft.models.pretrained import HubTokenizer, Pretrained
+
+_WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
+
+
+def load_pretrained(name: str, *, device: torch.device | None = None, trust_remote_code: bool = False) -> Pretrained:
+    """The model in float32, ready for scoring."""
+    config = read_config(name, trust_remote_code=trust_remote_code)
+    with _loading(name):
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trust_remote_code)
+        network, found = AutoModelForCausalLM.from_pretrained(
+            name, config=config, dtype=torch.float32, trust_remote_code=trust_remote_code, output_loading_info=True
+        )
+    if found["missing_keys"]:
+        raise InputError(f"{name} lacks weights such as {min(found['missing_keys'])}; use a complete causal model.")
+    # A folder without tokenizer files loads as a tokenizer of special tokens alone.
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+        raise InputError(f"{name} has no tokenizer files; save the tokenizer beside the model.")
+    listed = network.generation_config.eos_token_id
+    ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
+    ends = [end for end in dict.fromkeys(ends) if end is not None and end < len(tokenizer)]
+    if not ends:
+        raise InputError(f"{name} names no end-of-text token; set eos_token in its tokenizer_config.json.")
+    return Pretrained(name=name, network=network.to(device).eval(), tokenizer=HubTokenizer(tokenizer, tuple(ends)))
+
+
+def read_config(name: str, *, trust_remote_code: bool = False) -> PreTrainedConfig:
+    """The config of a causal model; any other is refused before its weights are fetched."""
+    path = Path(name)
+    if path.exists() and not (path / "config.json").is_file():
+        raise InputError(f"{name} is not a model folder, as it has no config.json; give a hub name or such a folder.")
+    with _loading(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
+    remote = trust_remote_code and "AutoModelForCausalLM" in getattr(config, "auto_map", {})
+    # BERT and its kin load as causal models too, and then see the token that they are to predict.
+    masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+    if config.is_encoder_decoder or masked or not (remote or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING):
+        raise InputError(
+            f"{name} is a {config.model_type} model, not a causal language model; "
+            "use one that writes from left to right, such as distilbert/distilgpt2."
+        )
+    return config
+
+
+def is_on_disk(name: str) -> bool:
+    """Whether the model's weights are there without a download."""
+    with _loading(name):
+        return Path(name).exists() or any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, SafetensorError, HFValidationError) as error:
+        if "trust_remote_code" in str(error):
+            raise InputError(f"{name} needs to run its own code; if you trust it, add --trust-remote-code.") from error
+        if not Path(name).exists() and isinstance(error, OSError | HFValidationError):
+            raise InputError(
+                f"{name} is no folder, and no model of that name could be fetched from the Hugging Face hub; "
+                "check the spelling, the network and, for a gated model, your login."
+            ) from error
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(f"{name} cannot be loaded ({cause}); fetch or save the model again.") from error

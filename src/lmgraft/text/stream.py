@@ -1,0 +1,50 @@
+"""A corpus as one long array of token ids."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmgraft.text.corpus import Corpus
+from lmgraft.text.tokenizer import Tokenizer
+
+Stream = NDArray[np.int32]
+
+# Where every row of a table is a document, an end token after each would teach a model to stop at every line.
+SHORTEST_TEXT = 4_000  # characters between two end tokens
+LONGEST_PASSAGE = 20_000  # characters handed to the tokenizer as one string, unless a line is longer
+PASSAGES_AT_ONCE = 64
+
+
+def token_stream(corpus: Corpus, tokenizer: Tokenizer) -> Stream:
+    """The start token and the text, with an end token and a new start between documents."""
+    return np.concatenate(list(_pieces(corpus, tokenizer)))
+
+
+def _pieces(corpus: Corpus, tokenizer: Tokenizer) -> Iterator[Stream]:
+    boundary = list(dict.fromkeys([tokenizer.ends[0], tokenizer.start]))
+    yield np.array([tokenizer.start], dtype=np.int32)
+    passages = _passages(corpus)
+    while batch := list(islice(passages, PASSAGES_AT_ONCE)):
+        for ids, (_, ends) in zip(tokenizer.encode_all([text for text, _ in batch]), batch, strict=True):
+            yield np.array(ids + boundary if ends else ids, dtype=np.int32)
+
+
+def _passages(corpus: Corpus) -> Iterator[tuple[str, bool]]:
+    """Runs of whole lines, and whether a text ends after each."""
+    lines: list[str] = []
+    held = since_end = 0
+    for document in corpus:
+        for line in document.lines():
+            if held >= LONGEST_PASSAGE:
+                yield "".join(lines), False
+                lines, held = [], 0
+            lines.append(line + "\n")
+            held += len(line)
+        since_end += len(document.text)
+        if since_end >= SHORTEST_TEXT:
+            yield "".join(lines), True
+            lines, held, since_end = [], 0, 0
+    if lines:
+        yield "".join(lines), True

@@ -1,0 +1,42 @@
+"""Progress on stderr: a bar on a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bars
+
+from lmgraft.training.run import Progress, silent
+
+SECONDS_BETWEEN_LINES = 20
+
+
+@contextmanager
+def progress_display(shown: bool) -> Iterator[Progress]:
+    if not shown:
+        yield silent
+        return
+    console = Console(stderr=True, markup=False, highlight=False)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[note]}")
+    with Bars(*columns, console=console, transient=True, refresh_per_second=2, disable=not console.is_terminal) as bars:
+        current, began, printed = "", 0.0, 0.0
+        task = bars.add_task("", total=None, note="")
+
+        def show(stage: str, done: float | None, note: str) -> None:
+            nonlocal current, began, printed, task
+            now = time.monotonic()
+            if stage != current:
+                current, began, printed = stage, now, now - SECONDS_BETWEEN_LINES
+                bars.remove_task(task)
+                task = bars.add_task(stage, total=None if done is None else 1, note=note)
+            if done and now - began > 2:
+                minutes, seconds = divmod(round((now - began) * (1 - done) / done), 60)
+                note = f"{done:.0%}, {note}, {minutes}:{seconds:02} left"
+            bars.update(task, completed=done, note=note)
+            if not console.is_terminal and now - printed >= SECONDS_BETWEEN_LINES:
+                console.print(f"{stage}: {note}" if note else stage, soft_wrap=True)
+                printed = now
+
+        yield show

@@ -1,0 +1,50 @@
+"""Fitting a recurrent model to a token stream, quickly."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lmgraft.models.lstm import Recurrent
+from lmgraft.text.stream import Stream
+from lmgraft.training.batches import Batch, Windows
+from lmgraft.training.loop import Group, Schedule, fit
+from lmgraft.training.run import Run
+from lmgraft.training.shortlist import Shortlists
+
+WIDTH = 256
+LEARNING_RATE = 6e-3
+SHORTLIST = 600
+PACE = 16  # steps for the cost of one step of a small pretrained model
+
+
+def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, run: Run) -> Recurrent:
+    """Both streams begin with a start token, and hold ids below `size`."""
+    counts = torch.from_numpy(np.bincount(train, minlength=size)).float().to(run.device) + 0.5
+    shortlists = Shortlists(counts / counts.sum(), SHORTLIST)
+    # A short stream is read many times, and would be learned by heart.
+    dropout, passes = np.interp(np.log10(len(train)), [4.5, 6], [0.35, 0.1]), 12
+    network = Recurrent(size, width=WIDTH, dropout=float(dropout)).to(run.device)
+    network.bias.data = shortlists.frequencies.log()
+
+    def loss(module: nn.Module, batch: Batch) -> Tensor:
+        listed = shortlists.draw(batch.targets.flatten().to(run.device))
+        hidden, _ = module(batch.inputs.to(run.device))
+        logits = network.logits(hidden.flatten(0, 1), listed.tokens) + listed.log_weights
+        return functional.cross_entropy(logits, listed.targets)
+
+    fit(
+        network,
+        Windows(train, rows=32 if len(train) > 100_000 else 16, length=32, seed=run.seed),
+        loss,
+        validate=lambda: -network.log_probs(validation).mean().item(),
+        schedule=Schedule(
+            stage=stage,
+            groups=[Group(list(network.parameters()), LEARNING_RATE, 0.1)],
+            passes=passes,
+            decay=0.5,
+            checks=3,
+        ),
+        run=run,
+    )
+    return network.requires_grad_(False)

@@ -1,0 +1,75 @@
+"""What one command's stages share: the budget, the seed, the device and the progress display."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import torch
+
+from lmgraft.training.hardware import choose_device, choose_precision
+from lmgraft.training.options import TrainingOptions
+
+# The stage's name, the share of it that is done (None where that is unknown), and a note such as the loss.
+Progress = Callable[[str, float | None, str], None]
+
+
+def silent(stage: str, done: float | None, note: str) -> None:
+    """Show no progress."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """Training stops at whichever limit comes first; with neither, when validation stops improving."""
+
+    seed: int = 0
+    device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+    precision: torch.dtype = torch.float32
+    deadline: float | None = None  # on the clock of time.monotonic
+    steps: int | None = None
+    started: float = field(default_factory=time.monotonic)
+    progress: Progress = silent
+
+    @property
+    def seconds_used(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.deadline is None else max(0.0, self.deadline - time.monotonic())
+
+    def share(self, fraction: float, *, pace: float = 1) -> Self:
+        """The run of a stage that may use this fraction of the budget, and takes `pace` steps for the cost of one."""
+        left = self.seconds_left
+        return replace(
+            self,
+            deadline=None if left is None else time.monotonic() + fraction * left,
+            steps=None if self.steps is None else round(fraction * pace * self.steps),
+        )
+
+    def reserve(self, seconds: float) -> Self:
+        """The run of a stage that must leave this much time for what follows it."""
+        return self if self.deadline is None else replace(self, deadline=self.deadline - seconds)
+
+    def postponed(self, seconds: float) -> Self:
+        """The run with this much time not counted, such as that of a download."""
+        return replace(self.reserve(-seconds), started=self.started + seconds)
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
+
+    def announce(self, stage: str) -> None:
+        self.progress(stage, None, "")
+
+
+def start_run(options: TrainingOptions, *, started: float, progress: Progress) -> Run:
+    device = choose_device(options.device)
+    return Run(
+        seed=options.seed,
+        device=device,
+        precision=choose_precision(options.precision, device, timed=options.steps is None),
+        deadline=None if options.minutes is None else started + 60 * options.minutes,
+        steps=options.steps,
+        started=started,
+        progress=progress,
+    )

@@ -1,0 +1,31 @@
+"""Sampled softmax (Jean et al. 2015): each step scores a few of the vocabulary's tokens in place of all."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    tokens: Tensor  # (listed,), ascending
+    log_weights: Tensor  # (listed,): each stands for this many tokens like it; add it to the token's logit
+    targets: Tensor  # the place of each target in `tokens`
+
+
+class Shortlists:
+    def __init__(self, frequencies: Tensor, size: int) -> None:
+        """About `size` tokens are drawn, the frequent ones mostly. `frequencies` are positive and sum to 1."""
+        flattened = frequencies**0.75
+        self.frequencies = frequencies
+        self.chances = (size * flattened / flattened.sum()).clamp(max=1)
+        if len(frequencies) <= size:
+            self.chances = torch.ones_like(frequencies)
+
+    def draw(self, targets: Tensor) -> Shortlist:
+        listed = torch.rand_like(self.chances) < self.chances
+        listed[targets] = True
+        tokens = listed.nonzero()[:, 0]
+        # A token is listed if it is drawn, or if it is any of the batch's targets.
+        missed = (1 - self.chances[tokens]) * (1 - self.frequencies[tokens]) ** targets.numel()
+        return Shortlist(tokens, -torch.log1p(-missed), torch.searchsorted(tokens, targets.contiguous()))

@@ -1,0 +1,25 @@
+from functools import cache
+
+import pytest
+import tiny
+
+from lmgraft.api.samples import sample_path
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a family's tiny model. Tests share it, so they must not change it."""
+    return cache(lambda family="gpt2": tiny.save_model(family, tmp_path_factory.mktemp(family)))
+
+
+@pytest.fixture(scope="session")
+def danish(tmp_path_factory):
+    """A corpus just large enough for a transfer."""
+    path = tmp_path_factory.mktemp("corpus") / "danish.txt"
+    path.write_text("\n\n".join(sample_path("da.train.txt").read_text("utf-8").split("\n\n")[:11]), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def danish_test():
+    return sample_path("da.test.txt")
