@@ -19,7 +19,8 @@ from transformers import AutoConfig, AutoTokenizer, GenerationConfig, PreTrained
 
 from lmgraft.errors import InputError
 from lmgraft.grafting.special_tokens import configured_ids
-from lmgraft.grafting.vocabulary import fit_vocabulary, move_token_ids, save_tokenizer
+from lmgraft.grafting.tokenizer_files import write_tokenizer
+from lmgraft.grafting.vocabulary import fit_vocabulary, move_token_ids
 
 DATA = Path(__file__).parents[3] / "shared" / "data" / "transfer"
 SIZES = {"keep": 0, "extend": 130, "replace": 420}
@@ -83,7 +84,7 @@ def case(request, folder_of, source_of, tmp_path_factory):
         move_token_ids(config, vocabulary)
         config.save_pretrained(saved)
     (saved / "tokenizer.model").write_text("stale")
-    save_tokenizer(vocabulary, saved)
+    write_tokenizer(vocabulary.tokenizer, saved)
     loaded = AutoTokenizer.from_pretrained(saved)
     return SimpleNamespace(mode=mode, origin=origin, source=source, vocabulary=vocabulary, saved=saved, loaded=loaded)
 
@@ -280,7 +281,7 @@ def test_real_tokenizers_shorten_unseen_text_and_lose_nothing(name, language, mo
     source = load_real(name)
     with gzip.open(DATA / "text" / f"{language}.train.txt.gz", "rt", encoding="utf-8") as file:
         vocabulary = fit_vocabulary(source, file.read(150_000).splitlines(), mode=mode, size=2000)
-    save_tokenizer(vocabulary, tmp_path)
+    write_tokenizer(vocabulary.tokenizer, tmp_path)
     loaded = AutoTokenizer.from_pretrained(tmp_path)
     # SmolLM2 itself drops the last two of the awkward characters.
     text = (DATA / "text" / f"{language}.test.txt").read_text(encoding="utf-8")[:10_000] + "".join(AWKWARD[1:])

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from tokenizers import Tokenizer
@@ -14,7 +13,7 @@ from transformers import GenerationConfig, PreTrainedConfig, PreTrainedTokenizer
 from lmgraft.errors import InputError
 from lmgraft.grafting.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
 from lmgraft.grafting.special_tokens import added_tokens_in_use, inserted_ids, move_configured_ids, move_inserted_ids
-from lmgraft.grafting.tokenizer_files import portable_tokenizer, write_tokenizer
+from lmgraft.grafting.tokenizer_files import portable_tokenizer
 
 Mode = Literal["keep", "extend", "replace"]
 Spec = dict[str, Any]  # a parsed tokenizer.json
@@ -70,9 +69,9 @@ def fit_vocabulary(
     )
 
 
-def save_tokenizer(vocabulary: Vocabulary, folder: Path) -> None:
-    """Write the tokenizer so that `AutoTokenizer` and tokenizer.json give the same ids."""
-    write_tokenizer(vocabulary.tokenizer, folder)
+def can_change(source: PreTrainedTokenizerBase) -> bool:
+    """Whether `extend` and `replace` work on this kind of vocabulary."""
+    return isinstance(source, PreTrainedTokenizerFast) and _spells_bytes(json.loads(source.backend_tokenizer.to_str()))
 
 
 def move_token_ids(config: PreTrainedConfig | GenerationConfig, vocabulary: Vocabulary) -> None:

@@ -1,0 +1,9 @@
+"""The sample texts that ship in the package."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent.parent / "samples"
+
+
+def sample_path(name: str) -> Path:
+    return FOLDER / name

@@ -1,0 +1,33 @@
+"""Flags that several commands share, and how results are printed."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+Model = Annotated[str, typer.Argument(metavar="MODEL", help="A hub name or a folder.")]
+Seed = Annotated[int, typer.Option(help="Seed of everything random.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
+TextField = Annotated[str | None, typer.Option(help="The column or key that holds the text, in a table or JSONL.")]
+TrustRemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Run code that comes with the model.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(asdict(result), indent=2))
+
+
+def print_text(text: str = "") -> None:
+    """Control characters, which a model can write and a terminal would obey, are shown as a mark."""
+    typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A column of names, then columns of figures. Nothing is cut to fit the terminal."""
+    table = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for name, *figures in table:
+        print_text("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))

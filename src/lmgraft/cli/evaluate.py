@@ -1,0 +1,54 @@
+"""`lmgraft evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import lmgraft
+from lmgraft.api.evaluate import EvaluateOptions
+from lmgraft.cli.common import Device, Json, TextField, TrustRemoteCode, print_json, print_table
+
+
+def evaluate(
+    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Hub names or folders.")],
+    text: Annotated[list[Path], typer.Option(help="The file or folder to score; several are scored as one text.")],
+    context: Annotated[int | None, typer.Option(help="Tokens seen at once. Default: 256.")] = EvaluateOptions.context,
+    device: Device = EvaluateOptions.device,
+    text_field: TextField = None,
+    trust_remote_code: TrustRemoteCode = False,
+    as_json: Json = False,
+) -> None:
+    """Score models on a text, in bits per byte.
+
+    \b
+    Example:
+      lmgraft evaluate da-model distilbert/distilgpt2 --text da.test.txt
+    """
+    options = EvaluateOptions(context=context, device=device)
+    result = lmgraft.evaluate(
+        models, text, options=options, text_field=text_field, trust_remote_code=trust_remote_code, progress=True
+    )
+    for score in result.results:
+        if not score.lossless:
+            typer.echo(f"warning: {score.model} cannot spell all of this text, which flatters its score.", err=True)
+    if as_json:
+        print_json(result)
+        return
+    print_table(
+        ["Model", "Bits per byte", "Perplexity per token", "per word", "Tokens"],
+        (
+            [
+                score.model,
+                f"{score.bits_per_byte:.4f}",
+                _perplexity(score.perplexity_per_token),
+                _perplexity(score.perplexity_per_word),
+                f"{score.tokens:,}",
+            ]
+            for score in result.results
+        ),
+    )
+
+
+def _perplexity(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.1f}" if value < 1e7 else f"{value:.2e}"

@@ -1,0 +1,61 @@
+"""The `lmgraft` command."""
+
+import ctypes
+import os
+import platform
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from lmgraft.cli.evaluate import evaluate
+from lmgraft.cli.generate import generate
+from lmgraft.cli.transfer import transfer
+from lmgraft.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (transfer, evaluate, generate):
+    app.command(no_args_is_help=True)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"lmgraft {metadata.version('lmgraft')}")
+        raise typer.Exit
+
+
+@app.callback()
+def lmgraft(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Take a pretrained language model to a new language, and measure whether it helped."""
+
+
+def main() -> None:
+    # The libraries' advice is meant for programmers. They read these when they are imported.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    _keep_freed_memory()
+    try:
+        app(prog_name="lmgraft")
+    except InputError as error:
+        print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        sys.exit(2)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning large blocks to the system, only to fault them in again at the next step.
+
+    This holds for the whole process, so the command line asks for it and the library does not.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(mmap_max, 0)
+        mallopt(trim_threshold, 2**31 - 1)

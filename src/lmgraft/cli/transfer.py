@@ -1,0 +1,125 @@
+"""`lmgraft transfer`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import lmgraft
+from lmgraft.cli.common import (
+    Device,
+    Json,
+    Model,
+    Seed,
+    TextField,
+    TrustRemoteCode,
+    print_json,
+    print_table,
+    print_text,
+)
+from lmgraft.grafting.options import CoreChoice, TransferOptions, VocabularyChoice
+from lmgraft.report.outcome import MODELS, TransferResult
+from lmgraft.report.verdict import account
+from lmgraft.training.options import Precision
+
+
+def transfer(
+    model: Model,
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders in the new language.")],
+    out: Annotated[Path, typer.Option(help="The folder to write.")],
+    test: Annotated[list[Path] | None, typer.Option(help="A text to compare the models on; repeatable.")] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="Wall time up to the saved model. Default: until validation stops improving.")
+    ] = TransferOptions.minutes,
+    steps: Annotated[
+        int | None, typer.Option(help="Training steps; such a run repeats exactly.")
+    ] = TransferOptions.steps,
+    vocabulary: Annotated[
+        VocabularyChoice, typer.Option(case_sensitive=False, help="The source's, with new tokens added, or a new one.")
+    ] = TransferOptions.vocabulary,
+    vocabulary_size: Annotated[
+        int | None, typer.Option(help="Tokens that extend adds, or all that replace makes. Default: by corpus size.")
+    ] = TransferOptions.vocabulary_size,
+    core: Annotated[
+        CoreChoice, typer.Option(case_sensitive=False, help="How the pretrained layers are trained.")
+    ] = TransferOptions.core,
+    context: Annotated[
+        int | None, typer.Option(help="Tokens in a training sequence. Default: 256.")
+    ] = TransferOptions.context,
+    batch_size: Annotated[
+        int | None, typer.Option(help="Sequences in a step. Default: by device.")
+    ] = TransferOptions.batch_size,
+    learning_rate: Annotated[
+        float | None, typer.Option(help="The core's peak rate; the other parts keep in step. Default: by model.")
+    ] = TransferOptions.learning_rate,
+    seed: Seed = TransferOptions.seed,
+    device: Device = TransferOptions.device,
+    precision: Annotated[
+        Precision, typer.Option(case_sensitive=False, help="Of training; auto takes the faster.")
+    ] = TransferOptions.precision,
+    text_field: TextField = None,
+    report: Annotated[bool, typer.Option(help="Compare the result with the untouched model and baselines.")] = True,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result of lmgraft's.")] = False,
+    trust_remote_code: TrustRemoteCode = False,
+    as_json: Json = False,
+) -> None:
+    """Turn a pretrained model into a model of a corpus's language.
+
+    \b
+    Example:
+      lmgraft transfer distilbert/distilgpt2 da.txt --test da.test.txt --minutes 10 --out da-model
+    """
+    options = TransferOptions(
+        minutes=minutes,
+        steps=steps,
+        vocabulary=vocabulary,
+        vocabulary_size=vocabulary_size,
+        core=core,
+        context=context,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        seed=seed,
+        device=device,
+        precision=precision,
+    )
+    result = lmgraft.transfer(
+        model,
+        corpus,
+        out=out,
+        test=test or (),
+        options=options,
+        text_field=text_field,
+        report=report,
+        overwrite=overwrite,
+        trust_remote_code=trust_remote_code,
+        progress=True,
+    )
+    for warning in result.warnings:
+        typer.echo(f"warning: {warning}", err=True)
+    (print_json if as_json else _print_result)(result)
+
+
+def _print_result(result: TransferResult) -> None:
+    for label, sentence in account(result):
+        print_text(f"{label}: {sentence}")
+    if report := result.report:
+        print_text()
+        for sample in report.samples:
+            print_text("Sample: " + " ".join(sample.transferred.split()))
+        print_text()
+        print_table(
+            ["Bits per byte", *MODELS.values(), "Tokens per word", "Overlap"],
+            (
+                [
+                    Path(test.text).name,
+                    *(f"{test.bits_per_byte[key]:.3f}" for key in MODELS),
+                    "{untouched:.2f} to {transferred:.2f}".format(**test.tokens_per_word),
+                    f"{test.overlap:.1%}",
+                ]
+                for test in report.tests
+            ),
+        )
+        print_text()
+        for test in report.tests:
+            print_text(f"{Path(test.text).name}: {test.verdict}")
+    print_text(f"\nSaved in {result.out}" + (f"; the report is {Path(result.out, 'report.html')}" if report else ""))

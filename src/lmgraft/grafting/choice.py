@@ -1,0 +1,84 @@
+"""What `auto` decides, and why."""
+
+from dataclasses import dataclass
+
+from lmgraft.grafting.core import CoreMode
+from lmgraft.grafting.options import CoreChoice, TransferOptions
+from lmgraft.grafting.vocabulary import Mode
+from lmgraft.text.tokenizer import suitable_size
+
+AMPLE_CORPUS = 300_000  # bytes, from which a pilot can teach a pretrained model more than it costs it
+FAMILIAR = 1.4  # bits per byte, below which a model writes a language already
+WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language nearly letter by letter
+FEW_MERGES = 300
+FEWEST_STEPS = 30  # before new rows pay
+LARGEST_FULL_CORE = 500_000_000  # parameters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    corpus_bytes: int
+    bits_per_byte: float  # of the untouched model, on validation text
+    bytes_per_token: float  # of the source vocabulary, on the same
+    bytes_per_character: float
+    steps: float | None  # about as many as the budget allows
+    chat: bool
+    changeable: bool  # whether the source vocabulary is of a kind that can be extended or replaced
+
+    @property
+    def familiar(self) -> bool:
+        """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
+        return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    mode: Mode
+    size: int
+    guided: bool  # whether the graft starts from the pilot and learns from it, or starts as the source itself
+    reason: str
+
+
+def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
+    if options.vocabulary == "auto":
+        mode, reason = _automatic(evidence, sized=options.vocabulary_size is not None)
+    else:
+        mode, reason = options.vocabulary, "It was asked for."
+    guided = mode == "replace" or (
+        evidence.corpus_bytes >= AMPLE_CORPUS and not evidence.familiar and not evidence.chat
+    )
+    few = mode == "extend" and evidence.corpus_bytes < AMPLE_CORPUS
+    size = options.vocabulary_size or (FEW_MERGES if few else suitable_size(evidence.corpus_bytes))
+    return Choice(mode=mode, size=size, guided=guided, reason=reason)
+
+
+def _automatic(evidence: Evidence, *, sized: bool) -> tuple[Mode, str]:
+    corpus = f"{evidence.corpus_bytes / 1000:,.0f} kB"
+    spelling = f"{evidence.bytes_per_token:.1f} bytes a token"
+    if not evidence.changeable:
+        return "keep", "Only BPE vocabularies that can spell every byte can be changed."
+    if evidence.steps is not None and evidence.steps < FEWEST_STEPS and not sized:
+        return "keep", f"The budget allows about {evidence.steps:.0f} steps, too few to learn new tokens."
+    if evidence.familiar:
+        known = f"The model knows this language already ({evidence.bits_per_byte:.2f} bits per byte)"
+    elif evidence.corpus_bytes < AMPLE_CORPUS:
+        known = f"{corpus} of text is too little to learn a whole vocabulary from"
+    elif evidence.chat:
+        return "extend", "A chat model would lose its manners with its vocabulary, so tokens are only added."
+    else:
+        return "replace", (
+            f"The model hardly knows this language ({evidence.bits_per_byte:.2f} bits per byte, {spelling}), "
+            f"and {corpus} of text is enough to learn a vocabulary from."
+        )
+    if sized:
+        return "extend", f"{known}, and a vocabulary size was given."
+    if evidence.bytes_per_token < WASTEFUL:
+        return "extend", f"{known}, but the source vocabulary wastes steps on it ({spelling})."
+    return "keep", f"{known}, and the source vocabulary spells it well enough ({spelling})."
+
+
+def choose_core(parameters: int, asked: CoreChoice) -> CoreMode:
+    """Training every weight takes 20 bytes of memory for each."""
+    if asked != "auto":
+        return asked
+    return "full" if parameters <= LARGEST_FULL_CORE else "lora"

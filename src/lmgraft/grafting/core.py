@@ -1,0 +1,92 @@
+"""The pretrained core: everything between a model's input rows and its head."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+from transformers.activations import NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+from lmgraft.errors import InputError
+from lmgraft.models.pretrained import Pretrained
+
+CoreMode = Literal["frozen", "lora", "full"]
+
+LORA_RANK = 32
+LORA_RATE = 1e-3
+RELATIVE_RATE = 2.5e-3  # of the size of a typical weight, which differs tenfold between families
+LONGEST_PLAIN_ATTENTION = 512  # tokens
+
+
+class Core(nn.Module):
+    def __init__(self, network: PreTrainedModel) -> None:
+        super().__init__()
+        self.network = network
+        config = network.config.get_text_config()
+        self.scale = float(getattr(network.get_input_embeddings(), "embed_scale", 1))
+        self.cap: float | None = getattr(config, "final_logit_softcapping", None)
+        self.must_stay_tied = config.model_type.startswith("gemma")  # their runtimes have no separate head
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """Hidden states from input rows; both are (sequences, length, width)."""
+        return self.network.base_model(inputs_embeds=rows * self.scale, use_cache=False).last_hidden_state
+
+    def capped(self, logits: Tensor) -> Tensor:
+        return logits if self.cap is None else self.cap * torch.tanh(logits / self.cap)
+
+    def train(self, mode: bool = True) -> "Core":
+        """Dropout stays off: it slows a step on a CPU by a third, and the pilot's targets regularise already."""
+        return super().train(False)
+
+    def tune(self, context: int) -> None:
+        """Swap in faster forms of the same functions."""
+        for module in list(self.network.modules()):
+            for name, child in module.named_children():
+                if isinstance(child, NewGELUActivation):
+                    setattr(module, name, nn.GELU(approximate="tanh"))
+        # On a CPU, the fused kernel's backward pass is slower than plain products until sequences are long.
+        if self.network.device.type == "cpu" and context <= LONGEST_PLAIN_ATTENTION:
+            self.network.set_attn_implementation("eager")
+
+    def unfreeze(self, mode: CoreMode) -> float:
+        """Let `mode` decide which weights train, and return the learning rate that suits them."""
+        self.network.requires_grad_(mode == "full")
+        self.network.get_input_embeddings().requires_grad_(False)
+        self.network.get_output_embeddings().requires_grad_(False)
+        layers = [module for module in self.network.base_model.modules() if isinstance(module, nn.Linear | Conv1D)]
+        if mode != "lora":
+            return RELATIVE_RATE * torch.stack([layer.weight.detach().std() for layer in layers]).median().item()
+        from peft import LoraConfig, inject_adapter_in_model  # seconds to import
+
+        transposed = isinstance(layers[0], Conv1D)
+        config = LoraConfig(r=LORA_RANK, lora_alpha=LORA_RANK, target_modules="all-linear", fan_in_fan_out=transposed)
+        inject_adapter_in_model(config, self.network)
+        return LORA_RATE
+
+    def fold(self) -> PreTrainedModel:
+        """The network with any adapters merged into its weights."""
+        for module in list(self.network.modules()):
+            for name, child in module.named_children():
+                if hasattr(child, "lora_A"):
+                    child.merge()
+                    setattr(module, name, child.get_base_layer())
+        vars(self.network).pop("peft_config", None)
+        return self.network
+
+
+@torch.no_grad()
+def find_core(source: Pretrained) -> Core:
+    """The model's core, if the model is no more than input rows, that core and a head without a bias."""
+    network = source.network
+    core = Core(network)
+    ids = torch.arange(4, device=network.device)[None]
+    head = network.get_output_embeddings().weight
+    hidden = core(network.get_input_embeddings().weight[ids])
+    logits = network(ids, use_cache=False).logits
+    if hidden.shape[-1] != head.shape[1] or not torch.allclose(core.capped(hidden @ head.T), logits, atol=0.02):
+        raise InputError(
+            f"{source.name}: the head of a {network.config.model_type} model has a bias or a scale that a transfer "
+            "cannot keep; use a model of the GPT-2, Llama, Qwen, Gemma or GPT-NeoX family."
+        )
+    return core

@@ -1,0 +1,34 @@
+"""The options of a transfer."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from lmgraft.errors import require, require_choice
+from lmgraft.training.options import TrainingOptions
+
+VocabularyChoice = Literal["auto", "keep", "extend", "replace"]
+CoreChoice = Literal["auto", "frozen", "lora", "full"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransferOptions(TrainingOptions):
+    """None leaves a value to be chosen from the corpus, the model and the device."""
+
+    vocabulary: VocabularyChoice = "auto"
+    vocabulary_size: int | None = None  # tokens added by `extend`; all the tokens of `replace`
+    core: CoreChoice = "auto"
+    context: int | None = None  # tokens in a training sequence
+    batch_size: int | None = None  # sequences in a step
+    learning_rate: float | None = None  # of the core, or with a frozen core of the input rows
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("--vocabulary", self.vocabulary, get_args(VocabularyChoice))
+        require_choice("--core", self.core, get_args(CoreChoice))
+        size, rate = self.vocabulary_size, self.learning_rate
+        require(size is None or 1 <= size <= 1_000_000, "--vocabulary-size", size, "from 1 to 1,000,000")
+        require(size is None or self.vocabulary != "keep", "--vocabulary-size", size, "left out with --vocabulary keep")
+        require(self.context is None or self.context >= 2, "--context", self.context, "at least 2")
+        require(self.batch_size is None or self.batch_size >= 1, "--batch-size", self.batch_size, "at least 1")
+        require(rate is None or 0 < rate < math.inf, "--learning-rate", rate, "above 0")

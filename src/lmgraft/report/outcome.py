@@ -1,0 +1,95 @@
+"""What a transfer did and how good its result is. The field names are the keys of `lmgraft transfer --json`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The settings that were used, whether the user chose them or not."""
+
+    vocabulary: str  # keep, extend or replace
+    reason: str  # for that choice
+    vocabulary_size: int
+    source_vocabulary_size: int
+    core: str  # frozen, lora or full
+    context: int
+    batch_size: int
+    learning_rate: float
+    device: str
+    precision: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusFacts:
+    files: list[str]
+    train_bytes: int
+    validation_bytes: int
+    lines: int
+    repeated_lines: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurvePoint:
+    step: int
+    seconds: float
+    bits_per_byte: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """Bits per byte here are of the validation text, in windows that do not overlap."""
+
+    steps: int
+    tokens: int
+    stop: str  # budget, passes or plateau
+    curve: list[CurvePoint]
+    untouched_bits_per_byte: float
+    bits_per_byte: float  # of the saved model
+    fell_back: bool  # training did not help, so the saved model is the untouched one
+
+    @property
+    def worse(self) -> bool:
+        return self.bits_per_byte > self.untouched_bits_per_byte
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The four models on one text."""
+
+    text: str
+    bytes: int
+    overlap: float  # the share of the text that stands, line for line, in the corpus
+    bits_per_byte: dict[str, float]  # by the keys of MODELS
+    tokens_per_word: dict[str, float]  # untouched and transferred
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    prompt: str
+    untouched: str
+    transferred: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    tests: list[Comparison]
+    english_bits_per_byte: dict[str, float]  # untouched and transferred
+    baseline_bytes: int  # of the training text; a large corpus is sampled
+    lstm_seconds: float
+    samples: list[Sample]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransferResult:
+    model: str
+    out: str
+    seconds: float  # up to the saved model
+    plan: Plan
+    corpus: CorpusFacts
+    training: Training
+    warnings: list[str]
+    report: Report | None  # None where it was skipped
+
+
+MODELS = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}

@@ -1,0 +1,55 @@
+import json
+import subprocess
+import sys
+
+from typer.testing import CliRunner
+
+from lmgraft.cli.main import app
+
+
+def lmgraft(*arguments):
+    result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, check=False)
+
+
+def test_transfer_then_evaluate_then_generate(tiny_model, danish, danish_test, tmp_path):
+    done = lmgraft("transfer", tiny_model(), danish, "--test", danish_test, "--steps", 3, "--out", tmp_path)
+    (score,) = json.loads(lmgraft("evaluate", tmp_path, "--text", danish_test, "--json").stdout)["results"]
+    assert score["model"] == str(tmp_path)
+    assert f"{score['bits_per_byte']:.3f}" in done.stdout
+    assert f"{score['bits_per_byte']:.4f}" in lmgraft("evaluate", tmp_path, "--text", danish_test).stdout
+    assert "wins." in done.stdout
+    assert "Training: loss" in done.stderr
+
+    written = lmgraft("generate", tmp_path, "--prompt", "Det var", "--samples", 2, "--max-tokens", 5, "--json")
+    assert [sample[:7] for sample in json.loads(written.stdout)["samples"]] == ["Det var"] * 2
+
+
+def test_flags_reach_the_plan(tiny_model, danish, tmp_path):
+    flags = "--vocabulary replace --vocabulary-size 400 --core frozen --context 16 --batch-size 3 --learning-rate 0.002"
+    done = lmgraft(
+        "transfer", tiny_model(), danish, "--out", tmp_path, "--steps", 2, "--no-report", "--json", *flags.split()
+    )
+    plan = json.loads(done.stdout)["plan"]
+    keys = "vocabulary", "vocabulary_size", "core", "context", "batch_size", "learning_rate"
+    assert [str(plan[key]) for key in keys] == flags.split()[1::2]
+
+
+def test_a_mistake_exits_2_with_one_line(tmp_path):
+    done = python("-m", "lmgraft", "transfer", "any", tmp_path / "missing.txt", "--out", tmp_path / "out")
+    assert (done.returncode, done.stdout) == (2, "")
+    (line,) = done.stderr.splitlines()
+    assert line.startswith(f"error: {tmp_path / 'missing.txt'}")
+
+
+def test_help_imports_nothing_slow():
+    done = python("-X", "importtime", "-m", "lmgraft", "transfer", "--help")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "--minutes" in done.stdout
+    assert "typer" in imported
+    assert not imported & {"torch", "transformers", "matplotlib", "pyarrow"}

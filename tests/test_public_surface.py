@@ -1,0 +1,41 @@
+"""What users may rely on. A line of public_surface.txt is never changed or removed; new names get new lines."""
+
+import dataclasses
+import inspect
+import typing
+from pathlib import Path
+
+import typer
+
+import lmgraft
+from lmgraft.cli.main import app
+
+
+def keys(kind, path):
+    """The JSON keys below a result."""
+    if dataclasses.is_dataclass(kind):
+        for name, inner in typing.get_type_hints(kind).items():
+            yield f"{path}.{name}"
+            yield from keys(inner, f"{path}.{name}")
+    for inner in typing.get_args(kind):
+        yield from keys(inner, path)
+
+
+def surface():
+    for name in lmgraft.__all__:
+        yield name
+        value = getattr(lmgraft, name)
+        yield from keys(value, name)
+        if inspect.isfunction(value):
+            for place, parameter in enumerate(inspect.signature(value).parameters.values()):
+                where = "keyword" if parameter.kind == parameter.KEYWORD_ONLY else f"position {place}"
+                yield f"{name}({parameter.name}): {where}{', required' * (parameter.default is parameter.empty)}"
+    for name, command in typer.main.get_command(app).commands.items():
+        for parameter in command.params:
+            for flag in parameter.opts + parameter.secondary_opts:
+                yield f"lmgraft {name} {flag}{': required' * parameter.required}"
+                yield from (f"lmgraft {name} {flag} {choice}" for choice in getattr(parameter.type, "choices", ()))
+
+
+def test_the_public_surface_is_the_recorded_one():
+    assert sorted(surface()) == Path(__file__).with_name("public_surface.txt").read_text().splitlines()
