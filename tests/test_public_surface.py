@@ -12,13 +12,13 @@ from lmgraft.cli.main import app
 
 
 def keys(kind, path):
-    """The JSON keys below a result."""
+    """The fields below a result or options class, which are its JSON keys, and their choices."""
     if dataclasses.is_dataclass(kind):
         for name, inner in typing.get_type_hints(kind).items():
             yield f"{path}.{name}"
             yield from keys(inner, f"{path}.{name}")
     for inner in typing.get_args(kind):
-        yield from keys(inner, path)
+        yield from [f"{path} = {inner}"] if isinstance(inner, str) else keys(inner, path)
 
 
 def surface():
@@ -34,7 +34,6 @@ def surface():
         for parameter in command.params:
             for flag in parameter.opts + parameter.secondary_opts:
                 yield f"lmgraft {name} {flag}{': required' * parameter.required}"
-                yield from (f"lmgraft {name} {flag} {choice}" for choice in getattr(parameter.type, "choices", ()))
 
 
 def test_the_public_surface_is_the_recorded_one():

@@ -35,7 +35,7 @@ def compare(
     lstm_seconds = time.monotonic() - before
 
     pair = {"untouched": untouched, "transferred": transferred}
-    models = pair | {"kneser_ney": ngram, "lstm": lstm}
+    models: dict[str, LanguageModel] = {**pair, "kneser_ney": ngram, "lstm": lstm}
     names = [test.name for test in tests] or ["validation text"]
     tests = tests or [split.validation]
     comparisons = []

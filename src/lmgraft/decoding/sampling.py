@@ -27,7 +27,8 @@ def sample(model: LanguageModel, prompt: Sequence[int], options: GenerateOptions
     samples = []
     for batch in torch.tensor([prompt]).expand(options.samples, -1).split(SAMPLES_AT_ONCE):
         ids, state = batch, None
-        columns, ended = [], torch.zeros(len(batch), dtype=torch.bool)
+        columns: list[Tensor] = []
+        ended = torch.zeros(len(batch), dtype=torch.bool)
         while len(columns) < options.max_tokens and not ended.all():
             log_probs, state = model.step(ids, state)
             ids = _draw(log_probs, options, generator)
