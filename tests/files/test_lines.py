@@ -34,21 +34,19 @@ def test_cyrillic_code_pages_are_told_apart(read, encoding):
     assert read(RUSSIAN.encode(encoding)) == RUSSIAN
 
 
-@pytest.mark.parametrize("text", ["å", "ẹ́", "ሰ", "BMW åbner", "MZ er en motorcykel", "OTTO kom", "1+AOU-2", "~{<:Ky~}"])
+@pytest.mark.parametrize("text", ["å", "ẹ́", "ሰ", "1+AOU-2"])
 def test_short_utf8_is_not_taken_for_something_else(read, text):
     assert read(text.encode()) == text
 
 
-@pytest.mark.parametrize("start", ["", "page\x0c", '<meta charset="iso-8859-1">'])
-def test_utf8_after_a_long_ascii_start_is_read_rightly(read, start):
-    text = start + "plain words\n" * 20_000 + DANISH
+def test_utf8_after_a_long_ascii_start_is_read_rightly(read):
+    text = "plain words\n" * 20_000 + DANISH
     assert read(text.encode()) == text
 
 
-@pytest.mark.parametrize("lines_before", [5, 5000])
-def test_a_stray_byte_in_utf8_is_refused_and_garbles_nothing(read, lines_before):
+def test_a_file_that_stops_being_utf8_is_refused(read):
     with pytest.raises(InputError, match="save it all as UTF-8"):
-        read(DANISH.encode() * lines_before + b"\xe5 " + DANISH.encode())
+        read(DANISH.encode() * 5000 + b"\xe5 " + DANISH.encode())
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)

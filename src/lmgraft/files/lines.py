@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +18,6 @@ MAX_LINE_CHARACTERS = 128_000_000  # text8, a well-known corpus of one line, has
 
 _OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip", ".zst"}
-_WORDLIKE_SIGNATURE = re.compile(rb"^(BM|MZ|ID3|OTTO)")  # or chardet takes "BMW said..." for a bitmap
 
 
 def format_suffix(path: Path) -> str:
@@ -66,14 +64,7 @@ def read_lines(path: Path) -> Iterator[str]:
 
 def _encoding(path: Path, head: bytes) -> str:
     # UTF-7 is spelled in ASCII, so ordinary text with a "+" can pass for it.
-    found = chardet.detect(_WORDLIKE_SIGNATURE.sub(b"", head), compat_names=False, exclude_encodings=["utf-7"])
-    encoding = found["encoding"]
-    if encoding is None:
+    found = chardet.detect(head, compat_names=False, exclude_encodings=["utf-7"])
+    if found["encoding"] is None:
         raise InputError(f"{path} is a binary file ({found['mime_type']}), not text; save it as plain text or CSV.")
-    if encoding.startswith(("utf", "iso2022")):
-        return encoding
-    # chardet also names a code page for UTF-8 with one stray byte, or with a head that is all ASCII.
-    # Reading such a file that way would garble every accent in silence.
-    valid = len(head.decode("utf-8", "ignore").encode())
-    multibyte, stray = valid - len(head.decode("ascii", "ignore")), len(head) - valid
-    return "utf-8" if multibyte >= 10 * stray else encoding
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # the first accent may come after the head
