@@ -1,5 +1,7 @@
 """The one exception that means "the user can fix this"."""
 
+from importlib.util import find_spec
+
 
 class InputError(Exception):
     """A mistake in what the user gave. The message is one line: the file, the cause and the way out."""
@@ -13,3 +15,8 @@ def require(holds: bool, flag: str, value: object, wanted: str) -> None:
 
 def require_choice(flag: str, value: object, choices: tuple[str, ...]) -> None:
     require(value in choices, flag, value, "one of " + ", ".join(choices))
+
+
+def require_extra(package: str, *, extra: str) -> None:
+    if find_spec(package) is None:
+        raise InputError(f'this needs the {package} package; in a clone of lmgraft, run: pip install ".[{extra}]"')
