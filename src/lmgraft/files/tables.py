@@ -29,7 +29,7 @@ def read_table(path: Path, *, expected: str) -> Iterator[Record]:
     lines = read_lines(path)
     first_lines = list(islice(lines, _HEAD_LINES))
     separator = max(_SEPARATORS, key=lambda separator: _fit(first_lines, separator, expected))
-    rows = (row for row in _rows(path, chain(first_lines, lines), separator) if any(map(str.strip, row[1])))
+    rows = (row for row in split_rows(path, chain(first_lines, lines), separator) if any(map(str.strip, row[1])))
     first_rows = list(islice(rows, _HEAD_LINES))
     if not first_rows:
         return
@@ -86,7 +86,7 @@ def _recurs(row: list[str], below: list[list[str]]) -> bool:
     return any(a and a == b for other in below if other != row for a, b in zip(row, other, strict=False))
 
 
-def _rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def split_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line number and its cells."""
     done, quoted = 0, True
     if separator == "\t":

@@ -1,0 +1,1 @@
+"""Word vectors, bilingual dictionaries, and the alignment of one space with another."""
