@@ -60,7 +60,7 @@ def measure(name: str, row: Row, data: Path) -> dict:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{name} failed")
-    return json.loads(output) | {"peak_gigabytes": usage.ru_maxrss / 1e6}
+    return json.loads(output) | {"peak_gigabytes": usage.ru_maxrss / 1e6, "cores": len(os.sched_getaffinity(0))}
 
 
 def table_lines(name: str, result: dict) -> list[str]:
