@@ -21,6 +21,14 @@ def keys(kind, path):
         yield from [f"{path} = {inner}"] if isinstance(inner, str) else keys(inner, path)
 
 
+def flags(group, path):
+    for name, command in getattr(group, "commands", {}).items():
+        yield from flags(command, f"{path} {name}")
+        for parameter in command.params:
+            for flag in parameter.opts + parameter.secondary_opts:
+                yield f"{path} {name} {flag}{': required' * parameter.required}"
+
+
 def surface():
     for name in lmgraft.__all__:
         yield name
@@ -30,10 +38,7 @@ def surface():
             for place, parameter in enumerate(inspect.signature(value).parameters.values()):
                 where = "keyword" if parameter.kind == parameter.KEYWORD_ONLY else f"position {place}"
                 yield f"{name}({parameter.name}): {where}{', required' * (parameter.default is parameter.empty)}"
-    for name, command in typer.main.get_command(app).commands.items():
-        for parameter in command.params:
-            for flag in parameter.opts + parameter.secondary_opts:
-                yield f"lmgraft {name} {flag}{': required' * parameter.required}"
+    yield from flags(typer.main.get_command(app), "lmgraft")
 
 
 def test_the_public_surface_is_the_recorded_one():

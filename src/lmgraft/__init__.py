@@ -7,18 +7,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "AlignOptions",
+    "AlignResult",
+    "EvaluateAlignmentResult",
     "EvaluateOptions",
     "EvaluateResult",
     "GenerateOptions",
     "GenerateResult",
     "InputError",
+    "TrainVectorsOptions",
+    "TrainVectorsResult",
     "TransferOptions",
     "TransferResult",
+    "TranslateResult",
+    "align_vectors",
     "evaluate",
+    "evaluate_alignment",
     "generate",
     "load_model",
     "read_corpus",
+    "train_vectors",
     "transfer",
+    "translate_words",
 ]
 
 _HOMES = {
@@ -34,6 +44,16 @@ _HOMES = {
     "TransferOptions": "grafting.options",
     "TransferResult": "report.outcome",
     "read_corpus": "text.corpus",
+    "AlignResult": "api.vectors",
+    "EvaluateAlignmentResult": "api.vectors",
+    "TrainVectorsResult": "api.vectors",
+    "TranslateResult": "api.vectors",
+    "align_vectors": "api.vectors",
+    "evaluate_alignment": "api.vectors",
+    "train_vectors": "api.vectors",
+    "translate_words": "api.vectors",
+    "AlignOptions": "vectors.options",
+    "TrainVectorsOptions": "vectors.options",
 }
 
 if TYPE_CHECKING:
@@ -41,11 +61,22 @@ if TYPE_CHECKING:
     from lmgraft.api.generate import GenerateResult, generate
     from lmgraft.api.load import load_model
     from lmgraft.api.transfer import transfer
+    from lmgraft.api.vectors import (
+        AlignResult,
+        EvaluateAlignmentResult,
+        TrainVectorsResult,
+        TranslateResult,
+        align_vectors,
+        evaluate_alignment,
+        train_vectors,
+        translate_words,
+    )
     from lmgraft.decoding.options import GenerateOptions
     from lmgraft.errors import InputError
     from lmgraft.grafting.options import TransferOptions
     from lmgraft.report.outcome import TransferResult
     from lmgraft.text.corpus import read_corpus
+    from lmgraft.vectors.options import AlignOptions, TrainVectorsOptions
 else:
 
     def __getattr__(name: str) -> object:

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 BLOCK_CELLS = 2**25  # similarities held at once: 128 MB
+GROUP = 32  # columns
 NEIGHBOURS = 10
 REFINED_WORDS = 10_000  # rarer words have poor vectors, and would add wrong pairs
 ROUNDS = 3
@@ -38,7 +39,7 @@ def hubness(rows: Tensor, others: Tensor, *, neighbours: int = NEIGHBOURS) -> Te
     """Each row's mean cosine to its nearest `others`. All are unit vectors."""
     means = rows.new_empty(len(rows))
     for block, similarity in _similarities(rows, others):
-        means[block] = similarity.topk(min(neighbours, len(others)), sorted=False).values.mean(1)
+        means[block] = _top(similarity, min(neighbours, len(others)))[0].mean(1)
     return means
 
 
@@ -54,7 +55,7 @@ def nearest(queries: Tensor, targets: Tensor, count: int = 1, *, hubs: Tensor | 
     for block, similarity in _similarities(queries, targets):
         if hubs is not None:
             similarity.sub_(hubs, alpha=0.5)
-        scores[block], rows[block] = similarity.topk(count)
+        scores[block], rows[block] = _top(similarity, count)
     return scores, rows
 
 
@@ -99,3 +100,16 @@ def _similarities(rows: Tensor, others: Tensor) -> Iterator[tuple[slice, Tensor]
     for start in range(0, len(rows), step):
         block = rows[start : start + step]
         yield slice(start, start + step), torch.mm(block, others.T, out=buffer[: len(block)])
+
+
+def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """As `topk`, which is far slower than `amax`. The best columns lie in the groups with the best maxima."""
+    groups = scores.shape[1] // GROUP
+    if groups <= 4 * count:
+        return scores.topk(count)
+    best = scores[:, : groups * GROUP].unflatten(1, (GROUP, groups)).amax(1).topk(count, sorted=False).indices
+    members = (best[:, :, None] + groups * torch.arange(GROUP, device=scores.device)).flatten(1)
+    rest = torch.arange(groups * GROUP, scores.shape[1], device=scores.device).expand(len(scores), -1)
+    columns = torch.cat([members, rest], 1)
+    values, places = scores.gather(1, columns).topk(count)
+    return values, columns.gather(1, places)

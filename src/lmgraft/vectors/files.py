@@ -1,8 +1,10 @@
 """Word vectors on disk: the text format of word2vec, fastText and GloVe, and the binary ones of the first two."""
 
+import gzip
 import struct
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from unicodedata import normalize
@@ -35,10 +37,11 @@ def read_vectors(path: Path, *, top: int | None = None) -> WordVectors:
 
 
 def write_vectors(vectors: WordVectors, path: Path) -> None:
-    """Write word2vec's text format."""
+    """Write word2vec's text format, compressed if the name ends in .gz."""
     count, dimensions = vectors.matrix.shape
     numbers = " %.5g" * dimensions
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    opener: Callable = partial(gzip.open, compresslevel=1) if path.suffix.lower() == ".gz" else open
+    with opener(path, "wt", encoding="utf-8", newline="\n") as file:
         file.write(f"{count} {dimensions}\n")
         for word, row in zip(vectors.words, vectors.matrix.numpy(), strict=True):
             file.write(f"{word}{numbers % tuple(row.tolist())}\n")

@@ -1,9 +1,8 @@
 """A corpus as numbered words, read once and kept in four bytes a word."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import regex
@@ -28,10 +27,6 @@ class Sentences:
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
-
-    def __iter__(self) -> Iterator[list[str]]:
-        words = np.array(self.words, dtype=object)
-        return (words[self.ids[start:end]].tolist() for start, end in pairwise(self.bounds))
 
 
 def number_words(lines: Iterable[list[str]], *, min_count: int) -> Sentences:

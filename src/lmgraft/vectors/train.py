@@ -1,7 +1,5 @@
 """Word vectors from a corpus."""
 
-import torch
-
 from lmgraft.errors import InputError, require_extra
 from lmgraft.text.corpus import Corpus
 from lmgraft.training.run import Run
@@ -39,9 +37,6 @@ def read_sentences(corpus: Corpus, options: TrainVectorsOptions, run: Run) -> Se
 def fit_vectors(sentences: Sentences, options: TrainVectorsOptions, run: Run) -> tuple[WordVectors, float]:
     """The vectors, and the passes that were made."""
     passes = run.steps or min(max(round(USEFUL_WORDS / len(sentences.ids)), FEWEST_PASSES), MOST_PASSES)
-    if options.kind == "glove":
-        matrix, made = train_glove(sentences, options, run, passes=passes)
-    else:
-        table, made = train_word2vec(sentences, options, run, passes=passes)
-        matrix = torch.from_numpy(table[sentences.words])
+    train = train_glove if options.kind == "glove" else train_word2vec
+    matrix, made = train(sentences, options, run, passes=passes)
     return WordVectors(sentences.words, matrix), made

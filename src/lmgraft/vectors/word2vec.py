@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from lmgraft.training.run import Run
 from lmgraft.vectors.options import TrainVectorsOptions
@@ -17,8 +18,10 @@ BUCKETS_PER_WORD = 20  # for character n-grams; fastText's fixed two million tak
 MOST_BUCKETS = 2_000_000
 
 
-def train_word2vec(sentences: Sentences, options: TrainVectorsOptions, run: Run, *, passes: int) -> tuple[Any, float]:
-    """gensim's KeyedVectors, which for fastText also spell out unseen words, and the passes that were made."""
+def train_word2vec(
+    sentences: Sentences, options: TrainVectorsOptions, run: Run, *, passes: int, **overrides: Any
+) -> tuple[Tensor, float]:
+    """The words' vectors, and the passes that were made. `overrides` are settings of gensim's."""
     from gensim.models import FastText, Word2Vec
 
     settings = {
@@ -29,6 +32,7 @@ def train_word2vec(sentences: Sentences, options: TrainVectorsOptions, run: Run,
         "sample": 1e-4 if len(sentences.ids) > 100_000 else 1e-3,
         "seed": run.seed,
         "workers": torch.get_num_threads() if run.steps is None else 1,  # threads race, so only one repeats exactly
+        **overrides,
     }
     if options.kind == "fasttext":
         model = FastText(bucket=min(BUCKETS_PER_WORD * len(sentences.words), MOST_BUCKETS), **settings)
@@ -53,7 +57,7 @@ def train_word2vec(sentences: Sentences, options: TrainVectorsOptions, run: Run,
             break
     if options.kind == "fasttext":
         model.wv.adjust_vectors()
-    return model.wv, seen / len(sentences.ids)
+    return torch.from_numpy(model.wv[sentences.words]), seen / len(sentences.ids)
 
 
 def _chunks(sentences: Sentences, passes: int, random: np.random.Generator) -> Iterator[list[list[str]]]:
