@@ -29,6 +29,8 @@ def read(tmp_path):
         "en\tfr\n" + lines("{}\t{}"),
         "Words for the trip\n\nEnglish;French\n" + lines("{};{}"),
         "word,class,translation,note\n" + lines("{},noun,{},seen {n} times"),
+        "class,translation,word\n" + lines("noun,{1},{0}"),
+        lines("{}\t{}") + "black cat\t\nsalt and pepper\t\n" * 5,
         "dog\tchien, clébard\nice cream\tglace\ncat\t\npotato\tpomme de terre\ntea\tthé\ntea\tthe\u0301",
         "dog,chien,clébard\nice cream,glace\npotato,pomme de terre\ntea,thé",
     ],
@@ -54,7 +56,7 @@ def test_a_phrase_among_spaces_is_refused_rather_than_guessed(read):
         read(lines("{} {}"))
 
 
-@pytest.mark.parametrize("text", ["\n", "dog\ncat\n", "source,target\n"])
+@pytest.mark.parametrize("text", ["\n", "dog\ncat\n", "source,target\n", "dog\t\nice cream\t\n"])
 def test_a_file_without_pairs_is_refused(read, text):
     with pytest.raises(InputError, match="holds no word pairs"):
         read(text)

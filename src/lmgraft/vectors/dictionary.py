@@ -74,7 +74,7 @@ def usable_pairs(
 
 def _filled_rows(path: Path) -> Iterator[list[str]]:
     """The rows with two cells or more. The others are titles, or words that await a translation."""
-    head = [line.strip() for line in islice(read_lines(path), _HEAD_LINES) if any(map(str.isalnum, line))]
+    head = [line.strip(" \n") for line in islice(read_lines(path), _HEAD_LINES) if any(map(str.isalnum, line))]
     separator = max(_SEPARATORS, key=lambda separator: sum(separator in line for line in head))
     separated = sum(separator in line for line in head)
     typed = sum(bool(_TYPED_SEPARATOR.search(line)) for line in head)
@@ -122,9 +122,13 @@ def _word_columns(rows: list[list[str]], header: list[str]) -> list[int]:
             if cell:
                 values.setdefault(column, []).append(cell)
     worded = [c for c in sorted(values) if sum(bool(_NUMBER.fullmatch(v)) for v in values[c]) < 0.9 * len(values[c])]
-    labelled = [column for column in worded[1:] if column < len(names) and _TARGET_LABEL.fullmatch(names[column])]
-    if labelled:
-        return [worded[0], *labelled, *(column for column in worded[2:] if column >= len(names))]
+    sources, targets = (
+        [column for column in worded if column < len(names) and label.fullmatch(names[column])]
+        for label in (_SOURCE_LABEL, _TARGET_LABEL)
+    )
+    sources += [column for column in worded if column not in targets]
+    if sources and targets:
+        return [sources[0], *targets, *(column for column in worded[2:] if column >= len(names))]
     # A column of tags repeats a few values, and one of translations does not.
     more = [c for c in worded[2:] if not any(names[c : c + 1]) and len(set(values[c])) > len(values[c]) / 4]
     return worded[:2] + more
