@@ -43,7 +43,7 @@ ALIGN = "align en.vec fr.vec.gz --out both"
 def test_an_alignment_translates_words_that_it_was_not_given(flags):
     aligned = result(f"{ALIGN} {flags}")
     assert (aligned["pairs"], aligned["usable_pairs"]) == ((51, 50) if flags else (40, 40))
-    assert aligned["fitted_pairs"] == 200
+    assert (aligned["fitted_pairs"], aligned["warnings"]) == (200, [])
     for retrieval in ("csls", "nearest"):
         assert result(f"evaluate both --dictionary test.txt --retrieval {retrieval}")["p_at_1"] == 1
 
@@ -51,6 +51,12 @@ def test_an_alignment_translates_words_that_it_was_not_given(flags):
 def test_no_refine_and_top_limit_what_is_used():
     aligned = result(f"{ALIGN} --dictionary train.txt --no-refine --top 180")
     assert (aligned["source_words"], aligned["usable_pairs"], aligned["fitted_pairs"]) == (180, 30, 30)
+
+
+def test_a_dictionary_of_which_only_the_names_fit_is_doubted():
+    write_pairs("danish.txt", [(f"e{n}", f"d{n}") for n in range(100)] + [(f"Name{n}",) * 2 for n in range(40)])
+    [warning] = result(f"{ALIGN} --dictionary danish.txt")["warnings"]
+    assert "may be for another language" in warning
 
 
 def test_translate_finds_a_word_in_any_case_and_marks_an_unknown_one():

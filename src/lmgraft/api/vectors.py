@@ -152,8 +152,12 @@ def align_vectors(
         lexicon, fitted = align(left, right, given, options, run)
         save_lexicon(lexicon, stage.folder)
         write_manifest(stage.folder, kind=KIND, options=asdict(options), inputs=inputs)
-    dimensions = min(left.matrix.shape[1], right.matrix.shape[1])
-    few = f"{len(given)} pairs are few for {dimensions} dimensions; check the result with `lmgraft vectors evaluate`."
+    doubts = []
+    if len(given) < (dimensions := min(left.matrix.shape[1], right.matrix.shape[1])):
+        doubts.append(f"{len(given)} pairs are few for {dimensions} dimensions")
+    alike = sum(left.words[row].casefold() == right.words[other].casefold() for row, other in given.tolist())
+    if pairs and 2 * alike > len(given) and 2 * len(given) < len(pairs):
+        doubts.append(f"Most usable pairs of {dictionary} are spelled alike, so it may be for another language")
     return AlignResult(
         out=str(out),
         source_words=len(left.words),
@@ -161,7 +165,7 @@ def align_vectors(
         pairs=len(given if pairs is None else pairs),
         usable_pairs=len(given),
         fitted_pairs=fitted,
-        warnings=[few] if len(given) < dimensions else [],
+        warnings=[f"{doubt}; check the result with `lmgraft vectors evaluate`." for doubt in doubts],
     )
 
 
