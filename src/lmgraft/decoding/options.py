@@ -11,6 +11,7 @@ class GenerateOptions:
     max_tokens: int = 80
     temperature: float = 0.8  # 0 always takes the likeliest token
     top_p: float = 0.95
+    chat: bool = False  # the prompt is a user's message, and each sample a reply
     seed: int = 0
     device: str = "auto"
 

@@ -31,17 +31,20 @@ def sample(model: LanguageModel, prompt: Sequence[int], options: GenerateOptions
         ended = torch.zeros(len(batch), dtype=torch.bool)
         while len(columns) < options.max_tokens and not ended.all():
             log_probs, state = model.step(ids, state)
-            ids = _draw(log_probs, options, generator)
+            ids = draw(log_probs, options, generator)
             columns.append(ids)
             ended |= torch.isin(ids[:, 0], ends)
         samples += torch.cat(columns, dim=1).tolist()
     return [list(takewhile(lambda token: token not in model.tokenizer.ends, row)) for row in samples]
 
 
-def _draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator) -> Tensor:
+def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator) -> Tensor:
     """One token a row, from the nucleus (Holtzman et al. 2020): (rows, vocabulary) -> (rows, 1)."""
     if options.temperature == 0:
         return log_probs.argmax(-1, keepdim=True)
-    probs, tokens = (log_probs.double() / options.temperature).softmax(-1).sort(descending=True)
+    probs = (log_probs.double() / options.temperature).softmax(-1)
+    # Sorting is slow, and tokens that together hold less than the tail cannot be in the nucleus.
+    candidates = (probs >= (1 - options.top_p) / probs.shape[1]).sum(1).max()
+    probs, tokens = probs.topk(int(candidates))
     probs[probs.cumsum(-1) - probs >= options.top_p] = 0
     return tokens.gather(1, torch.multinomial(probs, 1, generator=generator))

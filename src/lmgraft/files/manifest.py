@@ -28,7 +28,7 @@ def write_manifest(
         "kind": kind,
         "options": dict(options),
         "versions": _versions(),
-        "inputs": [{"name": path.name, "sha256": _sha256(path)} for path in inputs],
+        "inputs": [{"name": path.name, "sha256": sha256(path)} for path in inputs],
         "files": sorted({*list_files(folder), MANIFEST}),
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, default=str) + "\n", encoding="utf-8")
@@ -65,6 +65,6 @@ def _versions() -> dict[str, str]:
     return versions
 
 
-def _sha256(path: Path) -> str:
+def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

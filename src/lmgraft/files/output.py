@@ -1,5 +1,6 @@
 """An output folder appears whole or not at all, and never costs the user a file of their own."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -18,34 +19,50 @@ MARKER = ".lmgraft-partial"
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # left by file managers, not by the user
 
 
-@dataclass(frozen=True)
+@dataclass
 class Stage:
     folder: Path  # becomes the output
-    scratch: Path  # for caches and checkpoints; deleted at the end
+    scratch: Path  # deleted at the end, however that comes
+    checkpoints: Path  # not made here; outlives a failure
+    unfinished: bool = False  # set it to keep the checkpoints beside the output
 
 
-def check_output(out: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+def checkpoints_of(out: Path) -> Path:
+    return _locate(out)[1] / "checkpoints"
+
+
+def last_checkpoint(checkpoints: Path) -> Path | None:
+    return max(checkpoints.glob("step-*"), key=lambda path: (len(path.name), path.name), default=None)
+
+
+def check_output(out: Path, *, overwrite: bool, resume: bool = False, inputs: Iterable[Path] = ()) -> None:
     """Raise now, writing nothing, whatever would otherwise stop the result from being saved."""
     target, partial = _locate(out)
     with _writing(out):
         for path in inputs:
             if any(Path(os.path.realpath(path)).is_relative_to(folder) for folder in (target, partial)):
                 raise InputError(f"writing {out} would replace the input {path}; choose another --out.")
-        _check_replaceable(out, target, overwrite)
+        last = last_checkpoint(checkpoints_of(out))
+        _check_replaceable(out, target, overwrite or (last is not None and _is_unfinished(target)))
         tempfile.TemporaryFile(dir=next(parent for parent in target.parents if parent.exists())).close()
         if (partial / MARKER).is_file() and not partial.is_symlink():
             with _lock(partial):
-                pass
+                if last and not (resume or overwrite):
+                    raise InputError(
+                        f"{partial} holds a checkpoint of an earlier run; "
+                        "add --resume to go on from it, or --overwrite to start afresh."
+                    )
         elif partial.is_symlink() or partial.is_file() or (partial.exists() and any(partial.iterdir())):
             raise InputError(f"{partial} is in the way, and lmgraft did not write it; move it or choose another --out.")
 
 
 @contextmanager
-def staged_output(out: Path, *, overwrite: bool) -> Iterator[Stage]:
+def staged_output(out: Path, *, overwrite: bool, resume: bool = False) -> Iterator[Stage]:
     """Fill `stage.folder`; it becomes `out` when the block ends without an exception."""
-    check_output(out, overwrite=overwrite)
+    check_output(out, overwrite=overwrite, resume=resume)
     target, partial = _locate(out)
-    stage = Stage(partial / "new", partial / "scratch")
+    overwrite = overwrite or (resume and _is_unfinished(target))
+    stage = Stage(partial / "new", partial / "scratch", checkpoints_of(out))
     with ExitStack() as cleanup:
         with _writing(out):
             cleanup.callback(_remove_empty, [parent for parent in target.parents if not parent.exists()])
@@ -59,11 +76,16 @@ def staged_output(out: Path, *, overwrite: bool) -> Iterator[Stage]:
             cleanup.callback(_clear, partial, target)
             _clear(partial, target)
             _check_replaceable(out, target, overwrite)
+            if not resume:
+                shutil.rmtree(stage.checkpoints, ignore_errors=True)
             stage.folder.mkdir()
             stage.scratch.mkdir()
-        yield stage
+        with _room_to_write(out, stage):
+            yield stage
         with _writing(out):
             _publish(stage.folder, out, target, overwrite)
+        if not stage.unfinished:
+            shutil.rmtree(stage.checkpoints, ignore_errors=True)
 
 
 def _locate(out: Path) -> tuple[Path, Path]:
@@ -97,6 +119,11 @@ def _check_replaceable(out: Path, target: Path, overwrite: bool) -> None:
         raise InputError(f"{out} holds an earlier result; add --overwrite to replace it, or choose another --out.")
 
 
+def _is_unfinished(target: Path) -> bool:
+    """Whether the folder is what an interrupted run saved, which going on with that run may replace."""
+    return bool((read_manifest(target) or {}).get("unfinished"))
+
+
 def _publish(new: Path, out: Path, target: Path, overwrite: bool) -> None:
     try:
         _check_replaceable(out, target, overwrite)
@@ -119,7 +146,7 @@ def _clear(partial: Path, target: Path) -> None:
 
 
 def _remove_if_cleared(partial: Path) -> None:
-    """Whatever could not be cleared keeps its marker, so that the next run tries again."""
+    """Checkpoints, and whatever could not be cleared, keep the marker by which the next run knows them."""
     if not any(path.is_dir() for path in partial.iterdir()):
         shutil.rmtree(partial, ignore_errors=True)
 
@@ -138,6 +165,19 @@ def _lock(partial: Path) -> Iterator[None]:
         raise InputError(f"{partial} is in use by another lmgraft run; wait for it or choose another --out.") from None
     with held:
         yield
+
+
+@contextmanager
+def _room_to_write(out: Path, stage: Stage) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Libraries written in Rust raise exceptions of their own, with the system's code in the message.
+        for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if getattr(error, "errno", None) == code or f"(os error {code})" in str(error):
+                way_on = ", then add --resume to go on from the last checkpoint" if stage.checkpoints.exists() else ""
+                raise InputError(f"{out} cannot be written ({os.strerror(code)}); make room{way_on}.") from error
+        raise
 
 
 @contextmanager

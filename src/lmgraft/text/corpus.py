@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -12,16 +13,18 @@ from lmgraft.files.folders import find_files
 from lmgraft.text.blocks import sample
 from lmgraft.text.document import Document, clean, raw_lines
 from lmgraft.text.formats import read_documents
+from lmgraft.text.hub import is_data_set, open_data_set
 from lmgraft.text.split import MAX_VALIDATION_BYTES, Census, hold_out
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]  # one or several
+Reader = Callable[[], Iterable[Document]]
 
 
 class Corpus:
     """Documents that can be iterated again and again. `name` is for messages; `paths` are the files behind it."""
 
     def __init__(
-        self, read: Callable[[], Iterable[Document]], name: str, paths: tuple[Path, ...] = (), size: int | None = None
+        self, read: Reader, name: str, paths: tuple[Path, ...] = (), size: int | None = None
     ) -> None:
         self._read = read
         self._size = size
@@ -93,27 +96,33 @@ class Split:
 def read_corpus(paths: Paths, *, text_field: str | None = None) -> Corpus:
     """Open text, JSONL, CSV, TSV, Parquet or CoNLL-U files, or folders of them, compressed or not.
 
-    `text_field` names the column that holds the text. A fault at the start of a path raises InputError here,
-    and one further in raises it when the corpus is first read that far.
+    A name such as "hf:OWNER/NAME:CONFIG:SPLIT" is a data set of the Hugging Face hub. `text_field` names the column
+    that holds the text. A fault at the start of a path raises InputError here, and one further in raises it when the
+    corpus is first read that far.
     """
-    given = [Path(path) for path in each_path(paths)]
+    given = each_path(paths)
     if not given:
         raise InputError("no corpus was given; name at least one file or folder.")
-    files: dict[Path, Path] = {}  # by real path, so that a file named twice is read once
-    for path in given:
-        found = find_files(path)
-        if not any(_documents(found, text_field)):
-            raise InputError(f"{path} is empty (no line or record holds text); give a corpus with text in it.")
-        for file in found:
-            files.setdefault(file.resolve(), file)
-    name = ", ".join(map(str, given)) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"
-    return Corpus(lambda: _documents(files.values(), text_field), name, tuple(files.values()))
+    readers: dict[Path | str, Reader] = {}  # by real path, so that a file named twice is read once
+    files: dict[Path, Path] = {}
+    for name in given:
+        found: dict[Path | str, Reader] = {}
+        if is_data_set(name):
+            found[name] = open_data_set(name, text_field)
+        else:
+            for file in find_files(Path(name)):
+                found[file.resolve()] = partial(read_documents, files.setdefault(file.resolve(), file), text_field)
+        if not any(_documents(found.values())):
+            raise InputError(f"{name} is empty (no line or record holds text); give a corpus with text in it.")
+        readers |= found
+    name = ", ".join(given) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"
+    return Corpus(lambda: _documents(readers.values()), name, tuple(files.values()))
 
 
 def each_path(paths: Paths) -> list[str]:
     return [fspath(paths)] if isinstance(paths, str | PathLike) else [fspath(path) for path in paths]
 
 
-def _documents(files: Iterable[Path], text_field: str | None) -> Iterator[Document]:
-    for file in files:
-        yield from read_documents(file, text_field)
+def _documents(readers: Iterable[Reader]) -> Iterator[Document]:
+    for read in readers:
+        yield from read()

@@ -21,33 +21,32 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def read_documents(path: Path, text_field: str | None) -> Iterator[Document]:
     match format_suffix(path):
         case ".jsonl" | ".ndjson" | ".json":
-            return _from_records(path, read_jsonl(path), text_field)
+            return from_records(str(path), read_jsonl(path), text_field)
         case ".csv" | ".tsv" | ".tab":
-            return _from_records(path, read_table(path, expected=text_field or "text"), text_field)
+            return from_records(str(path), read_table(path, expected=text_field or "text"), text_field)
         case ".parquet":
-            return _from_records(path, read_parquet(path), text_field)
+            return from_records(str(path), read_parquet(path), text_field, unit="row")
         case ".conllu" | ".conll":
             return read_treebank(path)
         case _:
             return chain.from_iterable(clean(lines, {}) for _, lines in groupby(read_lines(path), str.isspace))
 
 
-def _from_records(path: Path, records: Iterator[Record], text_field: str | None) -> Iterator[Document]:
+def from_records(name: str, records: Iterator[Record], text_field: str | None, unit: str = "line") -> Iterator[Document]:
     head = list(islice(records, 100))
     if not head:
         return
-    column = _text_column(path, [fields for _, fields in head], text_field)
+    column = _text_column(name, [fields for _, fields in head], text_field)
     for number, fields in chain(head, records):
         text = fields.pop(column, ...)
         if isinstance(text, str):
-            yield from clean(raw_lines(_encodable(text)), fields)
+            yield from clean(raw_lines(encodable(text)), fields)
         elif text is not None:
-            unit = "row" if format_suffix(path) == ".parquet" else "line"
             cause = "is missing" if text is ... else "is not a string"
-            raise InputError(f"{path}, {unit} {number}: {column!r} {cause}; mend the record or change --text-field.")
+            raise InputError(f"{name}, {unit} {number}: {column!r} {cause}; mend the record or change --text-field.")
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     """JSON can spell half an emoji, as scraped posts often do, and UTF-8 cannot."""
     try:
         text.encode()
@@ -56,7 +55,7 @@ def _encodable(text: str) -> str:
     return text
 
 
-def _text_column(path: Path, head: list[dict[str, Any]], text_field: str | None) -> str:
+def _text_column(name: str, head: list[dict[str, Any]], text_field: str | None) -> str:
     columns = list(dict.fromkeys(column for fields in head for column in fields))
     wanted = text_field or "text"
     if wanted in columns:
@@ -68,7 +67,7 @@ def _text_column(path: Path, head: list[dict[str, Any]], text_field: str | None)
         return found[0]
     cause = f"has no column {text_field!r}" if text_field else "has no column that is clearly the text"
     listed = ", ".join(repr(column[:40]) for column in columns[:20]) + (", ..." if len(columns) > 20 else "")
-    raise InputError(f"{path} {cause}; choose one of {listed} with --text-field.")
+    raise InputError(f"{name} {cause}; choose one of {listed} with --text-field.")
 
 
 def _is_prose(value: object) -> bool:

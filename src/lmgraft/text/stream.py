@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,27 @@ PASSAGES_AT_ONCE = 64
 def token_stream(corpus: Corpus, tokenizer: Tokenizer) -> Stream:
     """The start token and the text, with an end token and a new start between documents."""
     return np.concatenate(list(_pieces(corpus, tokenizer)))
+
+
+def write_stream(corpus: Corpus, tokenizer: Tokenizer, path: Path) -> Stream:
+    """The same, written piece by piece to a file and mapped from there, so that it takes no memory."""
+    with path.open("wb") as file:
+        for piece in _pieces(corpus, tokenizer):
+            file.write(piece.tobytes())
+    return open_stream(path)
+
+
+def open_stream(path: Path) -> Stream:
+    return np.memmap(path, np.int32, "r")
+
+
+def excerpt(stream: Stream, length: int) -> Stream:
+    """About `length` tokens in memory: blocks spread evenly over a longer stream, or a shorter one repeated."""
+    if length >= len(stream):
+        return np.resize(stream, length)
+    blocks = min(256, length // 1000 + 1)
+    starts = np.arange(blocks) * len(stream) // blocks
+    return np.concatenate([stream[start : start + length // blocks] for start in starts])
 
 
 def _pieces(corpus: Corpus, tokenizer: Tokenizer) -> Iterator[Stream]:

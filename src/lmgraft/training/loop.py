@@ -1,21 +1,26 @@
-"""The training loop: schedule, precision, validation and the best checkpoint."""
+"""The training loop: schedule, precision, several processes, validation and checkpoints."""
 
 import math
+import signal
+import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import torch
-from accelerate import Accelerator
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from lmgraft.errors import InputError
+from lmgraft.training.checkpoints import Checkpoints
+from lmgraft.training.history import History, Point
 from lmgraft.training.run import Run
+from lmgraft.training.sharding import local
 
 B = TypeVar("B")
 B_co = TypeVar("B_co", covariant=True)
-Stop = Literal["budget", "passes", "plateau"]
 
 WARMUP_STEPS = 10
 SETBACKS = 3  # validations in a row that bring no improvement, before training stops
@@ -45,23 +50,6 @@ class Schedule:
     checks: int = 6  # validations after the first, at least
 
 
-@dataclass(frozen=True)
-class Point:
-    step: int
-    seconds: float  # since the command began
-    validation: float
-
-
-@dataclass
-class History:
-    points: list[Point] = field(default_factory=list)
-    stop: Stop = "budget"
-
-    @property
-    def best(self) -> Point:
-        return min(self.points, key=lambda point: point.validation)
-
-
 def fit(
     module: nn.Module,
     batches: Batches[B],
@@ -70,53 +58,119 @@ def fit(
     validate: Callable[[], float],
     schedule: Schedule,
     run: Run,
+    parts: Callable[[B], Sequence[B]] = lambda batch: [batch],
+    checkpoints: Checkpoints | None = None,
 ) -> History:
-    """Train `module`, and leave it in evaluation mode with the weights that validated lowest."""
+    """Train `module`, and leave it in evaluation mode with the weights that validated lowest.
+
+    `parts` gives this process's share of a batch, in pieces. Their losses are added, and the processes' averaged.
+    With `checkpoints`, training goes on from the last one, and Ctrl-C writes one and ends training in good order.
+    """
     groups = [
         {"params": list(group.parameters), "lr": group.learning_rate, "weight_decay": group.weight_decay}
         for group in schedule.groups
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    accelerator = Accelerator(cpu=run.device.type == "cpu", device_placement=False, mixed_precision="no")
-    prepared = accelerator.prepare(module)
-    judge = _Judge(module, validate, run)
-    judge.check(0)
-    budget = _Budget(run.reserve(judge.seconds), schedule.passes * len(batches))
-    longest_unchecked = max(len(batches), 20) if budget.bounded else min(max(len(batches), 20), LONGEST_UNCHECKED)
+    trained = [parameter for group in schedule.groups for parameter in group.parameters]
+    replica, judge = run.team.replicate(module, run.device), _Judge(module, trained, validate, run)
+    if checkpoints:
+        checkpoints.tensors |= _state(trained, judge.best, optimizer)
 
-    step, checked, average = 0, 0.0, None
-    while (done := budget.done(step)) < 1:
-        if done - checked >= 1 / schedule.checks or step - judge.history.points[-1].step >= longest_unchecked:
-            judge.check(step)
-            checked = done
-            if judge.setbacks >= SETBACKS and run.steps is None:
+    with _caught_interrupt(checkpoints is not None) as interrupt:
+        if not (history := checkpoints and checkpoints.restore()):
+            judge.check(history := History())
+            history.budget_seconds = run.reserve(history.validation_seconds).seconds_left
+        module.train()
+        budget = _Budget(run.reserve(history.validation_seconds), schedule.passes * len(batches), history)
+        longest_unchecked = max(len(batches), 20) if budget.bounded else min(max(len(batches), 20), LONGEST_UNCHECKED)
+        average = None
+        while (done := run.team.agree(budget.done(step := history.step))) < 1:
+            unchecked = step - history.points[-1].step
+            if unchecked and (done - history.checked >= 1 / schedule.checks or unchecked >= longest_unchecked):
+                judge.check(history)
+                history.checked = done
+                if history.setbacks >= SETBACKS and run.steps is None:
+                    history.stop = "plateau"
+                    break
+            latest = _backward(replica, parts(batches[step]), loss, run)
+            due = checkpoints is not None and run.team.leads and checkpoints.due()
+            latest, interrupted, saving = run.team.mean(latest, interrupt.is_set(), due)
+            if not math.isfinite(latest):
+                way_on = ", and add --resume to go on from the last good checkpoint" if checkpoints else ""
+                raise InputError(
+                    f"{schedule.stage}: the loss became {latest} at step {step}; lower --learning-rate{way_on}."
+                )
+            # Saved before the update, the weights are known to give a finite loss.
+            if checkpoints and (saving or interrupted):
+                checkpoints.save(history)
+            if interrupted:
+                history.stop = "interrupted"
                 break
-        rate = min((step + 1) / WARMUP_STEPS, 1, (1 - done) / schedule.decay) * judge.caution
-        for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
-            settings["lr"] = group.learning_rate * rate
-        with run.autocast():
-            value = loss(prepared, batches[step])
-        if not math.isfinite(latest := value.item()):
-            raise InputError(f"{schedule.stage}: the loss became {latest} at step {step}; lower --learning-rate.")
-        accelerator.backward(value)
-        optimizer.step()
-        optimizer.zero_grad()
-        step += 1
-        average = latest if average is None else 0.9 * average + 0.1 * latest
-        run.progress(schedule.stage, done, f"loss {average:.2f}")
+            rate = min((step + 1) / WARMUP_STEPS, 1, (1 - done) / schedule.decay) * history.caution
+            for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
+                settings["lr"] = group.learning_rate * rate
+            run.team.average_gradients(trained)
+            optimizer.step()
+            optimizer.zero_grad()
+            history.step += 1
+            average = latest if average is None else 0.9 * average + 0.1 * latest
+            run.progress(schedule.stage, done, f"loss {average:.2f}")
+        else:
+            history.stop = "passes" if history.step >= budget.steps and run.steps is None else "budget"
 
-    if step > judge.history.points[-1].step:
-        judge.check(step)
+        optimizer.zero_grad()
+        if history.step > history.points[-1].step:
+            judge.check(history)
     judge.restore()
-    judge.history.stop = "plateau" if done < 1 else "passes" if step >= budget.steps and run.steps is None else "budget"
-    return judge.history
+    return history
+
+
+def _backward(module: nn.Module, parts: Sequence[B], loss: Callable[[nn.Module, B], Tensor], run: Run) -> float:
+    total = 0.0
+    for number, part in enumerate(parts, 1):
+        with module.no_sync() if isinstance(module, DistributedDataParallel) and number < len(parts) else nullcontext():
+            with run.autocast():
+                value = loss(module, part)
+            value.backward()
+        total += value.item()
+    return total
+
+
+def _state(trained: list[Tensor], best: list[Tensor], optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
+    """Every tensor that training changes. Adam makes its own at the first step, too late for a checkpoint to fill."""
+    tensors = {}
+    for number, (parameter, kept) in enumerate(zip(trained, best, strict=True)):
+        moments = {name: torch.zeros_like(parameter) for name in ("exp_avg", "exp_avg_sq")}
+        optimizer.state[parameter] = {"step": torch.zeros((), device=parameter.device), **moments}
+        named = {"weights": parameter, "best": kept, **optimizer.state[parameter]}
+        tensors |= {f"{number}.{name}": tensor for name, tensor in named.items()}
+    return tensors
+
+
+@contextmanager
+def _caught_interrupt(wanted: bool) -> Iterator[threading.Event]:
+    """The first Ctrl-C sets the event. A second acts as usual."""
+    event = threading.Event()
+    if not wanted or threading.current_thread() is not threading.main_thread():
+        yield event
+        return
+
+    def note(*_: object) -> None:
+        event.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, note)
+    try:
+        yield event
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 class _Budget:
-    def __init__(self, run: Run, useful_steps: float) -> None:
+    def __init__(self, run: Run, useful_steps: float, history: History) -> None:
         self.run = run
         self.steps = useful_steps if run.steps is None else run.steps
-        self.seconds = run.seconds_left
+        self.seconds = history.budget_seconds
         self.bounded = run.steps is not None or self.seconds is not None
 
     def done(self, step: int) -> float:
@@ -124,7 +178,7 @@ class _Budget:
         if step >= self.steps or (left := self.run.seconds_left) == 0:
             return 1.0
         # Given steps, the clock may end training, but has no say in the learning rate before that.
-        if left is None or self.seconds is None or self.run.steps is not None:
+        if left is None or not self.seconds or self.run.steps is not None:
             return step / self.steps
         return max(step / self.steps, 1 - left / self.seconds)
 
@@ -132,34 +186,30 @@ class _Budget:
 class _Judge:
     """Validates, remembers the best weights, and halves the learning rate after each setback."""
 
-    def __init__(self, module: nn.Module, validate: Callable[[], float], run: Run) -> None:
-        self.module, self.validate, self.run = module, validate, run
-        self.trained = [parameter for parameter in module.parameters() if parameter.requires_grad]
-        self.best = [parameter.detach().to("cpu", copy=True) for parameter in self.trained]
-        self.history = History()
-        self.seconds = 0.0  # that one validation takes
-        self.setbacks = 0
-        self.caution = 1.0
+    @torch.no_grad()
+    def __init__(self, module: nn.Module, trained: list[Tensor], validate: Callable[[], float], run: Run) -> None:
+        self.module, self.trained, self.validate, self.run = module, trained, validate, run
+        self.best = [local(parameter).to("cpu", copy=True) for parameter in trained]
 
     @torch.no_grad()
-    def check(self, step: int) -> None:
+    def check(self, history: History) -> None:
         start = time.monotonic()
         self.module.eval()
         with self.run.autocast():
-            value = self.validate()
+            value = self.run.team.agree(self.validate())
         self.module.train()
-        if not self.history.points or value < self.history.best.validation:
-            self.setbacks = 0
+        if not history.points or value < history.best.validation:
+            history.setbacks = 0
             for kept, parameter in zip(self.best, self.trained, strict=True):
-                kept.copy_(parameter)
+                kept.copy_(local(parameter))
         else:
-            self.setbacks += 1
-            self.caution /= 2
-        self.history.points.append(Point(step, self.run.seconds_used, value))
-        self.seconds = time.monotonic() - start
+            history.setbacks += 1
+            history.caution /= 2
+        history.points.append(Point(history.step, self.run.seconds_used, value))
+        history.validation_seconds = time.monotonic() - start
 
     @torch.no_grad()
     def restore(self) -> None:
         for kept, parameter in zip(self.best, self.trained, strict=True):
-            parameter.copy_(kept)
+            local(parameter).copy_(kept)
         self.module.eval()

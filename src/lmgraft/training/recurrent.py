@@ -15,6 +15,8 @@ from lmgraft.training.shortlist import Shortlists
 WIDTH = 256
 LEARNING_RATE = 6e-3
 SHORTLIST = 600
+LENGTH = 32
+MOST_TOKENS = 30_000_000  # that are read in all
 PACE = 16  # steps for the cost of one step of a small pretrained model
 
 
@@ -23,7 +25,7 @@ def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, r
     counts = torch.from_numpy(np.bincount(train, minlength=size)).float().to(run.device) + 0.5
     shortlists = Shortlists(counts / counts.sum(), SHORTLIST)
     # A short stream is read many times, and would be learned by heart.
-    dropout, passes = np.interp(np.log10(len(train)), [4.5, 6], [0.35, 0.1]), 12
+    dropout = np.interp(np.log10(len(train)), [4.5, 6], [0.35, 0.1])
     network = Recurrent(size, width=WIDTH, dropout=float(dropout)).to(run.device)
     network.bias.data = shortlists.frequencies.log()
 
@@ -35,16 +37,29 @@ def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, r
 
     fit(
         network,
-        Windows(train, rows=32 if len(train) > 100_000 else 16, length=32, seed=run.seed),
+        Windows(train, rows=_rows(len(train)), length=LENGTH, seed=run.seed),
         loss,
         validate=lambda: -network.log_probs(validation).mean().item(),
         schedule=Schedule(
             stage=stage,
             groups=[Group(list(network.parameters()), LEARNING_RATE, 0.1)],
-            passes=passes,
+            passes=_passes(len(train)),
             decay=0.5,
             checks=3,
         ),
         run=run,
     )
     return network.requires_grad_(False)
+
+
+def useful_steps(tokens: int) -> float:
+    """How many steps `fit_recurrent` takes at most on a stream of this length, unless it is told a number."""
+    return _passes(tokens) * tokens / (_rows(tokens) * LENGTH)
+
+
+def _rows(tokens: int) -> int:
+    return 32 if tokens > 100_000 else 16
+
+
+def _passes(tokens: int) -> float:
+    return min(12, MOST_TOKENS / tokens)

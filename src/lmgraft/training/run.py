@@ -8,7 +8,9 @@ from typing import Self
 import torch
 
 from lmgraft.training.hardware import choose_device, choose_precision
+from lmgraft.training.launcher import launched_with_others
 from lmgraft.training.options import TrainingOptions
+from lmgraft.training.team import Team, join_team
 
 # The stage's name, the share of it that is done (None where that is unknown), and a note such as the loss.
 Progress = Callable[[str, float | None, str], None]
@@ -29,6 +31,7 @@ class Run:
     steps: int | None = None
     started: float = field(default_factory=time.monotonic)
     progress: Progress = silent
+    team: Team = field(default_factory=Team)
 
     @property
     def seconds_used(self) -> float:
@@ -55,6 +58,10 @@ class Run:
         """The run with this much time not counted, such as that of a download."""
         return replace(self.reserve(-seconds), started=self.started + seconds)
 
+    def alone(self) -> Self:
+        """The run of a stage that one process does without the others."""
+        return replace(self, team=Team())
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
 
@@ -62,14 +69,18 @@ class Run:
         self.progress(stage, None, "")
 
 
-def start_run(options: TrainingOptions, *, started: float, progress: Progress) -> Run:
-    device = choose_device(options.device)
+def start_run(options: TrainingOptions, *, started: float, progress: Progress, together: bool = False) -> Run:
+    """`together` is for a job that can share its work with the other processes of a launch."""
+    team, device = Team(), choose_device(options.device)
+    if together and launched_with_others():
+        team, device = join_team(device)
     return Run(
         seed=options.seed,
         device=device,
-        precision=choose_precision(options.precision, device, timed=options.steps is None),
+        precision=team.agree(choose_precision(options.precision, device, timed=options.steps is None)),
         deadline=None if options.minutes is None else started + 60 * options.minutes,
         steps=options.steps,
         started=started,
         progress=progress,
+        team=team,
     )

@@ -22,8 +22,8 @@ class Shortlists:
         if len(frequencies) <= size:
             self.chances = torch.ones_like(frequencies)
 
-    def draw(self, targets: Tensor) -> Shortlist:
-        listed = torch.rand_like(self.chances) < self.chances
+    def draw(self, targets: Tensor, generator: torch.Generator | None = None) -> Shortlist:
+        listed = torch.rand(len(self.chances), generator=generator).to(self.chances.device) < self.chances
         listed[targets] = True
         tokens = listed.nonzero()[:, 0]
         # A token is listed if it is drawn, or if it is any of the batch's targets.

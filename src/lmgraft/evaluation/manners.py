@@ -1,0 +1,44 @@
+"""Whether a chat model's replies end, and which language they are in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmgraft.decoding.chat import question, reply_to
+from lmgraft.decoding.options import GenerateOptions
+from lmgraft.models.kneser_ney import estimate
+from lmgraft.models.pretrained import Pretrained
+
+LONGEST_REPLY = 256  # tokens
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manners:
+    stopped: float  # shares of the replies
+    in_target_language: float
+
+
+class LanguageTest:
+    """Tells the target language from the source's by byte trigrams, counted in equal amounts of each."""
+
+    def __init__(self, target: str, source: str) -> None:
+        size = min(len(target.encode()), len(source.encode()))
+        self._models = [estimate(_bytes(text)[:size], 256, order=3) for text in (target, source)]
+
+    def is_target(self, text: str) -> bool:
+        target, source = (np.log(model.probabilities(_bytes(text))).sum() for model in self._models)
+        return bool(target > source)
+
+
+def manners(model: Pretrained, questions: Sequence[str], language: LanguageTest, seed: int) -> Manners:
+    """An empty reply does not count as one that stopped properly."""
+    replies = reply_to(model, [question(text) for text in questions], GenerateOptions(max_tokens=LONGEST_REPLY, seed=seed))
+    return Manners(
+        stopped=sum(reply.stopped and bool(reply.text) for reply in replies) / len(replies),
+        in_target_language=sum(language.is_target(reply.text) for reply in replies) / len(replies),
+    )
+
+
+def _bytes(text: str) -> np.ndarray:
+    return np.array(list(text.encode()), dtype=np.int64)

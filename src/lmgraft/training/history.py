@@ -1,0 +1,31 @@
+"""Where a training stands, and how it got there."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Stop = Literal["budget", "passes", "plateau", "interrupted"]
+
+
+@dataclass(frozen=True)
+class Point:
+    step: int
+    seconds: float  # since the command began
+    validation: float
+
+
+@dataclass
+class History:
+    """With the tensors, this is all that a training needs to go on."""
+
+    points: list[Point] = field(default_factory=list)
+    stop: Stop = "budget"
+    step: int = 0
+    checked: float = 0.0  # the share of the budget that was spent at the last validation
+    setbacks: int = 0  # validations in a row that brought no improvement
+    caution: float = 1.0  # a factor of the learning rate
+    validation_seconds: float = 0.0  # that one takes
+    budget_seconds: float | None = None  # that were left for training when it began
+
+    @property
+    def best(self) -> Point:
+        return min(self.points, key=lambda point: point.validation)
