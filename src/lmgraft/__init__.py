@@ -17,12 +17,14 @@ __all__ = [
     "InputError",
     "TrainVectorsOptions",
     "TrainVectorsResult",
+    "TransferForecast",
     "TransferOptions",
     "TransferResult",
     "TranslateResult",
     "align_vectors",
     "evaluate",
     "evaluate_alignment",
+    "forecast_transfer",
     "generate",
     "load_model",
     "read_corpus",
@@ -38,10 +40,12 @@ _HOMES = {
     "GenerateResult": "api.generate",
     "generate": "api.generate",
     "load_model": "api.load",
+    "forecast_transfer": "api.transfer",
     "transfer": "api.transfer",
     "GenerateOptions": "decoding.options",
     "InputError": "errors",
     "TransferOptions": "grafting.options",
+    "TransferForecast": "report.outcome",
     "TransferResult": "report.outcome",
     "read_corpus": "text.corpus",
     "AlignResult": "api.vectors",
@@ -60,7 +64,7 @@ if TYPE_CHECKING:
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
     from lmgraft.api.generate import GenerateResult, generate
     from lmgraft.api.load import load_model
-    from lmgraft.api.transfer import transfer
+    from lmgraft.api.transfer import forecast_transfer, transfer
     from lmgraft.api.vectors import (
         AlignResult,
         EvaluateAlignmentResult,
@@ -74,7 +78,7 @@ if TYPE_CHECKING:
     from lmgraft.decoding.options import GenerateOptions
     from lmgraft.errors import InputError
     from lmgraft.grafting.options import TransferOptions
-    from lmgraft.report.outcome import TransferResult
+    from lmgraft.report.outcome import TransferForecast, TransferResult
     from lmgraft.text.corpus import read_corpus
     from lmgraft.vectors.options import AlignOptions, TrainVectorsOptions
 else:

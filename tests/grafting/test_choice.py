@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lmgraft import TransferOptions
-from lmgraft.grafting.choice import Evidence, choose_core, choose_vocabulary
+from lmgraft.grafting.choice import Evidence, choose_vocabulary
 
 FOREIGN = Evidence(
     corpus_bytes=2_700_000,
@@ -11,6 +11,7 @@ FOREIGN = Evidence(
     bytes_per_token=2.5,
     bytes_per_character=1.0,
     steps=1000,
+    tokens_a_step=512,
     chat=False,
     changeable=True,
 )
@@ -41,9 +42,8 @@ def test_a_given_size_is_never_ignored():
     assert (choice.mode, choice.size) == ("extend", 700)
 
 
-def test_a_large_core_gets_adapters_unless_told_otherwise():
-    assert [choose_core(10**8, "auto"), choose_core(10**9, "auto"), choose_core(10**9, "full")] == [
-        "full",
-        "lora",
-        "full",
+def test_a_chat_model_gets_no_more_new_tokens_than_its_budget_can_teach():
+    sizes = [
+        choose_vocabulary(replace(FOREIGN, chat=True, steps=steps), TransferOptions()).size for steps in (200, None)
     ]
+    assert sizes == [1000, 14_800]

@@ -9,10 +9,8 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM, AutoTokenizer, PhiConfig
 
 from lmgraft import InputError, TransferOptions, load_model, read_corpus, transfer
-from lmgraft.grafting import job
 from lmgraft.grafting.core import find_core
 from lmgraft.grafting.export import ExportError, export
-from lmgraft.training.run import Run
 
 AWKWARD = "Æbler 🙂 ሰላም č Ö ğ\n"
 QUICK = TransferOptions(steps=12, context=32, batch_size=4, device="cpu", precision="fp32")
@@ -99,11 +97,13 @@ def test_new_rows_train(name, tiny_model, danish, tmp_path):
     assert not torch.equal(*(model.network.get_input_embeddings().weight[new] for model in (start, trained)))
 
 
-def test_a_folder_that_behaves_otherwise_than_the_graft_is_caught(tiny_model, danish, tmp_path):
-    done = job.transfer(load_model(tiny_model(), device="cpu"), read_corpus(danish).split(), QUICK, Run(steps=2))
-    done.model.network.config.activation_function = "sigmoid"
+def test_a_folder_that_behaves_otherwise_than_the_graft_is_caught(tiny_model, tmp_path):
+    model, probe = load_model(tiny_model(), device="cpu"), torch.arange(40, 60)
+    torch.nn.init.normal_(model.network.transformer.h[0].mlp.c_proj.weight)
+    expected = model.log_probs(probe)
+    model.network.config.activation_function = "sigmoid"
     with pytest.raises(ExportError, match="differs from the trained one"):
-        export(done.model, tmp_path, done.probe, done.probe_log_probs)
+        export(model, tmp_path, probe, expected)
 
 
 def test_a_head_with_a_bias_is_refused_before_training(tiny_model):
@@ -111,4 +111,4 @@ def test_a_head_with_a_bias_is_refused_before_training(tiny_model):
     network = AutoModelForCausalLM.from_config(config).eval()
     torch.nn.init.normal_(network.lm_head.bias)
     with pytest.raises(InputError, match="has a bias"):
-        find_core(replace(load_model(tiny_model()), network=network))
+        find_core(replace(load_model(tiny_model()), network=network), 32)

@@ -1,17 +1,18 @@
-"""`generate`: let a model continue a prompt."""
+"""`generate`: let a model continue a prompt, or reply to it."""
 
 import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fspath
 
-from lmgraft.api.load import load_model
+from lmgraft.api.load import load_pretrained_on
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
 class GenerateResult:
-    samples: list[str]  # each begins with the prompt
+    samples: list[str]  # each begins with the prompt, unless it is a reply
 
 
 def generate(
@@ -21,12 +22,35 @@ def generate(
     options: GenerateOptions | None = None,
     trust_remote_code: bool = False,
 ) -> GenerateResult:
-    """Sample continuations of `prompt` from `model`, a hub name or a folder."""
-    options = options or GenerateOptions()
-    if any(unicodedata.category(character) == "Cs" for character in prompt):
-        raise InputError("--prompt holds bytes that are not UTF-8; set the terminal's encoding to UTF-8.")
+    """Sample continuations of `prompt`, or with `options.chat` replies to it, from a hub name or a folder."""
+    options, prompt = options or GenerateOptions(), _typed(prompt)
 
+    from lmgraft.decoding.chat import question, reply_to, require_template
     from lmgraft.decoding.sampling import continue_text
 
-    loaded = load_model(model, device=options.device, trust_remote_code=trust_remote_code)
-    return GenerateResult(samples=continue_text(loaded, unicodedata.normalize("NFC", prompt), options))
+    loaded = load_pretrained_on(fspath(model), options.device, trust_remote_code)
+    if not options.chat:
+        return GenerateResult(samples=continue_text(loaded, prompt, options))
+    require_template(loaded.tokenizer, loaded.name)
+    return GenerateResult(
+        samples=[reply.text for reply in reply_to(loaded, [question(prompt)] * options.samples, options)]
+    )
+
+
+def converse(model: str, messages: Iterable[str], options: GenerateOptions, trust_remote_code: bool) -> Iterator[str]:
+    """A reply to each message, with all that was said before it in view."""
+    from lmgraft.decoding.chat import question, reply_to, require_template
+
+    loaded, conversation = load_pretrained_on(model, options.device, trust_remote_code), []
+    require_template(loaded.tokenizer, loaded.name)
+    for message in messages:
+        conversation += question(_typed(message))
+        (reply,) = reply_to(loaded, [conversation], options)
+        conversation.append({"role": "assistant", "content": reply.text})
+        yield reply.text
+
+
+def _typed(prompt: str) -> str:
+    if any(unicodedata.category(character) == "Cs" for character in prompt):
+        raise InputError("the prompt holds bytes that are not UTF-8; set the terminal's encoding to UTF-8.")
+    return unicodedata.normalize("NFC", prompt)

@@ -5,14 +5,13 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from lmgraft.api.evaluate import read_scored
+from lmgraft.api.transfer_request import Request, Texts
 from lmgraft.errors import InputError
 from lmgraft.files.output import check_output
 from lmgraft.grafting.options import TransferOptions
-from lmgraft.report.outcome import TransferResult
-from lmgraft.text.corpus import Paths, each_path, read_corpus
-from lmgraft.text.split import MAX_VALIDATION_BYTES
-
-SMALLEST_CORPUS = 10_000  # bytes
+from lmgraft.report.outcome import TransferForecast, TransferResult
+from lmgraft.text.corpus import Paths, each_path
+from lmgraft.training.launcher import is_follower, launched_with_others
 
 
 def transfer(
@@ -25,49 +24,57 @@ def transfer(
     text_field: str | None = None,
     report: bool = True,
     overwrite: bool = False,
+    resume: bool = False,
     trust_remote_code: bool = False,
     progress: bool = False,
 ) -> TransferResult:
     """Take `model`, a hub name or a folder, to the language of `corpus`, and save it as a Hugging Face folder.
 
     The report compares the result with the untouched model and two baselines on each `test` file, or on the
-    validation text where there is none. Raises InputError for whatever the caller can mend.
+    validation text where there is none. Ctrl-C during training saves the best model so far, and `training.stop` is
+    then "interrupted". Raises InputError for whatever the caller can mend.
     """
-    started = time.monotonic()
-    options, name, out = options or TransferOptions(), fspath(model), Path(out)
-    text = read_corpus(corpus, text_field=text_field)
+    request, out = _request(model, options, trust_remote_code), Path(out)
+    if is_follower():
+        from lmgraft.api.transfer_stages import follow
+
+        return follow(request)
+    texts = Texts(corpus, request.options, text_field)
     tests = [read_scored(path, text_field) for path in each_path(test)]
-    inputs = [path for each in (text, *tests) for path in each.paths]
-    check_output(out, overwrite=overwrite, inputs=[*inputs, *filter(Path.exists, [Path(name)])])
-    if text.size < SMALLEST_CORPUS:
-        raise InputError(f"{text.name} holds {text.size:,} bytes of text; a transfer needs at least 10 kB.")
-    split = text.split(seed=options.seed, max_validation_bytes=_validation_bytes(options))
+    inputs = [*texts.paths, *(path for each in tests for path in each.paths), *filter(Path.exists, [Path(model)])]
+    check_output(out, overwrite=overwrite, resume=resume, inputs=inputs)
+    material = texts.read()
 
     # Importing PyTorch takes seconds. They count towards the budget, and the mistakes above do not wait for them.
-    from lmgraft.api.transfer_stages import Request, carry_out
+    from lmgraft.api.transfer_stages import Order, lead
 
-    request = Request(
-        model=name,
-        corpus=text,
-        split=split,
-        tests=tests,
-        out=out,
-        options=options,
-        text_field=text_field,
-        report=report,
-        overwrite=overwrite,
-        trust_remote_code=trust_remote_code,
-        started=started,
+    order = Order(
+        texts=texts, material=material, tests=tests, out=out, report=report, overwrite=overwrite, resume=resume
     )
-    return carry_out(request, progress=progress)
+    return lead(request, order, progress=progress)
 
 
-def _validation_bytes(options: TransferOptions) -> int:
-    """Validating comes out of the budget, so a short run gets less text for it."""
-    if options.steps is not None:
-        affordable = 12 * options.steps
-    elif options.minutes is not None:
-        affordable = round(1_600 * options.minutes)
-    else:
-        return MAX_VALIDATION_BYTES
-    return min(max(affordable, 3_000), MAX_VALIDATION_BYTES)
+def forecast_transfer(
+    model: str | PathLike[str],
+    corpus: Paths,
+    *,
+    options: TransferOptions | None = None,
+    text_field: str | None = None,
+    trust_remote_code: bool = False,
+    progress: bool = False,
+) -> TransferForecast:
+    """The plan of a `transfer` with these arguments, and its time and memory on this machine. Nothing is saved."""
+    request = _request(model, options, trust_remote_code)
+    if launched_with_others():
+        raise InputError("--dry-run measures one process; run it without torchrun or accelerate launch.")
+    texts = Texts(corpus, request.options, text_field)
+    material = texts.read()
+
+    from lmgraft.api.transfer_trial import try_out
+
+    return try_out(request, texts, material, progress=progress)
+
+
+def _request(model: str | PathLike[str], options: TransferOptions | None, trust_remote_code: bool) -> Request:
+    options = options or TransferOptions()
+    return Request(model=fspath(model), options=options, trust_remote_code=trust_remote_code, started=time.monotonic())

@@ -1,95 +1,135 @@
-"""The long part of `transfer`, once its inputs are known to be sound."""
+"""The long part of `transfer`, once its inputs are known to be sound. One process leads, and any others follow."""
 
-import time
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from lmgraft.api.comparison import compare
+from lmgraft.api.transfer_request import Request, Texts
+from lmgraft.api.transfer_resuming import identity, read_note, write_note
+from lmgraft.api.transfer_source import fetch_source, load, size_up, within_memory
 from lmgraft.files.manifest import write_manifest
-from lmgraft.files.output import staged_output
+from lmgraft.files.output import Stage, staged_output
 from lmgraft.grafting import job
+from lmgraft.grafting.core import Core, find_core
 from lmgraft.grafting.export import export, export_seconds
+from lmgraft.grafting.footprint import Layout
+from lmgraft.grafting.material import Material
 from lmgraft.grafting.options import TransferOptions
-from lmgraft.models.loading import is_on_disk, load_pretrained
+from lmgraft.grafting.preparation import gather_evidence, prepare
+from lmgraft.grafting.prepared import load_prepared, save_prepared
 from lmgraft.models.pretrained import Pretrained
-from lmgraft.report.outcome import CorpusFacts, Training, TransferResult
+from lmgraft.report.outcome import Training, TransferResult
 from lmgraft.report.pages import model_card, report_page
-from lmgraft.text.corpus import Corpus, Split
+from lmgraft.text.corpus import Corpus
+from lmgraft.training.checkpoints import seconds_spent
 from lmgraft.training.progress import progress_display
-from lmgraft.training.run import Run, start_run
+from lmgraft.training.run import Run, silent, start_run
+
+PREPARED = "prepared"  # a folder among the checkpoints
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
-    model: str
-    corpus: Corpus
-    split: Split
+class Order:
+    """What only the leader knows."""
+
+    texts: Texts
+    material: Material
     tests: list[Corpus]
     out: Path
-    options: TransferOptions
-    text_field: str | None
     report: bool
     overwrite: bool
-    trust_remote_code: bool
-    started: float
-
-    def load_source(self, run: Run) -> Pretrained:
-        return load_pretrained(self.model, device=run.device, trust_remote_code=self.trust_remote_code)
+    resume: bool
 
 
-def carry_out(request: Request, *, progress: bool) -> TransferResult:
+def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
     failure: BaseException | None = None
     with progress_display(progress) as show:
-        run = start_run(request.options, started=request.started, progress=show)
-        cached, before = is_on_disk(request.model), time.monotonic()
-        source = request.load_source(run)
-        if not cached:
-            run = run.postponed(time.monotonic() - before)
-        with staged_output(request.out, overwrite=request.overwrite) as stage:
-            saved, result = _graft_and_save(source, request, stage.folder, run)
-            del source  # the report loads it afresh, untouched
+        run = start_run(request.options, started=request.started, progress=show, together=True)
+        with staged_output(order.out, overwrite=order.overwrite, resume=order.resume) as stage:
+            result, layout, run = _graft_and_save(request, order, stage, run)
+            stage.unfinished = result.training.stop == "interrupted"
             try:
-                if request.report:
-                    report = compare(saved, request.load_source(run), request.split, request.tests, run)
-                    result = replace(result, report=report)
-                    (stage.folder / "report.html").write_text(report_page(result), encoding="utf-8")
+                if order.report and not stage.unfinished:
+                    result = _report(result, request, order, stage.folder, layout, run.alone())
             except (Exception, KeyboardInterrupt) as error:  # the model is worth keeping without its report
                 failure = error
-            _describe(stage.folder, request, result)
+            _describe(stage, request, order, result)
     if failure:
-        failure.add_note(f"The model is in {request.out}, without a report.")
+        failure.add_note(f"The model is in {order.out}, without a report.")
         raise failure
-    return result
+    return run.team.agree(result)
 
 
-def _graft_and_save(source: Pretrained, request: Request, folder: Path, run: Run) -> tuple[Pretrained, TransferResult]:
-    split = request.split
-    transferred = job.transfer(source, split, request.options, run.reserve(export_seconds(source)))
-    warnings = _warnings(transferred.training, request.options)
-    if transferred.training.worse and request.options.vocabulary == "auto":
-        transferred = job.fall_back(transferred, request.load_source(run))
-    run.announce("Saving and checking the model")
-    saved = export(transferred.model, folder, transferred.probe, transferred.probe_log_probs)
-    return saved, TransferResult(
+def follow(request: Request) -> TransferResult:
+    run = start_run(request.options, started=request.started, progress=silent, together=True)
+    layout, checkpoints = run.team.hear()
+    with within_memory(request, layout, run):
+        source = load(request.model, request, layout, run)
+        prepared = load_prepared(checkpoints / PREPARED, source, find_core(source, layout.context), run.device)
+        job.train(source, prepared, layout, run, learning_rate=request.options.learning_rate, checkpoints=checkpoints)
+    del source, prepared
+    return run.team.hear()
+
+
+def _graft_and_save(request: Request, order: Order, stage: Stage, run: Run) -> tuple[TransferResult, Layout, Run]:
+    options, command, folder = request.options, identity(request, order.texts), stage.checkpoints / PREPARED
+    if resumed := folder.exists():
+        options, preparing = read_note(folder, command, options)
+        run = run.postponed(-max(preparing, seconds_spent(stage.checkpoints)))
+    _, layout = size_up(request, options, order.material.split.train.size, run)
+    with within_memory(request, layout, run):
+        source, run = fetch_source(request, layout, run)
+        core, budget = find_core(source, layout.context), run.reserve(export_seconds(source))
+        if not resumed:
+            _prepare(source, core, order.material, layout, options, budget, stage.scratch)
+            write_note(stage.scratch, command, layout, run.seconds_used)
+            stage.checkpoints.mkdir(exist_ok=True)
+            stage.scratch.rename(folder)
+        run.team.agree((layout, stage.checkpoints))
+        prepared = load_prepared(folder, source, core, run.device)
+        rate = options.learning_rate
+        plan, history = job.train(source, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
+
+        run.announce("Saving and checking the model")
+        transferred = job.fold(source, prepared, plan, history)
+        del prepared
+        warnings = _warnings(transferred.training, options, nothing_to_resume=order.resume and not resumed)
+        if transferred.training.worse and options.vocabulary == "auto":
+            source.network.to("meta")
+            transferred = job.fall_back(transferred, load(request.model, request, layout, run))
+        export(transferred.model, stage.folder, transferred.probe, transferred.probe_log_probs)
+    result = TransferResult(
         model=request.model,
-        out=str(request.out),
+        out=str(order.out),
         seconds=run.seconds_used,
         plan=transferred.plan,
-        corpus=CorpusFacts(
-            files=[str(path) for path in request.corpus.paths],
-            train_bytes=split.train.size,
-            validation_bytes=split.validation.size,
-            lines=split.lines,
-            repeated_lines=split.repeated_lines,
-        ),
+        corpus=order.texts.facts(order.material),
         training=transferred.training,
         warnings=warnings,
         report=None,
     )
+    return result, layout, run
 
 
-def _warnings(training: Training, options: TransferOptions) -> list[str]:
-    warnings = []
+def _prepare(
+    source: Pretrained, core: Core, material: Material, layout: Layout, options: TransferOptions, run: Run, folder: Path
+) -> None:
+    evidence = gather_evidence(source, material, layout, run)
+    save_prepared(prepare(source, core, material, evidence, layout.context, options, run, folder), folder)
+
+
+def _report(
+    result: TransferResult, request: Request, order: Order, folder: Path, layout: Layout, run: Run
+) -> TransferResult:
+    transferred, untouched = (partial(load, name, request, layout, run) for name in (str(folder), request.model))
+    result = replace(result, report=compare(transferred, untouched, order.material, order.tests, run))
+    (folder / "report.html").write_text(report_page(result), encoding="utf-8")
+    return result
+
+
+def _warnings(training: Training, options: TransferOptions, *, nothing_to_resume: bool) -> list[str]:
+    warnings = ["There was no checkpoint to resume, so the run began afresh."] if nothing_to_resume else []
     if training.worse:
         figures = f"{training.bits_per_byte:.3f} against {training.untouched_bits_per_byte:.3f} bits per byte"
         outcome = (
@@ -98,17 +138,20 @@ def _warnings(training: Training, options: TransferOptions) -> list[str]:
             else f"it was saved all the same, as --vocabulary {options.vocabulary} was asked for"
         )
         warnings.append(f"The trained model is worse on validation text than the untouched one ({figures}); {outcome}.")
-    if training.steps == 0 and options.steps != 0:
+    if training.stop == "interrupted":
+        warnings.append("Training was interrupted, and the best model so far was saved; add --resume to go on.")
+    elif training.steps == 0 and options.steps != 0:
         warnings.append("Preparation took all the time, and none was left for training; raise --minutes.")
     return warnings
 
 
-def _describe(folder: Path, request: Request, result: TransferResult) -> None:
-    (folder / "README.md").write_text(model_card(result), encoding="utf-8")
+def _describe(stage: Stage, request: Request, order: Order, result: TransferResult) -> None:
+    (stage.folder / "README.md").write_text(model_card(result), encoding="utf-8")
     write_manifest(
-        folder,
+        stage.folder,
         kind="transfer",
-        options={"model": request.model, "text_field": request.text_field, **asdict(request.options)},
-        inputs=[path for corpus in (request.corpus, *request.tests) for path in corpus.paths],
+        options={"model": request.model, "text_field": order.texts.text_field, **asdict(request.options)},
+        inputs=[*order.texts.paths, *(path for test in order.tests for path in test.paths)],
         plan=asdict(result.plan),
+        unfinished=stage.unfinished,
     )

@@ -1,5 +1,7 @@
 """`lmgraft generate`."""
 
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import typer
@@ -7,11 +9,15 @@ import typer
 import lmgraft
 from lmgraft.cli.common import Device, Json, Model, Seed, TrustRemoteCode, print_json, print_text
 from lmgraft.decoding.options import GenerateOptions
+from lmgraft.errors import require
 
 
 def generate(
     model: Model,
     prompt: Annotated[str, typer.Option(help="The text to continue.")] = "",
+    chat: Annotated[
+        bool, typer.Option("--chat", help="Reply to the prompt, or without one to each line that you type.")
+    ] = GenerateOptions.chat,
     samples: Annotated[int, typer.Option(help="How many texts to write.")] = GenerateOptions.samples,
     max_tokens: Annotated[int, typer.Option(help="The most tokens to add.")] = GenerateOptions.max_tokens,
     temperature: Annotated[float, typer.Option(help="0 takes the likeliest token.")] = GenerateOptions.temperature,
@@ -30,10 +36,29 @@ def generate(
       lmgraft generate da-model --prompt "Hr. formand," --samples 3
     """
     options = GenerateOptions(
-        samples=samples, max_tokens=max_tokens, temperature=temperature, top_p=top_p, seed=seed, device=device
+        samples=samples,
+        max_tokens=max_tokens,
+        temperature=temperature,
+        top_p=top_p,
+        chat=chat,
+        seed=seed,
+        device=device,
     )
-    result = lmgraft.generate(model, prompt, options=options, trust_remote_code=trust_remote_code)
-    if as_json:
-        print_json(result)
+    if chat and not prompt:
+        from lmgraft.api.generate import converse
+
+        require(samples == 1, "--samples", samples, "1 in a conversation, or come with --prompt")
+        texts: Iterable[str] = converse(model, _typed_lines(), options, trust_remote_code)
     else:
-        print_text("\n\n".join(result.samples))
+        texts = lmgraft.generate(model, prompt, options=options, trust_remote_code=trust_remote_code).samples
+    if as_json:
+        print_json(lmgraft.GenerateResult(samples=list(texts)))
+    else:
+        for number, text in enumerate(texts):
+            print_text("\n" * (number > 0) + text)
+
+
+def _typed_lines() -> Iterator[str]:
+    if sys.stdin.isatty():
+        typer.echo("Type a message and press Enter. Ctrl-D ends the conversation.", err=True)
+    yield from filter(None, map(str.strip, sys.stdin))

@@ -17,17 +17,23 @@ from lmgraft.cli.common import (
     print_table,
     print_text,
 )
+from lmgraft.errors import InputError
 from lmgraft.grafting.options import CoreChoice, TransferOptions, VocabularyChoice
 from lmgraft.report.outcome import MODELS, TransferResult
-from lmgraft.report.verdict import account
+from lmgraft.report.verdict import account, outlook
+from lmgraft.training.launcher import is_follower
 from lmgraft.training.options import Precision
 
 
 def transfer(
     model: Model,
-    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders in the new language.")],
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
-    test: Annotated[list[Path] | None, typer.Option(help="A text to compare the models on; repeatable.")] = None,
+    corpus: Annotated[
+        list[str], typer.Argument(metavar="CORPUS...", help="Files, folders or hf:OWNER/NAME in the new language.")
+    ],
+    out: Annotated[Path | None, typer.Option(help="The folder to write. Required, but for a dry run.")] = None,
+    test: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A text to compare the models on; repeatable.")
+    ] = None,
     minutes: Annotated[
         float | None, typer.Option(help="Wall time up to the saved model. Default: until validation stops improving.")
     ] = TransferOptions.minutes,
@@ -49,9 +55,21 @@ def transfer(
     batch_size: Annotated[
         int | None, typer.Option(help="Sequences in a step. Default: by device.")
     ] = TransferOptions.batch_size,
+    gradient_accumulation: Annotated[
+        int | None, typer.Option(help="Parts in which a step is taken, to save memory. Default: as few as fit.")
+    ] = TransferOptions.gradient_accumulation,
+    gradient_checkpointing: Annotated[
+        bool | None, typer.Option(help="Compute each layer twice, to save memory. Default: only if needed.")
+    ] = TransferOptions.gradient_checkpointing,
     learning_rate: Annotated[
         float | None, typer.Option(help="The core's peak rate; the other parts keep in step. Default: by model.")
     ] = TransferOptions.learning_rate,
+    keep_text: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Source-language text to mix in, against forgetting.")
+    ] = None,
+    keep_share: Annotated[float, typer.Option(help="Its share of the sequences.")] = TransferOptions.keep_share,
+    chat: Annotated[Path | None, typer.Option(help="Conversations to mix in, as JSON Lines.")] = None,
+    chat_share: Annotated[float, typer.Option(help="Their share of the sequences.")] = TransferOptions.chat_share,
     seed: Seed = TransferOptions.seed,
     device: Device = TransferOptions.device,
     precision: Annotated[
@@ -60,6 +78,8 @@ def transfer(
     text_field: TextField = None,
     report: Annotated[bool, typer.Option(help="Compare the result with the untouched model and baselines.")] = True,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result of lmgraft's.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint of this command.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, time and memory; save nothing.")] = False,
     trust_remote_code: TrustRemoteCode = False,
     as_json: Json = False,
 ) -> None:
@@ -77,11 +97,28 @@ def transfer(
         core=core,
         context=context,
         batch_size=batch_size,
+        gradient_accumulation=gradient_accumulation,
+        gradient_checkpointing=gradient_checkpointing,
         learning_rate=learning_rate,
+        keep_text=keep_text or (),
+        keep_share=keep_share,
+        chat=chat,
+        chat_share=chat_share,
         seed=seed,
         device=device,
         precision=precision,
     )
+    if dry_run:
+        forecast = lmgraft.forecast_transfer(
+            model, corpus, options=options, text_field=text_field, trust_remote_code=trust_remote_code, progress=True
+        )
+        if as_json:
+            print_json(forecast)
+        else:
+            _print_sentences(outlook(forecast, bounded=(minutes, steps) != (None, None)))
+        return
+    if out is None:
+        raise InputError("--out is missing; name the folder to write.")
     result = lmgraft.transfer(
         model,
         corpus,
@@ -91,17 +128,26 @@ def transfer(
         text_field=text_field,
         report=report,
         overwrite=overwrite,
+        resume=resume,
         trust_remote_code=trust_remote_code,
         progress=True,
     )
+    if is_follower():
+        return
     for warning in result.warnings:
         typer.echo(f"warning: {warning}", err=True)
     (print_json if as_json else _print_result)(result)
+    if result.training.stop == "interrupted":
+        raise typer.Exit(130)
+
+
+def _print_sentences(sentences: list[tuple[str, str]]) -> None:
+    for label, sentence in sentences:
+        print_text(f"{label}: {sentence}")
 
 
 def _print_result(result: TransferResult) -> None:
-    for label, sentence in account(result):
-        print_text(f"{label}: {sentence}")
+    _print_sentences(account(result))
     if report := result.report:
         print_text()
         for sample in report.samples:

@@ -13,7 +13,7 @@ from lmgraft.errors import InputError
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.text.conversations import Conversation
 
-REPLIES_AT_ONCE = 48
+REPLIES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,6 @@ def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator
     probs = (log_probs.double() / options.temperature).softmax(-1)
     # Sorting is slow, and tokens that together hold less than the tail cannot be in the nucleus.
     candidates = (probs >= (1 - options.top_p) / probs.shape[1]).sum(1).max()
-    probs, tokens = probs.topk(int(candidates))
+    probs, tokens = probs.topk(max(1, int(candidates)))
     probs[probs.cumsum(-1) - probs >= options.top_p] = 0
     return tokens.gather(1, torch.multinomial(probs, 1, generator=generator))

@@ -1,7 +1,9 @@
 """Whether a chat model's replies end, and which language they are in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
 
 import numpy as np
 
@@ -15,7 +17,8 @@ LONGEST_REPLY = 256  # tokens
 
 @dataclass(frozen=True, kw_only=True)
 class Manners:
-    stopped: float  # shares of the replies
+    replies: int
+    stopped: float  # shares of them
     in_target_language: float
 
 
@@ -31,13 +34,21 @@ class LanguageTest:
         return bool(target > source)
 
 
-def manners(model: Pretrained, questions: Sequence[str], language: LanguageTest, seed: int) -> Manners:
-    """An empty reply does not count as one that stopped properly."""
-    replies = reply_to(model, [question(text) for text in questions], GenerateOptions(max_tokens=LONGEST_REPLY, seed=seed))
-    return Manners(
-        stopped=sum(reply.stopped and bool(reply.text) for reply in replies) / len(replies),
-        in_target_language=sum(language.is_target(reply.text) for reply in replies) / len(replies),
-    )
+def manners(
+    model: Pretrained, messages: Mapping[str, Sequence[str]], language: LanguageTest, seed: int
+) -> dict[str, Manners]:
+    """For each group of messages. An empty reply does not count as one that stopped properly."""
+    asked = [question(text) for group in messages.values() for text in group]
+    replies = iter(reply_to(model, asked, GenerateOptions(max_tokens=LONGEST_REPLY, seed=seed)))
+    groups = {name: list(islice(replies, len(group))) for name, group in messages.items()}
+    return {
+        name: Manners(
+            replies=len(group),
+            stopped=fmean(reply.stopped and bool(reply.text) for reply in group),
+            in_target_language=fmean(language.is_target(reply.text) for reply in group),
+        )
+        for name, group in groups.items()
+    }
 
 
 def _bytes(text: str) -> np.ndarray:

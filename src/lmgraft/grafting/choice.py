@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from lmgraft.grafting.core import CoreMode
-from lmgraft.grafting.options import CoreChoice, TransferOptions
+from lmgraft.grafting.options import TransferOptions
 from lmgraft.grafting.vocabulary import Mode
 from lmgraft.text.tokenizer import suitable_size
 
@@ -12,7 +11,7 @@ FAMILIAR = 1.4  # bits per byte, below which a model writes a language already
 WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language nearly letter by letter
 FEW_MERGES = 300
 FEWEST_STEPS = 30  # before new rows pay
-LARGEST_FULL_CORE = 500_000_000  # parameters
+TOKENS_A_MERGE = 100  # of training, for each new token that starts with no help from the pilot
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +21,7 @@ class Evidence:
     bytes_per_token: float  # of the source vocabulary, on the same
     bytes_per_character: float
     steps: float | None  # about as many as the budget allows
+    tokens_a_step: int
     chat: bool
     changeable: bool  # whether the source vocabulary is of a kind that can be extended or replaced
 
@@ -30,6 +30,9 @@ class Evidence:
         """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
         return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
 
+    def fewer_steps_than(self, steps: int) -> bool:
+        return self.steps is not None and self.steps < steps
+
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
@@ -37,6 +40,16 @@ class Choice:
     size: int
     guided: bool  # whether the graft starts from the pilot and learns from it, or starts as the source itself
     reason: str
+
+    @property
+    def pilot_share(self) -> float:
+        """Of the budget."""
+        return 0.15 if self.guided else 0.03
+
+    @property
+    def passes(self) -> int:
+        """The most passes over the corpus that are of use."""
+        return 6 if self.guided else 3
 
 
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
@@ -47,9 +60,12 @@ def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
     guided = mode == "replace" or (
         evidence.corpus_bytes >= AMPLE_CORPUS and not evidence.familiar and not evidence.chat
     )
-    few = mode == "extend" and evidence.corpus_bytes < AMPLE_CORPUS
-    size = options.vocabulary_size or (FEW_MERGES if few else suitable_size(evidence.corpus_bytes))
-    return Choice(mode=mode, size=size, guided=guided, reason=reason)
+    size = suitable_size(evidence.corpus_bytes)
+    if mode == "extend" and evidence.corpus_bytes < AMPLE_CORPUS:
+        size = FEW_MERGES
+    elif not guided and evidence.steps is not None:
+        size = min(size, max(FEW_MERGES, int(round(evidence.steps * evidence.tokens_a_step / TOKENS_A_MERGE, -2))))
+    return Choice(mode=mode, size=options.vocabulary_size or size, guided=guided, reason=reason)
 
 
 def _automatic(evidence: Evidence, *, sized: bool) -> tuple[Mode, str]:
@@ -57,7 +73,7 @@ def _automatic(evidence: Evidence, *, sized: bool) -> tuple[Mode, str]:
     spelling = f"{evidence.bytes_per_token:.1f} bytes a token"
     if not evidence.changeable:
         return "keep", "Only BPE vocabularies that can spell every byte can be changed."
-    if evidence.steps is not None and evidence.steps < FEWEST_STEPS and not sized:
+    if evidence.fewer_steps_than(FEWEST_STEPS) and not sized:
         return "keep", f"The budget allows about {evidence.steps:.0f} steps, too few to learn new tokens."
     if evidence.familiar:
         known = f"The model knows this language already ({evidence.bits_per_byte:.2f} bits per byte)"
@@ -75,10 +91,3 @@ def _automatic(evidence: Evidence, *, sized: bool) -> tuple[Mode, str]:
     if evidence.bytes_per_token < WASTEFUL:
         return "extend", f"{known}, but the source vocabulary wastes steps on it ({spelling})."
     return "keep", f"{known}, and the source vocabulary spells it well enough ({spelling})."
-
-
-def choose_core(parameters: int, asked: CoreChoice) -> CoreMode:
-    """Training every weight takes 20 bytes of memory for each."""
-    if asked != "auto":
-        return asked
-    return "full" if parameters <= LARGEST_FULL_CORE else "lora"

@@ -1,11 +1,14 @@
 """The pretrained core: everything between a model's input rows and its head."""
 
+from functools import partial
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel
 from transformers.activations import NewGELUActivation
+from transformers.modeling_layers import GradientCheckpointingLayer
 from transformers.pytorch_utils import Conv1D
 
 from lmgraft.errors import InputError
@@ -30,13 +33,14 @@ class Core(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         """Hidden states from input rows; both are (sequences, length, width)."""
-        return self.network.base_model(inputs_embeds=rows * self.scale, use_cache=False).last_hidden_state
+        embedded = (rows * self.scale).to(self.network.get_input_embeddings().weight.dtype)
+        return self.network.base_model(inputs_embeds=embedded, use_cache=False).last_hidden_state
 
     def capped(self, logits: Tensor) -> Tensor:
         return logits if self.cap is None else self.cap * torch.tanh(logits / self.cap)
 
     def train(self, mode: bool = True) -> "Core":
-        """Dropout stays off: it slows a step on a CPU by a third, and the pilot's targets regularise already."""
+        """Dropout stays off: it is slow on a CPU, and the pilot's targets regularise already."""
         return super().train(False)
 
     def tune(self, context: int) -> None:
@@ -49,12 +53,22 @@ class Core(nn.Module):
         if self.network.device.type == "cpu" and context <= LONGEST_PLAIN_ATTENTION:
             self.network.set_attn_implementation("eager")
 
+    def recompute_layers(self) -> None:
+        """Gradient checkpointing. The switch in transformers acts only in training mode, which brings dropout."""
+        for layer in decoder_layers(self):
+            vars(layer)["forward"] = partial(checkpoint, layer.forward, use_reentrant=False)
+
+    def release_rows(self) -> None:
+        """Free the source's input rows and head, once a graft has its own."""
+        for layer in (self.network.get_input_embeddings(), self.network.get_output_embeddings()):
+            layer.weight.data = layer.weight.new_empty(0)
+
     def unfreeze(self, mode: CoreMode) -> float:
         """Let `mode` decide which weights train, and return the learning rate that suits them."""
         self.network.requires_grad_(mode == "full")
         self.network.get_input_embeddings().requires_grad_(False)
         self.network.get_output_embeddings().requires_grad_(False)
-        layers = [module for module in self.network.base_model.modules() if isinstance(module, nn.Linear | Conv1D)]
+        layers = linear_layers(self.network)
         if mode != "lora":
             return RELATIVE_RATE * torch.stack([layer.weight.detach().std() for layer in layers]).median().item()
         from peft import LoraConfig, inject_adapter_in_model  # seconds to import
@@ -62,10 +76,15 @@ class Core(nn.Module):
         transposed = isinstance(layers[0], Conv1D)
         config = LoraConfig(r=LORA_RANK, lora_alpha=LORA_RANK, target_modules="all-linear", fan_in_fan_out=transposed)
         inject_adapter_in_model(config, self.network)
+        for parameter in self.network.parameters():
+            if parameter.requires_grad:  # bf16 would round most updates away
+                parameter.data = parameter.data.float()
         return LORA_RATE
 
     def fold(self) -> PreTrainedModel:
         """The network with any adapters merged into its weights."""
+        for layer in decoder_layers(self):
+            vars(layer).pop("forward", None)
         for module in list(self.network.modules()):
             for name, child in module.named_children():
                 if hasattr(child, "lora_A"):
@@ -75,18 +94,28 @@ class Core(nn.Module):
         return self.network
 
 
+def decoder_layers(module: nn.Module) -> list[nn.Module]:
+    return [layer for layer in module.modules() if isinstance(layer, GradientCheckpointingLayer)]
+
+
+def linear_layers(network: PreTrainedModel) -> list[nn.Linear]:
+    return [layer for layer in network.base_model.modules() if isinstance(layer, nn.Linear | Conv1D)]
+
+
 @torch.no_grad()
-def find_core(source: Pretrained) -> Core:
-    """The model's core, if the model is no more than input rows, that core and a head without a bias."""
+def find_core(source: Pretrained, context: int) -> Core:
+    """The core, tuned for `context`, if the model is no more than input rows, that core and a head without a bias."""
     network = source.network
     core = Core(network)
     ids = torch.arange(4, device=network.device)[None]
     head = network.get_output_embeddings().weight
     hidden = core(network.get_input_embeddings().weight[ids])
     logits = network(ids, use_cache=False).logits
-    if hidden.shape[-1] != head.shape[1] or not torch.allclose(core.capped(hidden @ head.T), logits, atol=0.02):
+    slack = 0.02 if logits.dtype == torch.float32 else 0.05 * logits.abs().max().item()
+    if hidden.shape[-1] != head.shape[1] or not torch.allclose(core.capped(hidden @ head.T), logits, atol=slack):
         raise InputError(
             f"{source.name}: the head of a {network.config.model_type} model has a bias or a scale that a transfer "
             "cannot keep; use a model of the GPT-2, Llama, Qwen, Gemma or GPT-NeoX family."
         )
+    core.tune(context)
     return core

@@ -12,6 +12,7 @@ from lmgraft.models.pretrained import Pretrained
 
 AWKWARD_TEXT = "A č Ö ğ  ሰላም 🙂 12345,\n\tok\n"
 TOLERANCE = 0.02  # nats, for any one token
+BF16_TOLERANCE = 0.2  # for the average token
 
 
 class ExportError(RuntimeError):
@@ -23,13 +24,18 @@ def export_seconds(model: Pretrained) -> float:
     return 1 + model.network.num_parameters() / 60e6
 
 
-def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> Pretrained:
-    """Save `model` and return it as reloaded, once it gives the tokens of `probe` the `expected` log probabilities."""
+def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> None:
+    """Save `model`, and check that it gives the tokens of `probe` the `expected` log probabilities when reloaded.
+
+    Its weights are freed first, as two copies may not fit.
+    """
     model.network.save_pretrained(folder)
     write_tokenizer(model.tokenizer.backend, folder)
     # A class that came with the source's own code was trusted when the source was loaded.
     remote = bool(getattr(model.network.config, "auto_map", None)) and model.network.is_remote_code()
-    saved = load_pretrained(str(folder), device=model.network.device, trust_remote_code=remote)
+    device, dtype = model.network.device, model.network.dtype
+    model.network.to("meta")
+    saved = load_pretrained(str(folder), device=device, dtype=dtype, trust_remote_code=remote)
 
     text = model.tokenizer.decode(probe.tolist()) + AWKWARD_TEXT
     alone = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text, add_special_tokens=False).ids
@@ -37,6 +43,6 @@ def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> 
         raise ExportError("the saved tokenizer gives other ids than the one that was trained with")
     if (saved.tokenizer.start, saved.tokenizer.ends) != (model.tokenizer.start, model.tokenizer.ends):
         raise ExportError("the saved model starts or ends a text with other tokens than the trained one")
-    if not torch.allclose(scores := saved.log_probs(probe), expected, atol=TOLERANCE):
-        raise ExportError(f"the saved model differs from the trained one by {(scores - expected).abs().max():.3g} nats")
-    return saved
+    gaps = (saved.log_probs(probe) - expected).abs()
+    if not (gaps.max() <= TOLERANCE if dtype == torch.float32 else gaps.mean() <= BF16_TOLERANCE):
+        raise ExportError(f"the saved model differs from the trained one by up to {gaps.max():.3g} nats")

@@ -7,6 +7,8 @@ from transformers import PreTrainedModel
 
 from lmgraft.grafting.core import Core
 
+ROWS_AT_ONCE = 4096
+
 
 class Rows(nn.Module):
     """A vector for each token: `base` + its table row · `translation` + a correction of its own."""
@@ -57,41 +59,44 @@ class Graft(nn.Module):
         super().__init__()
         self.core, self.inputs, self.head = core, inputs, head
 
-    def forward(self, ids: Tensor, tokens: Tensor | None = None) -> Tensor:
-        """The logits of `tokens`, or of all, after each id: (sequences, length) -> (sequences, length, tokens)."""
-        return self.logits(ids, self.output_rows(tokens))
+    def features(self, ids: Tensor) -> Tensor:
+        """What the output rows act on, after each id: (sequences, length) -> (sequences, length, width)."""
+        hidden = self.core(self.inputs(ids))
+        return self.head.whiten(hidden) if isinstance(self.head, WhiteHead) else hidden.float()
 
     def output_rows(self, tokens: Tensor | None = None) -> Tensor:
-        rows = self.head(self._every_token() if tokens is None else tokens)
+        """Of `tokens`, or of all."""
+        rows = self._every_row(self.head) if tokens is None else self.head(tokens)
         # What all rows share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
         return rows - rows.mean(0) if self.core.cap is None else rows
 
-    def logits(self, ids: Tensor, output_rows: Tensor) -> Tensor:
-        hidden = self.core(self.inputs(ids))
-        features = self.head.whiten(hidden) if isinstance(self.head, WhiteHead) else hidden
+    def logits(self, features: Tensor, output_rows: Tensor) -> Tensor:
         return self.core.capped(functional.linear(features, output_rows).float())
 
     @torch.no_grad()
     def log_probs(self, stream: Tensor) -> Tensor:
         """Of every token but the first, of a stream that fits one sequence."""
-        return -functional.cross_entropy(self(stream[None, :-1])[0], stream[1:], reduction="none")
+        logits = self.logits(self.features(stream[None, :-1])[0], self.output_rows())
+        return -functional.cross_entropy(logits, stream[1:], reduction="none")
 
     @torch.no_grad()
     def fold(self) -> PreTrainedModel:
         """The core's own network, with plain input and output matrices that give the same logits."""
         network = self.core.fold()
-        embedding, output = network.get_input_embeddings(), network.get_output_embeddings()
-        embedding.weight = nn.Parameter(self.inputs(self._every_token()))
+        embedding, output, dtype = network.get_input_embeddings(), network.get_output_embeddings(), network.dtype
+        embedding.weight = nn.Parameter(self._every_row(self.inputs).to(dtype))
         if self.head is self.inputs:
             output.weight = embedding.weight
         else:
-            rows = self.head(self._every_token())
-            output.weight = nn.Parameter(rows @ self.head.whitening.T if isinstance(self.head, WhiteHead) else rows)
+            rows = self._every_row(self.head)
+            rows = rows @ self.head.whitening.T if isinstance(self.head, WhiteHead) else rows
+            output.weight = nn.Parameter(rows.to(dtype))
         config = network.config.get_text_config()
         config.vocab_size = embedding.num_embeddings = output.out_features = len(embedding.weight)
         config.tie_word_embeddings = network.config.tie_word_embeddings = self.head is self.inputs
         embedding.padding_idx = None
         return network
 
-    def _every_token(self) -> Tensor:
-        return torch.arange(len(self.inputs.base), device=self.inputs.base.device)
+    def _every_row(self, side: nn.Module) -> Tensor:
+        tokens = torch.arange(len(self.inputs.base), device=self.inputs.base.device)
+        return torch.cat([side(part) for part in tokens.split(ROWS_AT_ONCE)])

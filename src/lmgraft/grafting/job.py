@@ -1,35 +1,32 @@
-"""A transfer from start to end, in memory."""
+"""Training a prepared graft, and folding it into an ordinary model."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from lmgraft.errors import require
-from lmgraft.evaluation.bits import score
-from lmgraft.grafting.attach import attach_guided, attach_plainly
-from lmgraft.grafting.choice import Evidence, choose_core, choose_vocabulary
-from lmgraft.grafting.core import find_core
-from lmgraft.grafting.lessons import Lessons, parameter_groups
-from lmgraft.grafting.options import TransferOptions
-from lmgraft.grafting.pilot import fit_pilot
-from lmgraft.grafting.special_tokens import configured_ids
-from lmgraft.grafting.vocabulary import Vocabulary, can_change, fit_vocabulary, move_token_ids
-from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.grafting.core import decoder_layers
+from lmgraft.grafting.footprint import Layout
+from lmgraft.grafting.graft import Graft
+from lmgraft.grafting.lessons import SHORTLIST, Lessons, parameter_groups
+from lmgraft.grafting.preparation import target_tokenizer
+from lmgraft.grafting.prepared import Prepared
+from lmgraft.grafting.syllabus import Aside, Syllabus
+from lmgraft.grafting.vocabulary import fit_vocabulary, move_token_ids
+from lmgraft.models.pretrained import Pretrained
 from lmgraft.report.outcome import CurvePoint, Plan, Training
-from lmgraft.text.corpus import Split
-from lmgraft.text.stream import token_stream
-from lmgraft.training import recurrent
 from lmgraft.training.batches import Windows
+from lmgraft.training.checkpoints import Checkpoints
+from lmgraft.training.history import History
 from lmgraft.training.loop import Schedule, fit
 from lmgraft.training.run import Run
+from lmgraft.training.sharding import sharded
+from lmgraft.training.shortlist import Shortlists
 
-CONTEXT = 256
-CPU_BATCH, GPU_BATCH = 512, 4096  # tokens
-GUIDED = 0.15, 6  # the pilot's share of the budget, and the most passes over the corpus
-UNGUIDED = 0.03, 3
-VOCABULARY_SAMPLE = 30_000_000  # bytes
 PROBE_TOKENS = 64
+TRAINING = "Training"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,74 +38,101 @@ class Transferred:
     training: Training
 
 
-def transfer(source: Pretrained, split: Split, options: TransferOptions, run: Run) -> Transferred:
-    """The source's network is changed in place, and becomes the result's."""
+def train(
+    source: Pretrained,
+    prepared: Prepared,
+    layout: Layout,
+    run: Run,
+    *,
+    learning_rate: float | None = None,
+    checkpoints: Path | None = None,
+    checks: int = Schedule.checks,
+) -> tuple[Plan, History]:
+    """Every process of the run does this. The source's network, which is the graft's core, is changed in place."""
     torch.manual_seed(run.seed)
-    context = options.context or min(CONTEXT, source.positions)
-    require(context <= source.positions, "--context", context, f"at most {source.positions} for {source.name}")
-    core = find_core(source)
-    core.tune(context)
-
-    rows = options.batch_size or max(1, (CPU_BATCH if run.device.type == "cpu" else GPU_BATCH) // context)
-
-    run.announce("Scoring the untouched model")
-    evidence = _gather_evidence(replace(source, window=context, overlap=False), split, rows * context, run)
-    choice = choose_vocabulary(evidence, options)
-    run.announce("Fitting the vocabulary")
-    sample = split.train.sample(VOCABULARY_SAMPLE, seed=run.seed)
-    configs = source.network.config, source.network.generation_config
-    protected = configured_ids(*configs)
-    vocabulary = fit_vocabulary(
-        source.tokenizer.backend, sample.lines(), mode=choice.mode, size=choice.size, protected=protected
+    facts, core = prepared.facts, prepared.graft.core
+    core_rate = core.unfreeze(layout.core)
+    core.release_rows()
+    with sharded(core, decoder_layers, run) as working_core:
+        if layout.checkpointing:
+            working_core.recompute_layers()
+        graft = Graft(working_core, prepared.graft.inputs, prepared.graft.head)
+        groups = parameter_groups(graft, core_rate, guided=facts.choice.guided, chosen_rate=learning_rate)
+        lessons = Lessons(
+            graft,
+            prepared.pilot,
+            prepared.validation,
+            validation_bytes=facts.validation_bytes,
+            context=layout.context,
+            guided=facts.choice.guided,
+            team=run.team,
+        )
+        history = fit(
+            lessons,
+            syllabus_of(prepared, layout, run),
+            lambda module, lesson: module(lesson),
+            parts=lambda parts: parts,
+            validate=lessons.validate,
+            schedule=Schedule(stage=TRAINING, groups=groups, passes=facts.choice.passes, checks=checks),
+            run=run,
+            checkpoints=checkpoints and Checkpoints(checkpoints, run, {"trust": lessons.trust}),
+        )
+    plan = Plan(
+        vocabulary=facts.choice.mode,
+        reason=facts.choice.reason,
+        vocabulary_size=len(prepared.vocabulary.tokenizer),
+        source_vocabulary_size=source.tokenizer.size,
+        core=layout.core,
+        context=facts.length,
+        batch_size=layout.rows,
+        gradient_accumulation=layout.accumulation,
+        gradient_checkpointing=layout.checkpointing,
+        learning_rate=groups[0].learning_rate,
+        keep_share=facts.kept_share,
+        chat_share=facts.chat_share,
+        device=str(run.device),
+        processes=run.team.size,
+        precision="bf16" if run.precision == torch.bfloat16 else "fp32",
     )
-    tokenizer = _tokenizer(source, vocabulary)
-    train = token_stream(split.train, tokenizer)
-    validation = torch.tensor([tokenizer.start, *tokenizer.encode(split.validation.text())])
+    return plan, history
 
-    pilot_share, passes = GUIDED if choice.guided else UNGUIDED
-    pilot = fit_pilot(train, validation, tokenizer.size, run.share(pilot_share, pace=recurrent.PACE))
-    run.announce("Fitting the translation layers")
-    if choice.guided and not core.must_stay_tied:
-        graft = attach_guided(core, vocabulary, pilot, train, validation, context, run)
-    else:
-        graft = attach_plainly(core, vocabulary, pilot)
 
-    core_mode = choose_core(source.network.num_parameters(), options.core)
-    groups = parameter_groups(graft, core.unfreeze(core_mode), guided=choice.guided, chosen_rate=options.learning_rate)
-    lessons = Lessons(
-        graft, pilot, validation, validation_bytes=split.validation.size, context=context, guided=choice.guided
+def syllabus_of(prepared: Prepared, layout: Layout, run: Run) -> Syllabus:
+    facts, asides = prepared.facts, []
+    if (kept := prepared.kept) is not None:
+        enough = kept if len(kept) > facts.length else np.resize(kept, facts.length + 1)
+        windows = Windows(enough, rows=1, length=facts.length, seed=run.seed)
+        asides.append(Aside(lambda number: windows[number].ids[0], facts.kept_share))
+    if facts.chat_share:
+        shuffled = torch.from_numpy(np.random.default_rng(run.seed).permutation(prepared.chat))
+        asides.append(Aside(lambda number: shuffled[number % len(shuffled)].long(), facts.chat_share))
+    return Syllabus(
+        Windows(prepared.corpus, rows=1, length=facts.length, seed=run.seed),
+        asides,
+        Shortlists(prepared.pilot.frequencies, SHORTLIST),
+        rows=layout.rows,
+        parts=layout.accumulation,
+        team=run.team,
     )
-    batches = Windows(train, rows=rows, length=context, seed=run.seed)
-    schedule = Schedule(stage="Training", groups=groups, passes=passes)
-    history = fit(graft, batches, lessons.loss, validate=lessons.validate, schedule=schedule, run=run)
 
-    probe = validation[: min(PROBE_TOKENS, source.positions // 2) + 1]
-    probe_log_probs = graft.log_probs(probe.to(run.device)).cpu()
-    for config in configs:
+
+def fold(source: Pretrained, prepared: Prepared, plan: Plan, history: History) -> Transferred:
+    graft, vocabulary = prepared.graft, prepared.vocabulary
+    probe = prepared.validation[: min(PROBE_TOKENS, source.positions // 2) + 1]
+    probe_log_probs = graft.log_probs(probe.to(source.network.device)).cpu()
+    for config in (source.network.config, source.network.generation_config):
         move_token_ids(config, vocabulary)
-    steps = history.points[-1].step
     return Transferred(
-        model=replace(source, network=graft.fold(), tokenizer=tokenizer),
+        model=replace(source, network=graft.fold(), tokenizer=target_tokenizer(source, vocabulary)),
         probe=probe[1:],
         probe_log_probs=probe_log_probs,
-        plan=Plan(
-            vocabulary=choice.mode,
-            reason=choice.reason,
-            vocabulary_size=tokenizer.size,
-            source_vocabulary_size=source.tokenizer.size,
-            core=core_mode,
-            context=batches.length,
-            batch_size=batches.rows,
-            learning_rate=groups[0].learning_rate,
-            device=str(run.device),
-            precision="bf16" if run.precision == torch.bfloat16 else "fp32",
-        ),
+        plan=plan,
         training=Training(
-            steps=steps,
-            tokens=steps * batches.rows * batches.length,
+            steps=history.step,
+            tokens=history.step * plan.batch_size * plan.context,
             stop=history.stop,
             curve=[CurvePoint(step=p.step, seconds=p.seconds, bits_per_byte=p.validation) for p in history.points],
-            untouched_bits_per_byte=evidence.bits_per_byte,
+            untouched_bits_per_byte=prepared.facts.untouched_bits_per_byte,
             bits_per_byte=history.best.validation,
             fell_back=False,
         ),
@@ -118,7 +142,7 @@ def transfer(source: Pretrained, split: Split, options: TransferOptions, run: Ru
 def fall_back(transferred: Transferred, source: Pretrained) -> Transferred:
     """The untouched `source` in place of a result that is worse, with the record of what was tried."""
     vocabulary = fit_vocabulary(source.tokenizer.backend, [], mode="keep", size=0)
-    model = replace(source, tokenizer=_tokenizer(source, vocabulary))
+    model = replace(source, tokenizer=target_tokenizer(source, vocabulary))
     probe = torch.tensor(model.tokenizer.encode(transferred.model.tokenizer.decode(transferred.probe.tolist())))
     plan, training = transferred.plan, transferred.training
     reason = f"First choice, {plan.vocabulary}: {plan.reason} That did not beat the untouched model."
@@ -129,26 +153,3 @@ def fall_back(transferred: Transferred, source: Pretrained) -> Transferred:
         plan=replace(plan, vocabulary="keep", vocabulary_size=model.tokenizer.size, reason=reason),
         training=replace(training, bits_per_byte=training.untouched_bits_per_byte, fell_back=True),
     )
-
-
-def _gather_evidence(source: Pretrained, split: Split, tokens_a_step: int, run: Run) -> Evidence:
-    text, before = split.validation.text(), run.seconds_used
-    untouched = score(source, text)
-    steps: float | None = run.steps
-    if steps is None and (left := run.seconds_left) is not None:
-        # A step costs three times the scoring of its tokens in fp32, and bf16 is chosen where it wins that back.
-        cost = (run.seconds_used - before) / untouched.tokens * (1 if run.precision == torch.bfloat16 else 3)
-        steps = left / (cost * tokens_a_step)
-    return Evidence(
-        corpus_bytes=split.train.size,
-        bits_per_byte=untouched.bits_per_byte,
-        bytes_per_token=untouched.bytes / untouched.tokens,
-        bytes_per_character=untouched.bytes / len(text),
-        steps=steps,
-        chat=source.tokenizer.backend.chat_template is not None,
-        changeable=can_change(source.tokenizer.backend),
-    )
-
-
-def _tokenizer(source: Pretrained, vocabulary: Vocabulary) -> HubTokenizer:
-    return HubTokenizer(vocabulary.tokenizer, tuple(vocabulary.moved[end] for end in source.tokenizer.ends))

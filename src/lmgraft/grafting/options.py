@@ -1,7 +1,9 @@
 """The options of a transfer."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Literal, get_args
 
 from lmgraft.errors import require, require_choice
@@ -19,8 +21,14 @@ class TransferOptions(TrainingOptions):
     vocabulary_size: int | None = None  # tokens added by `extend`; all the tokens of `replace`
     core: CoreChoice = "auto"
     context: int | None = None  # tokens in a training sequence
-    batch_size: int | None = None  # sequences in a step
+    batch_size: int | None = None  # sequences in a step, of all processes together
+    gradient_accumulation: int | None = None  # parts in which a process takes its share of a step
+    gradient_checkpointing: bool | None = None
     learning_rate: float | None = None  # of the core, or with a frozen core of the input rows
+    keep_text: str | PathLike[str] | Sequence[str | PathLike[str]] = ()  # a corpus in the source language
+    keep_share: float = 0.1  # of the training sequences
+    chat: str | PathLike[str] | None = None  # a JSON Lines file of conversations
+    chat_share: float = 0.2
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -32,3 +40,10 @@ class TransferOptions(TrainingOptions):
         require(self.context is None or self.context >= 2, "--context", self.context, "at least 2")
         require(self.batch_size is None or self.batch_size >= 1, "--batch-size", self.batch_size, "at least 1")
         require(rate is None or 0 < rate < math.inf, "--learning-rate", rate, "above 0")
+        parts = self.gradient_accumulation
+        require(parts is None or parts >= 1, "--gradient-accumulation", parts, "at least 1")
+        for flag, share in (("--keep-share", self.keep_share), ("--chat-share", self.chat_share)):
+            require(0 < share <= 0.9, flag, share, "above 0 and at most 0.9")
+        if self.keep_text and self.chat:
+            most = 0.9 - self.keep_share
+            require(self.chat_share <= most, "--chat-share", self.chat_share, f"at most {most:.2g} beside --keep-share")

@@ -14,16 +14,22 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTra
 from lmgraft.errors import InputError
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 
-_WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
+_WEIGHTS = ["model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"]
 
 
-def load_pretrained(name: str, *, device: torch.device | None = None, trust_remote_code: bool = False) -> Pretrained:
-    """The model in float32, ready for scoring."""
+def load_pretrained(
+    name: str,
+    *,
+    device: torch.device | None = None,
+    dtype: torch.dtype = torch.float32,
+    trust_remote_code: bool = False,
+) -> Pretrained:
+    """The model, ready for scoring."""
     config = read_config(name, trust_remote_code=trust_remote_code)
     with _loading(name):
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trust_remote_code)
         network, found = AutoModelForCausalLM.from_pretrained(
-            name, config=config, dtype=torch.float32, trust_remote_code=trust_remote_code, output_loading_info=True
+            name, config=config, dtype=dtype, trust_remote_code=trust_remote_code, output_loading_info=True
         )
     if found["missing_keys"]:
         raise InputError(f"{name} lacks weights such as {min(found['missing_keys'])}; use a complete causal model.")

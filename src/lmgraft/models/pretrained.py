@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 from torch.nn import functional
-from transformers import Cache, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import Cache, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from lmgraft.models.interface import State
 from lmgraft.models.windows import windows
@@ -35,6 +35,10 @@ class HubTokenizer:
         return self.backend.decode(list(ids), clean_up_tokenization_spaces=False)
 
 
+def positions_of(config: PreTrainedConfig) -> int:
+    return getattr(config.get_text_config(), "max_position_embeddings", None) or 2**20
+
+
 @dataclass(frozen=True)
 class Past:
     ids: Tensor  # (rows, length): what the cache holds
@@ -56,7 +60,7 @@ class Pretrained:
     @property
     def positions(self) -> int:
         """The longest sequence that the network can read."""
-        return getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 2**20
+        return positions_of(self.network.config)
 
     @torch.no_grad()
     def log_probs(self, ids: Tensor) -> Tensor:

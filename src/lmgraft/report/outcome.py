@@ -14,8 +14,13 @@ class Plan:
     core: str  # frozen, lora or full
     context: int
     batch_size: int
+    gradient_accumulation: int
+    gradient_checkpointing: bool
     learning_rate: float
+    keep_share: float  # of the sequences, from kept text
+    chat_share: float  # from conversations, which are the model's own where none were given
     device: str
+    processes: int
     precision: str
 
 
@@ -41,7 +46,7 @@ class Training:
 
     steps: int
     tokens: int
-    stop: str  # budget, passes or plateau
+    stop: str  # budget, passes, plateau or interrupted
     curve: list[CurvePoint]
     untouched_bits_per_byte: float
     bits_per_byte: float  # of the saved model
@@ -72,12 +77,24 @@ class Sample:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Replies:
+    """Shares of a chat model's replies, untouched and transferred."""
+
+    language: str  # of the messages: english or target
+    messages: int
+    stopped: dict[str, float]
+    in_target_language: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     tests: list[Comparison]
     english_bits_per_byte: dict[str, float]  # untouched and transferred
+    kept_bits_per_byte: dict[str, float] | None  # the same on a held-out part of any kept text
     baseline_bytes: int  # of the training text; a large corpus is sampled
     lstm_seconds: float
     samples: list[Sample]
+    replies: list[Replies]  # empty without a chat template
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +107,19 @@ class TransferResult:
     training: Training
     warnings: list[str]
     report: Report | None  # None where it was skipped
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransferForecast:
+    """With neither minutes nor steps, `steps` and `seconds` are the most that the run will take."""
+
+    model: str
+    plan: Plan
+    corpus: CorpusFacts
+    steps: int
+    seconds: float  # up to the saved model
+    memory_bytes: int  # at the peak, on the device
+    available_bytes: int
 
 
 MODELS = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}

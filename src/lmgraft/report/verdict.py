@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from lmgraft.report.outcome import TransferResult
+from lmgraft.report.outcome import CorpusFacts, Plan, Replies, TransferForecast, TransferResult
 
 TIE = 0.01  # a smaller gap is within what another seed or another test file would change
 NOTABLE_OVERLAP = 0.01
@@ -11,6 +11,7 @@ _STOPS = {
     "budget": "when the budget was spent",
     "passes": "before the budget was spent, as more passes would only memorise the corpus",
     "plateau": "when validation stopped improving",
+    "interrupted": "when it was interrupted",
 }
 
 
@@ -38,32 +39,65 @@ def verdict(bits_per_byte: Mapping[str, float], overlap: float, lossy: Collectio
 
 def account(result: TransferResult) -> list[tuple[str, str]]:
     """What was done, as labelled sentences for the terminal, the page and the model card."""
-    plan, corpus, training = result.plan, result.corpus, result.training
+    corpus, training = result.corpus, result.training
+    ending = f"It ended {_STOPS[training.stop]}, and the model was saved after {_duration(result.seconds)}."
     lines = [
-        (
-            "Corpus",
-            f"{corpus.train_bytes:,} bytes for training and {corpus.validation_bytes:,} for validation; "
-            f"{corpus.repeated_lines:,} of {corpus.lines:,} lines are repeats.",
-        ),
-        (
-            "Vocabulary",
-            f"{plan.vocabulary}, from {plan.source_vocabulary_size:,} to {plan.vocabulary_size:,} tokens. "
-            f"{plan.reason}",
-        ),
-        (
-            "Training",
-            f"{training.steps:,} steps of {plan.batch_size} × {plan.context} tokens, core {plan.core}, "
-            f"{plan.precision} on {plan.device}. It ended {_STOPS[training.stop]}, "
-            f"and the model was saved after {result.seconds:.0f} s.",
-        ),
+        *_plan(result.plan, corpus),
+        ("Training", f"{training.steps:,} {_steps(result.plan)} {ending}"),
         ("Validation", _change(training.untouched_bits_per_byte, training.bits_per_byte)),
     ]
     if report := result.report:
-        english = report.english_bits_per_byte
-        lines.append(("English", _change(english["untouched"], english["transferred"])))
+        for label, bits in (("English", report.english_bits_per_byte), ("Kept text", report.kept_bits_per_byte)):
+            lines += [(label, _change(bits["untouched"], bits["transferred"]))] if bits else []
+        lines += [("Replies", _replies(replies)) for replies in report.replies]
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
-        lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {report.lstm_seconds:.0f} s."))
+        lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {_duration(report.lstm_seconds)}."))
     return lines
+
+
+def outlook(forecast: TransferForecast, *, bounded: bool) -> list[tuple[str, str]]:
+    """The same for what would be done. Without a bound, training may stop sooner."""
+    about = "About" if bounded else "At most about"
+    return [
+        *_plan(forecast.plan, forecast.corpus),
+        ("Training", f"{about} {forecast.steps:,} {_steps(forecast.plan)}"),
+        ("Time", f"{about} {_duration(forecast.seconds)}, and the report on top."),
+        ("Memory", f"About {forecast.memory_bytes / 1e9:.1f} of {forecast.available_bytes / 1e9:.1f} GB."),
+    ]
+
+
+def _plan(plan: Plan, corpus: CorpusFacts) -> list[tuple[str, str]]:
+    sizes = f"{corpus.train_bytes:,} bytes for training and {corpus.validation_bytes:,} for validation"
+    tokens = f"from {plan.source_vocabulary_size:,} to {plan.vocabulary_size:,} tokens"
+    shares = [(plan.keep_share, "kept text"), (plan.chat_share, "conversations")]
+    mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
+    return [
+        ("Corpus", f"{sizes}; {corpus.repeated_lines:,} of {corpus.lines:,} lines are repeats."),
+        *([("Mixed in", f"{_listed(mixed)}.")] if mixed else []),
+        ("Vocabulary", f"{plan.vocabulary}, {tokens}. {plan.reason}"),
+    ]
+
+
+def _steps(plan: Plan) -> str:
+    parts = f" in {plan.gradient_accumulation} parts" * (plan.gradient_accumulation > 1)
+    core = f"core {plan.core}" + " with gradient checkpointing" * plan.gradient_checkpointing
+    where = plan.device if plan.processes == 1 else f"{plan.device.partition(':')[0]} in {plan.processes} processes"
+    return f"steps of {plan.batch_size} × {plan.context} tokens{parts}, {core}, {plan.precision} on {where}."
+
+
+def _replies(replies: Replies) -> str:
+    asked = "English questions" if replies.language == "english" else "lines of the validation text"
+    stop, speak = (
+        "{untouched:.0%} before, {transferred:.0%} after".format(**shares)
+        for shares in (replies.stopped, replies.in_target_language)
+    )
+    return f"To {replies.messages} {asked}. Stopping properly: {stop}. In the target language: {speak}."
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 1000:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} minutes" if seconds < 10_000 else f"{seconds / 3600:.1f} hours"
 
 
 def _change(before: float, after: float) -> str:

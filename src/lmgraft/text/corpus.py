@@ -23,9 +23,7 @@ Reader = Callable[[], Iterable[Document]]
 class Corpus:
     """Documents that can be iterated again and again. `name` is for messages; `paths` are the files behind it."""
 
-    def __init__(
-        self, read: Reader, name: str, paths: tuple[Path, ...] = (), size: int | None = None
-    ) -> None:
+    def __init__(self, read: Reader, name: str, paths: tuple[Path, ...] = (), size: int | None = None) -> None:
         self._read = read
         self._size = size
         self.name = name

@@ -32,7 +32,9 @@ def read_documents(path: Path, text_field: str | None) -> Iterator[Document]:
             return chain.from_iterable(clean(lines, {}) for _, lines in groupby(read_lines(path), str.isspace))
 
 
-def from_records(name: str, records: Iterator[Record], text_field: str | None, unit: str = "line") -> Iterator[Document]:
+def from_records(
+    name: str, records: Iterator[Record], text_field: str | None, unit: str = "line"
+) -> Iterator[Document]:
     head = list(islice(records, 100))
     if not head:
         return

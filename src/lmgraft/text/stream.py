@@ -36,9 +36,9 @@ def open_stream(path: Path) -> Stream:
 
 
 def excerpt(stream: Stream, length: int) -> Stream:
-    """About `length` tokens in memory: blocks spread evenly over a longer stream, or a shorter one repeated."""
+    """About `length` tokens in memory: blocks spread evenly over the stream, or all of a shorter one."""
     if length >= len(stream):
-        return np.resize(stream, length)
+        return np.array(stream)
     blocks = min(256, length // 1000 + 1)
     starts = np.arange(blocks) * len(stream) // blocks
     return np.concatenate([stream[start : start + length // blocks] for start in starts])

@@ -1,11 +1,15 @@
 """Choosing a device and a precision that suit the machine."""
 
 import time
+from pathlib import Path
 
+import psutil
 import torch
 
 from lmgraft.errors import InputError
 from lmgraft.training.options import Precision
+
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def choose_device(name: str) -> torch.device:
@@ -20,6 +24,14 @@ def choose_device(name: str) -> torch.device:
     if device.type != "cpu" and not found:
         raise InputError(f"--device is {name!r}, and PyTorch finds no such device here; use --device auto.")
     return device
+
+
+def memory_of(device: torch.device, processes: int = 1) -> int:
+    """Bytes for each of a machine's processes. It is the total and not what is free, so a choice by it repeats."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_properties(device).total_memory
+    limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else "max"
+    return min(psutil.virtual_memory().total, 2**63 if limit == "max" else int(limit)) // processes
 
 
 def choose_precision(precision: Precision, device: torch.device, *, timed: bool) -> torch.dtype:

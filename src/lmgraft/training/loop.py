@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +20,7 @@ from lmgraft.training.run import Run
 from lmgraft.training.sharding import local
 
 B = TypeVar("B")
+P = TypeVar("P")
 B_co = TypeVar("B_co", covariant=True)
 
 WARMUP_STEPS = 10
@@ -53,12 +54,12 @@ class Schedule:
 def fit(
     module: nn.Module,
     batches: Batches[B],
-    loss: Callable[[nn.Module, B], Tensor],
+    loss: Callable[[nn.Module, P], Tensor],
     *,
     validate: Callable[[], float],
     schedule: Schedule,
     run: Run,
-    parts: Callable[[B], Sequence[B]] = lambda batch: [batch],
+    parts: Callable[[B], Sequence[P]] = lambda batch: [cast(P, batch)],
     checkpoints: Checkpoints | None = None,
 ) -> History:
     """Train `module`, and leave it in evaluation mode with the weights that validated lowest.
@@ -125,7 +126,7 @@ def fit(
     return history
 
 
-def _backward(module: nn.Module, parts: Sequence[B], loss: Callable[[nn.Module, B], Tensor], run: Run) -> float:
+def _backward(module: nn.Module, parts: Sequence[P], loss: Callable[[nn.Module, P], Tensor], run: Run) -> float:
     total = 0.0
     for number, part in enumerate(parts, 1):
         with module.no_sync() if isinstance(module, DistributedDataParallel) and number < len(parts) else nullcontext():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, distributed, nn
@@ -40,6 +40,10 @@ class Team:
         with _in_touch():
             distributed.broadcast_object_list(box, src=0, group=self.channel, device=torch.device("cpu"))
         return box[0]
+
+    def hear(self) -> Any:
+        """A follower's side of `agree`."""
+        return self.agree(None)
 
     def mean(self, *values: float) -> list[float]:
         """Each value's mean over the processes. It returns once all of them have come here."""

@@ -1,0 +1,78 @@
+"""What the user gave to `transfer`, read and checked before PyTorch is imported."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from lmgraft.api.samples import sample_path
+from lmgraft.errors import InputError
+from lmgraft.grafting.material import Material
+from lmgraft.grafting.options import TransferOptions
+from lmgraft.report.outcome import CorpusFacts
+from lmgraft.text.conversations import read_conversations
+from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.hub import is_data_set
+from lmgraft.text.split import MAX_VALIDATION_BYTES
+
+SMALLEST_CORPUS = 10_000  # bytes
+KEPT_VALIDATION_BYTES = 8_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What every process of a launch knows."""
+
+    model: str
+    options: TransferOptions
+    trust_remote_code: bool
+    started: float  # on the clock of time.monotonic
+
+
+class Texts:
+    """The training texts. Opening them is quick; `read` goes through them."""
+
+    def __init__(self, corpus: Paths, options: TransferOptions, text_field: str | None) -> None:
+        self.options, self.text_field = options, text_field
+        names = each_path(corpus)
+        self.corpus = read_corpus(names, text_field=text_field)
+        self.names = [*filter(is_data_set, names), *map(str, self.corpus.paths)]
+        self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None
+        self.paths = [*self.corpus.paths, *(self.kept.paths if self.kept else ())]
+        self.paths += [Path(options.chat)] if options.chat else []
+
+    def read(self) -> Material:
+        conversations = list(read_conversations(Path(self.options.chat))) if self.options.chat else []
+        _require_enough(self.corpus)
+        seed = self.options.seed
+        return Material(
+            kept=self.kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if self.kept else None,
+            split=self.corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options)),
+            conversations=conversations,
+            questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
+        )
+
+    def facts(self, material: Material) -> CorpusFacts:
+        split = material.split
+        return CorpusFacts(
+            files=self.names,
+            train_bytes=split.train.size,
+            validation_bytes=split.validation.size,
+            lines=split.lines,
+            repeated_lines=split.repeated_lines,
+        )
+
+
+def _require_enough(corpus: Corpus) -> None:
+    if not any(size >= SMALLEST_CORPUS for size in accumulate(len(document.text.encode()) for document in corpus)):
+        raise InputError(f"{corpus.name} holds {corpus.size:,} bytes of text; a transfer needs at least 10 kB.")
+
+
+def _validation_bytes(options: TransferOptions) -> int:
+    """Validating comes out of the budget, so a short run gets less text for it."""
+    if options.steps is not None:
+        affordable = 12 * options.steps
+    elif options.minutes is not None:
+        affordable = round(1_600 * options.minutes)
+    else:
+        return MAX_VALIDATION_BYTES
+    return min(max(affordable, 3_000), MAX_VALIDATION_BYTES)

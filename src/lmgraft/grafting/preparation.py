@@ -1,0 +1,133 @@
+"""What comes before training, and is done once however many processes train: vocabulary, tokens, pilot and graft."""
+
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from lmgraft.decoding.chat import require_template
+from lmgraft.evaluation.bits import score
+from lmgraft.grafting.attach import attach_guided, attach_plainly
+from lmgraft.grafting.choice import FEWEST_STEPS, Evidence, choose_vocabulary
+from lmgraft.grafting.core import Core
+from lmgraft.grafting.dialogue import chat_rows, rehearse, unmarked
+from lmgraft.grafting.footprint import Layout
+from lmgraft.grafting.material import Material
+from lmgraft.grafting.options import TransferOptions
+from lmgraft.grafting.pilot import fit_pilot, pilot_run
+from lmgraft.grafting.prepared import CORPUS, KEPT, Facts, Prepared
+from lmgraft.grafting.special_tokens import configured_ids
+from lmgraft.grafting.vocabulary import Vocabulary, can_change, fit_vocabulary
+from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.text.stream import Stream, excerpt, write_stream
+from lmgraft.training.run import Run
+
+VOCABULARY_SAMPLE = 20_000_000  # bytes
+PILOT_SAMPLE = 8_000_000  # tokens
+REHEARSAL_SHARE = 0.06  # of the rows
+TOKENISING = "Tokenising the corpus"
+
+
+def gather_evidence(source: Pretrained, material: Material, layout: Layout, run: Run) -> Evidence:
+    if material.conversations:
+        require_template(source.tokenizer, source.name)
+    run.announce("Scoring the untouched model")
+    text, before = material.split.validation.text(), run.seconds_used
+    untouched = score(replace(source, window=layout.context, overlap=False), text)
+    steps: float | None = run.steps
+    if steps is None and (left := run.seconds_left) is not None:
+        # A step costs three times the scoring of its tokens, and bf16 is chosen where it wins that back from fp32.
+        cost = (run.seconds_used - before) / untouched.tokens * (3 if run.precision == layout.weights else 1)
+        steps = left / (cost * layout.context * layout.rows / run.team.size)
+    return Evidence(
+        corpus_bytes=material.split.train.size,
+        bits_per_byte=untouched.bits_per_byte,
+        bytes_per_token=untouched.bytes / untouched.tokens,
+        bytes_per_character=untouched.bytes / len(text),
+        steps=steps,
+        tokens_a_step=layout.context * layout.rows,
+        chat=source.tokenizer.backend.chat_template is not None,
+        changeable=can_change(source.tokenizer.backend),
+    )
+
+
+def prepare(
+    source: Pretrained,
+    core: Core,
+    material: Material,
+    evidence: Evidence,
+    context: int,
+    options: TransferOptions,
+    run: Run,
+    folder: Path,
+) -> Prepared:
+    """The tokenised texts go to `folder`. The source stays as it is."""
+    torch.manual_seed(run.seed)
+    split, choice = material.split, choose_vocabulary(evidence, options)
+    conversations, chat_share = material.conversations, options.chat_share
+    if evidence.chat and not conversations and material.questions and not evidence.fewer_steps_than(FEWEST_STEPS):
+        run.announce("Collecting the model's own replies")
+        conversations, chat_share = rehearse(source, material.questions, run.seed), REHEARSAL_SHARE
+
+    run.announce("Fitting the vocabulary")
+    vocabulary = fit_vocabulary(
+        source.tokenizer.backend,
+        [] if choice.mode == "keep" else _vocabulary_sample(material, options.keep_share, run.seed),
+        mode=choice.mode,
+        size=choice.size,
+        protected=configured_ids(source.network.config, source.network.generation_config),
+    )
+    run.announce(TOKENISING)
+    tokenizer = target_tokenizer(source, vocabulary)
+    corpus = write_stream(split.train, tokenizer, folder / CORPUS)
+    kept = write_stream(material.kept.train, tokenizer, folder / KEPT) if material.kept else None
+    validation = torch.tensor([tokenizer.start, *tokenizer.encode(split.validation.text())])
+    length = min(context, len(corpus) - 1)
+    chat = chat_rows(conversations, tokenizer, length) if conversations else np.zeros((0, length + 1), np.int32)
+    facts = Facts(
+        choice=choice,
+        untouched_bits_per_byte=evidence.bits_per_byte,
+        validation_bytes=split.validation.size,
+        length=length,
+        kept_share=options.keep_share if material.kept else 0,
+        chat_share=chat_share if len(chat) else 0,
+    )
+
+    mixture = _mixture(corpus, kept, unmarked(chat.ravel()), facts)
+    pilot = fit_pilot(mixture, validation, tokenizer.size, pilot_run(run, len(mixture), choice))
+    run.announce("Fitting the translation layers")
+    if choice.guided and not core.must_stay_tied:
+        graft = attach_guided(core, vocabulary, pilot, mixture, validation, context, run)
+    else:
+        graft = attach_plainly(core, vocabulary, pilot)
+    return Prepared(
+        facts=facts,
+        vocabulary=vocabulary,
+        pilot=pilot,
+        graft=graft,
+        corpus=corpus,
+        kept=kept,
+        chat=chat,
+        validation=validation,
+    )
+
+
+def target_tokenizer(source: Pretrained, vocabulary: Vocabulary) -> HubTokenizer:
+    return HubTokenizer(vocabulary.tokenizer, tuple(vocabulary.moved[end] for end in source.tokenizer.ends))
+
+
+def _vocabulary_sample(material: Material, keep_share: float, seed: int) -> chain[str]:
+    """Kept text has its share here too, or a new vocabulary would spell the source language letter by letter."""
+    sample = material.split.train.sample(VOCABULARY_SAMPLE, seed=seed)
+    wanted = round(sample.size * min(1, keep_share / (1 - keep_share)))
+    return chain(sample.lines(), material.kept.train.sample(wanted, seed=seed).lines() if material.kept else ())
+
+
+def _mixture(corpus: Stream, kept: Stream | None, chat: Stream, facts: Facts) -> Stream:
+    """The pilot's text: a sample of each kind, at most in its share."""
+    sample = excerpt(corpus, PILOT_SAMPLE)
+    whole = len(sample) / (1 - facts.kept_share - facts.chat_share)
+    asides = [(kept, facts.kept_share), (chat, facts.chat_share)]
+    return np.concatenate([sample, *(excerpt(ids, round(share * whole)) for ids, share in asides if ids is not None)])
