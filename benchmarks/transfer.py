@@ -6,17 +6,13 @@ DATA is a folder with the `transfer/` corpora. Each row runs the command line wi
 own, and is kept in benchmarks/work/; a row that is there already is not run again. About 90 minutes on two cores.
 """
 
-import json
-import os
-import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from lmgraft import read_corpus
+from command import DISTILGPT2, SMOLLM2, WORK, head, kept, lmgraft, print_header, print_row
 
-WORK = Path(__file__).parent / "work"
-DISTILGPT2, SMOLLM2 = "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M"
 OTHER_DOMAIN_BYTES = 30_000
 
 
@@ -40,49 +36,28 @@ ROWS = {
 }
 
 
-def head(source: Path, size: int, target: Path) -> Path:
-    """Write the whole lines among the first `size` bytes of a corpus."""
-    text = read_corpus(source).text().encode()[:size]
-    target.write_bytes(text[: text.rindex(b"\n") + 1])
-    return target
-
-
 def measure(name: str, row: Row, data: Path) -> dict:
     corpus, tests = data / f"{row.corpus}.train.txt.gz", [data / f"{row.corpus}.test.txt"]
     if row.corpus_bytes:
-        corpus = head(corpus, row.corpus_bytes, WORK / f"{name}.txt")
+        corpus = head(corpus, row.corpus_bytes, f"{name}.txt")
     if row.other_domain:
-        tests.append(head(data / row.other_domain, OTHER_DOMAIN_BYTES, WORK / f"{name}.other.txt"))
-    command = [sys.executable, "-m", "lmgraft", "transfer", row.model, corpus, "--minutes", str(row.minutes)]
-    command += ["--out", WORK / name, "--overwrite", "--json", *(f"--test={test}" for test in tests)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{name} failed")
-    return json.loads(output) | {"peak_gigabytes": usage.ru_maxrss / 1e6, "cores": len(os.sched_getaffinity(0))}
-
-
-def table_lines(name: str, result: dict) -> list[str]:
-    run = f"{result['corpus']['train_bytes'] / 1e6:.2f} MB | {result['plan']['vocabulary']}"
-    run += f" | {result['training']['tokens'] // 1000}k | {result['seconds']:.0f} s | {result['peak_gigabytes']:.1f} GB"
-    lines = []
-    for label, test, facts in zip([name, "other domain"], result["report"]["tests"], [run, " | " * 4], strict=False):
-        bits = (test["bits_per_byte"][key] for key in ("transferred", "untouched", "kneser_ney", "lstm"))
-        lines.append(f"| {label} | {' | '.join(f'{each:.3f}' for each in bits)} | {facts} |")
-    return lines
+        tests.append(head(data / row.other_domain, OTHER_DOMAIN_BYTES, f"{name}.other.txt"))
+    flags = ["--minutes", row.minutes, "--out", WORK / name, "--overwrite", *(f"--test={test}" for test in tests)]
+    return lmgraft("transfer", row.model, corpus, *flags)
 
 
 def main() -> None:
     data, *names = sys.argv[1:]
-    WORK.mkdir(exist_ok=True)
-    print("| Text | Transferred | Untouched | Kneser-Ney | LSTM | Corpus | Vocabulary | Tokens | Time | Memory |")
-    print("|---" * 10 + "|")
+    models = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
+    print_header("Text", *models.values(), "Corpus", "Vocabulary", "Cores", "Tokens", "Time", "Memory")
     for name in names or ROWS:
-        kept = WORK / f"{name}.json"
-        if not kept.exists():
-            kept.write_text(json.dumps(measure(name, ROWS[name], Path(data) / "transfer")))
-        print(*table_lines(name, json.loads(kept.read_text())), sep="\n", flush=True)
+        result = kept(name, partial(measure, name, ROWS[name], Path(data) / "transfer"))
+        facts = [f"{result['corpus']['train_bytes'] / 1e6:.2f} MB", result["plan"]["vocabulary"], result["cores"]]
+        facts += [f"{result['training']['tokens'] // 1000}k", f"{result['seconds']:.0f} s"]
+        facts += [f"{result['peak_gigabytes']:.1f} GB"]
+        for label, test in zip([name, "other domain"], result["report"]["tests"], strict=False):
+            print_row(label, *(test["bits_per_byte"][key] for key in models), *facts)
+            facts = [""] * len(facts)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,8 @@ def encode_conversation(conversation: Conversation, tokenizer: HubTokenizer) -> 
     ids, token_ends = np.array(encoded.input_ids, dtype=np.int32), [end for _, end in encoded.offset_mapping]
 
     def tokens_within(messages: Conversation, *, awaiting_reply: bool) -> int:
-        shared = commonprefix([text, render(tokenizer, messages, awaiting_reply=awaiting_reply)])
+        beginning = render(tokenizer, messages, awaiting_reply=awaiting_reply)
+        shared = commonprefix([text, beginning])  # noqa: RUF071 (these are texts, not paths)
         return bisect_right(token_ends, len(shared))
 
     marked, stops = ~ids, np.flatnonzero(np.isin(ids, tokenizer.ends))

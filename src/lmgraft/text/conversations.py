@@ -26,8 +26,10 @@ def read_conversations(path: Path) -> Iterator[Conversation]:
         if not isinstance(messages, list):
             raise InputError(f"{path}, line {number}: there is no list of messages; write {_FORM}.")
         conversation = [_message(message, f"{path}, line {number}") for message in messages]
-        if not any(message["role"] == "assistant" and message["content"] for message in conversation):
-            raise InputError(f"{path}, line {number}: the assistant says nothing; add its reply or remove the line.")
+        if not any(message["role"] == "assistant" and message["content"] for message in conversation[1:]):
+            raise InputError(
+                f"{path}, line {number}: the assistant says nothing in reply; add that, or remove the line."
+            )
         yield conversation
     if not number:
         raise InputError(f"{path} is empty; write one conversation a line, as {_FORM}.")

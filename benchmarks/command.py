@@ -1,0 +1,50 @@
+"""Running `lmgraft` in a process of its own, and keeping what it printed in benchmarks/work/."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from lmgraft import read_corpus
+
+WORK = Path(__file__).parent / "work"
+DISTILGPT2, SMOLLM2 = "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M"
+
+
+def kept(name: str, measure: Callable[[], dict]) -> dict:
+    """A row that is there already is not run again."""
+    WORK.mkdir(exist_ok=True)
+    path = WORK / f"{name}.json"
+    if not path.exists():
+        path.write_text(json.dumps(measure()))
+    return json.loads(path.read_text())
+
+
+def lmgraft(*arguments: object) -> dict:
+    """The command's JSON, with its peak memory and the cores that it was given."""
+    command = [sys.executable, "-m", "lmgraft", *map(str, arguments), "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return json.loads(output) | {"peak_gigabytes": usage.ru_maxrss * 1024 / 1e9, "cores": len(os.sched_getaffinity(0))}
+
+
+def head(source: Path, size: int, name: str) -> Path:
+    """Write the whole lines among the first `size` bytes of a corpus."""
+    text, target = read_corpus(source).text().encode()[:size], WORK / name
+    target.write_bytes(text[: text.rindex(b"\n") + 1])
+    return target
+
+
+def print_header(*columns: str) -> None:
+    print()
+    print_row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
