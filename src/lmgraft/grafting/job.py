@@ -75,7 +75,7 @@ def train(
             validate=lessons.validate,
             schedule=Schedule(stage=TRAINING, groups=groups, passes=facts.choice.passes, checks=checks),
             run=run,
-            checkpoints=checkpoints and Checkpoints(checkpoints, run, {"trust": lessons.trust}),
+            checkpoints=Checkpoints(checkpoints, run, {"trust": lessons.trust}) if checkpoints else None,
         )
     plan = Plan(
         vocabulary=facts.choice.mode,

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -51,6 +51,10 @@ class Schedule:
     checks: int = 6  # validations after the first, at least
 
 
+def _whole(batch: Any) -> list[Any]:
+    return [batch]
+
+
 def fit(
     module: nn.Module,
     batches: Batches[B],
@@ -59,7 +63,7 @@ def fit(
     validate: Callable[[], float],
     schedule: Schedule,
     run: Run,
-    parts: Callable[[B], Sequence[P]] = lambda batch: [cast(P, batch)],
+    parts: Callable[[B], Sequence[P]] = _whole,
     checkpoints: Checkpoints | None = None,
 ) -> History:
     """Train `module`, and leave it in evaluation mode with the weights that validated lowest.
@@ -139,7 +143,7 @@ def _backward(module: nn.Module, parts: Sequence[P], loss: Callable[[nn.Module, 
 
 def _state(trained: list[Tensor], best: list[Tensor], optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
     """Every tensor that training changes. Adam makes its own at the first step, too late for a checkpoint to fill."""
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for number, (parameter, kept) in enumerate(zip(trained, best, strict=True)):
         moments = {name: torch.zeros_like(parameter) for name in ("exp_avg", "exp_avg_sq")}
         optimizer.state[parameter] = {"step": torch.zeros((), device=parameter.device), **moments}

@@ -38,8 +38,9 @@ def sharded(module: M, units: Callable[[M], Sequence[nn.Module]], run: Run) -> I
         "reshard_after_forward": True,
         "ignored_params": {parameter for parameter in module.parameters() if not parameter.numel()},
     }
-    for unit in [*units(twin), twin]:
+    for unit in units(twin):
         fully_shard(unit, **settings)
+    fully_shard(twin, **settings)
     parts: dict[str, Any] = dict(twin.named_parameters())
     for parameter in whole.values():
         parameter.data = parameter.new_empty(0)
