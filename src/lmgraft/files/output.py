@@ -38,7 +38,7 @@ def last_checkpoint(checkpoints: Path) -> Path | None:
 def check_output(out: Path, *, overwrite: bool, resume: bool = False, inputs: Iterable[Path] = ()) -> None:
     """Raise now, writing nothing, whatever would otherwise stop the result from being saved."""
     target, partial = _locate(out)
-    with _writing(out):
+    with writing(out):
         for path in inputs:
             if any(Path(os.path.realpath(path)).is_relative_to(folder) for folder in (target, partial)):
                 raise InputError(f"writing {out} would replace the input {path}; choose another --out.")
@@ -64,7 +64,7 @@ def staged_output(out: Path, *, overwrite: bool, resume: bool = False) -> Iterat
     overwrite = overwrite or (resume and _is_unfinished(target))
     stage = Stage(partial / "new", partial / "scratch", checkpoints_of(out))
     with ExitStack() as cleanup:
-        with _writing(out):
+        with writing(out):
             cleanup.callback(_remove_empty, [parent for parent in target.parents if not parent.exists()])
             partial.mkdir(parents=True, exist_ok=True)
             (partial / MARKER).touch()
@@ -82,7 +82,7 @@ def staged_output(out: Path, *, overwrite: bool, resume: bool = False) -> Iterat
             stage.scratch.mkdir()
         with _room_to_write(out, stage):
             yield stage
-        with _writing(out):
+        with writing(out):
             _publish(stage.folder, out, target, overwrite)
         if not stage.unfinished:
             shutil.rmtree(stage.checkpoints, ignore_errors=True)
@@ -181,8 +181,10 @@ def _room_to_write(out: Path, stage: Stage) -> Iterator[None]:
 
 
 @contextmanager
-def _writing(out: Path) -> Iterator[None]:
+def writing(out: Path, flag: str = "--out") -> Iterator[None]:
+    """A failure of the disk becomes an InputError."""
     try:
         yield
     except OSError as error:
-        raise InputError(f"{out} cannot be written ({error.strerror}); choose another --out.") from error
+        cause = error.strerror or "the disk may be full"  # NumPy reports a short write without its reason
+        raise InputError(f"{out} cannot be written ({cause}); choose another {flag}.") from error

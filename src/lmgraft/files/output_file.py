@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmgraft.errors import InputError
+from lmgraft.files.output import writing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,13 +60,3 @@ class OutputFiles:
             self.paths[0].parent.mkdir(parents=True, exist_ok=True)
             for stage, path in zip(stages, self.paths, strict=True):
                 stage.replace(path)
-
-
-@contextmanager
-def writing(out: Path, flag: str = "--out") -> Iterator[None]:
-    """A failure of the disk becomes an InputError."""
-    try:
-        yield
-    except OSError as error:
-        cause = error.strerror or "the disk may be full"  # NumPy reports a short write without its reason
-        raise InputError(f"{out} cannot be written ({cause}); choose another {flag}.") from error
