@@ -11,10 +11,14 @@ __all__ = [
     "AlignResult",
     "EvaluateAlignmentResult",
     "EvaluateOptions",
+    "EvaluateReordererResult",
     "EvaluateResult",
     "GenerateOptions",
     "GenerateResult",
     "InputError",
+    "ReorderResult",
+    "TrainReordererOptions",
+    "TrainReordererResult",
     "TrainVectorsOptions",
     "TrainVectorsResult",
     "TransferForecast",
@@ -24,10 +28,13 @@ __all__ = [
     "align_vectors",
     "evaluate",
     "evaluate_alignment",
+    "evaluate_reorderer",
     "forecast_transfer",
     "generate",
     "load_model",
     "read_corpus",
+    "reorder_sentences",
+    "train_reorderer",
     "train_vectors",
     "transfer",
     "translate_words",
@@ -47,6 +54,13 @@ _HOMES = {
     "TransferOptions": "grafting.options",
     "TransferForecast": "report.outcome",
     "TransferResult": "report.outcome",
+    "EvaluateReordererResult": "reordering.results",
+    "ReorderResult": "reordering.results",
+    "TrainReordererResult": "reordering.results",
+    "TrainReordererOptions": "api.reorder",
+    "evaluate_reorderer": "api.reorder",
+    "reorder_sentences": "api.reorder",
+    "train_reorderer": "api.reorder",
     "read_corpus": "text.corpus",
     "AlignResult": "api.vectors",
     "EvaluateAlignmentResult": "api.vectors",
@@ -64,6 +78,7 @@ if TYPE_CHECKING:
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
     from lmgraft.api.generate import GenerateResult, generate
     from lmgraft.api.load import load_model
+    from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
     from lmgraft.api.transfer import forecast_transfer, transfer
     from lmgraft.api.vectors import (
         AlignResult,
@@ -78,6 +93,7 @@ if TYPE_CHECKING:
     from lmgraft.decoding.options import GenerateOptions
     from lmgraft.errors import InputError
     from lmgraft.grafting.options import TransferOptions
+    from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
     from lmgraft.report.outcome import TransferForecast, TransferResult
     from lmgraft.text.corpus import read_corpus
     from lmgraft.vectors.options import AlignOptions, TrainVectorsOptions

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,6 +25,9 @@ def generate(
     top_p: Annotated[
         float, typer.Option(help="Draw from the likeliest tokens that hold this much probability.")
     ] = GenerateOptions.top_p,
+    reorder: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Order each sentence's words with this `reorder train` folder.")
+    ] = None,
     seed: Seed = GenerateOptions.seed,
     device: Device = GenerateOptions.device,
     trust_remote_code: TrustRemoteCode = False,
@@ -44,13 +48,15 @@ def generate(
         seed=seed,
         device=device,
     )
-    if chat and not prompt:
+    if chat and not prompt and reorder is None:
         from lmgraft.api.generate import converse
 
         require(samples == 1, "--samples", samples, "1 in a conversation, or come with --prompt")
         texts: Iterable[str] = converse(model, _typed_lines(), options, trust_remote_code)
     else:
-        texts = lmgraft.generate(model, prompt, options=options, trust_remote_code=trust_remote_code).samples
+        texts = lmgraft.generate(
+            model, prompt, options=options, reorder=reorder, trust_remote_code=trust_remote_code
+        ).samples
     if as_json:
         print_json(lmgraft.GenerateResult(samples=list(texts)))
     else:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from lmgraft.cli import vectors
+from lmgraft.cli import reorder, vectors
 from lmgraft.cli.evaluate import evaluate
 from lmgraft.cli.generate import generate
 from lmgraft.cli.transfer import transfer
@@ -18,6 +18,7 @@ from lmgraft.errors import InputError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (transfer, evaluate, generate):
     app.command(no_args_is_help=True)(command)
+app.add_typer(reorder.app, name="reorder")
 app.add_typer(vectors.app, name="vectors")
 
 

@@ -1,0 +1,46 @@
+"""What the `reorder` commands return."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Mode = Literal["shuffled", "aligned"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainReordererResult:
+    out: str
+    mode: Mode
+    sentences: int  # distinct ones of the corpus that were trained on
+    pairs: int  # likewise, of the aligned file
+    steps: int
+    seconds: float
+    validation_bits_per_word: float  # that the true order costs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reordered:
+    text: str
+    words: list[str]  # and punctuation marks, as they came
+    permutation: list[int]  # words[permutation[0]] now stands first
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReorderResult:
+    sentences: list[Reordered]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderScore:
+    kendall_tau: float  # from -1 to 1; the mean over sentences
+    bleu: float
+    exact: float  # the share of sentences
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateReordererResult:
+    text: str
+    mode: Mode
+    sentences: int
+    model: OrderScore
+    unchanged: OrderScore
+    bigram: OrderScore
