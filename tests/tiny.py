@@ -33,9 +33,13 @@ LAYERS |= {"max_position_embeddings": 512}
 GROUPED = LAYERS | {"num_key_value_heads": 1, "head_dim": 16}
 
 
-def save_model(family: str, folder: Path) -> Path:
-    """Write a seeded model of two layers and its tokenizer into `folder`."""
+def save_model(family: str, folder: Path, *, lively: bool = False, **changes) -> Path:
+    """Write a seeded model of two layers and its tokenizer into `folder`, with `changes` to its config.
+
+    A fresh model hardly uses its attention, norms and biases. In a `lively` one, a fault in any of them shows.
+    """
     tokenizer, tokenizer_config, config, ends = _BUILDERS[family](family)
+    config |= changes
     for name in ("bos", "eos", "pad"):
         token = tokenizer_config.get(f"{name}_token")
         config.setdefault(f"{name}_token_id", token and tokenizer.token_to_id(token))
@@ -43,6 +47,8 @@ def save_model(family: str, folder: Path) -> Path:
     with torch.random.fork_rng():
         torch.manual_seed(0)
         model = AutoModelForCausalLM.from_config(AutoConfig.for_model(**config))
+        for weight in model.parameters() if lively else ():
+            weight.data += 0.2 * torch.randn_like(weight)
     if ends:
         model.generation_config.eos_token_id = [tokenizer.token_to_id(token) for token in ends]
     model.save_pretrained(folder)
@@ -82,6 +88,7 @@ def _byte_level(*, digits=None, first=(), last=(), **options):
 def _sentencepiece(first, *last_decoders):
     split = pre_tokenizers.Sequence([pre_tokenizers.Metaspace(), pre_tokenizers.Digits(individual_digits=True)])
     tokens, merges = _learn(split, 180)
+    merges = [("▁", "▁")] * ("▁▁" in first) + merges  # a converted vocabulary has a merge for every token of two parts
     tokenizer = _bpe([*first, *BYTE_TOKENS, *tokens], merges, unk_token="<unk>", fuse_unk=True, byte_fallback=True)
     tokenizer.decoder = decoders.Sequence(
         [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), *last_decoders]

@@ -13,6 +13,8 @@ __all__ = [
     "EvaluateOptions",
     "EvaluateReordererResult",
     "EvaluateResult",
+    "ExportOptions",
+    "ExportResult",
     "GenerateOptions",
     "GenerateResult",
     "InputError",
@@ -29,6 +31,7 @@ __all__ = [
     "evaluate",
     "evaluate_alignment",
     "evaluate_reorderer",
+    "export",
     "forecast_transfer",
     "generate",
     "load_model",
@@ -44,6 +47,7 @@ _HOMES = {
     "EvaluateOptions": "api.evaluate",
     "EvaluateResult": "api.evaluate",
     "evaluate": "api.evaluate",
+    "export": "api.export",
     "GenerateResult": "api.generate",
     "generate": "api.generate",
     "load_model": "api.load",
@@ -61,6 +65,8 @@ _HOMES = {
     "evaluate_reorderer": "api.reorder",
     "reorder_sentences": "api.reorder",
     "train_reorderer": "api.reorder",
+    "ExportOptions": "runtimes.options",
+    "ExportResult": "runtimes.options",
     "read_corpus": "text.corpus",
     "AlignResult": "api.vectors",
     "EvaluateAlignmentResult": "api.vectors",
@@ -76,6 +82,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
+    from lmgraft.api.export import export
     from lmgraft.api.generate import GenerateResult, generate
     from lmgraft.api.load import load_model
     from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
@@ -95,6 +102,7 @@ if TYPE_CHECKING:
     from lmgraft.grafting.options import TransferOptions
     from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
     from lmgraft.report.outcome import TransferForecast, TransferResult
+    from lmgraft.runtimes.options import ExportOptions, ExportResult
     from lmgraft.text.corpus import read_corpus
     from lmgraft.vectors.options import AlignOptions, TrainVectorsOptions
 else:

@@ -1,0 +1,75 @@
+"""Exports in llama.cpp itself, against transformers."""
+
+import shutil
+
+import pytest
+import servers
+import tiny
+import torch
+from tokenizers import Tokenizer, pre_tokenizers
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from lmgraft import ExportOptions, TransferOptions, export, transfer
+
+pytestmark = pytest.mark.skipif(not shutil.which("llama-server"), reason="llama.cpp's llama-server is not on PATH")
+
+FAMILIES = ["llama2", "llama3", "qwen2", "qwen3", "gemma2", "gemma3"]
+VARIANTS = ["llama3.1", "llama3.biased", "qwen3.yarn", "gemma2.scaled", "gemma3.deep"]
+AWKWARD = "It'S 1234567  or\t½,   č Ö ሰላም 🙂\r\n\n\n <table> <tool_call> 1968 ok\n"
+
+
+def log_prob_gap(server, folder, text):
+    """The largest difference among the likeliest tokens to follow `text`."""
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model = AutoModelForCausalLM.from_pretrained(folder, attn_implementation="eager", dtype=torch.float32)
+    ids = tokenizer(text).input_ids[:200]
+    top, found = server.next_log_probs(ids, likeliest=50, of_token=tokenizer.convert_tokens_to_ids("a"))
+    return (model(torch.tensor([ids])).logits[0, -1].log_softmax(-1)[top] - found).abs().max().item()
+
+
+@pytest.mark.parametrize("name", FAMILIES + VARIANTS)
+def test_ids_probabilities_and_greedy_tokens_are_the_same(name, lively, danish_test, tmp_path):
+    folder, text = lively(name), tiny.ENGLISH + AWKWARD + danish_test.read_text("utf-8")
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model = AutoModelForCausalLM.from_pretrained(folder, attn_implementation="eager")
+    prompt = tokenizer("The orchard stands", return_tensors="pt")
+    banned = servers.part_characters(tokenizer)  # the server refuses to return a reply that is not UTF-8
+    whole = model.generate(**prompt, max_new_tokens=12, do_sample=False, suppress_tokens=banned)
+    written = whole[0, prompt.input_ids.shape[1] :]
+    done = export(folder, gguf=tmp_path / "m.gguf", options=ExportOptions(weights="f32"))
+    with servers.llama_cpp(done.gguf) as server:
+        assert server.encode(text) == tokenizer(text).input_ids
+        assert server.decode(tokenizer.encode(text, add_special_tokens=False)).removeprefix(" ") == text
+        assert log_prob_gap(server, folder, text) < 0.01
+        assert server.greedy("The orchard stands", 12, banned=banned)["tokens"] == written.tolist()
+
+
+@pytest.mark.parametrize("mode", ["extend", "replace"])
+@pytest.mark.parametrize("family", ["llama2", "llama3", "qwen2", "gemma3"])
+def test_a_new_vocabulary_gives_the_same_ids(family, mode, lively, danish, danish_test, tmp_path):
+    options = TransferOptions(vocabulary=mode, steps=1, context=32, batch_size=2, device="cpu", precision="fp32")
+    transfer(lively(family), danish, out=tmp_path / "da", options=options, report=False)
+    text = danish_test.read_text("utf-8") + AWKWARD + tiny.ENGLISH
+    done = export(tmp_path / "da", gguf=tmp_path / "da.gguf", options=ExportOptions(weights="f32"))
+    with servers.llama_cpp(done.gguf) as server:
+        assert server.encode(text) == AutoTokenizer.from_pretrained(tmp_path / "da")(text).input_ids
+        assert log_prob_gap(server, tmp_path / "da", text) < 0.01
+
+
+@pytest.mark.parametrize("digits_apart", [False, True])
+def test_smollm_with_and_without_its_digit_rule(digits_apart, lively, tmp_path):
+    folder = shutil.copytree(lively("llama3"), tmp_path / "model")
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    steps = [pre_tokenizers.Digits(individual_digits=True)] * digits_apart
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([*steps, pre_tokenizers.ByteLevel(add_prefix_space=False)])
+    tokenizer.model.ignore_merges = False
+    tokenizer.save(str(folder / "tokenizer.json"))
+    with servers.llama_cpp(export(folder, gguf=tmp_path / "m.gguf").gguf) as server:
+        assert server.encode(tiny.ENGLISH + AWKWARD) == tokenizer.encode(tiny.ENGLISH + AWKWARD).ids
+
+
+@pytest.mark.parametrize(("weights", "nats"), [("f16", 0.02), ("bf16", 0.1), ("q8_0", 0.3)])
+def test_smaller_weights_stay_close(weights, nats, lively, tmp_path):
+    done = export(lively("qwen2"), gguf=tmp_path / "m.gguf", options=ExportOptions(weights=weights))
+    with servers.llama_cpp(done.gguf) as server:
+        assert log_prob_gap(server, lively("qwen2"), tiny.ENGLISH) < nats
