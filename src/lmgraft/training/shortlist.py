@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional
+
+# On a CPU, PyTorch compiles and keeps a bf16 kernel for each shape that it meets, which costs time and gigabytes.
+# So a list is padded to a multiple of this, with copies of its last token that weigh nothing.
+LENGTH_STEP = 64
+WEIGHTLESS = -1e4
 
 
 @dataclass(frozen=True)
 class Shortlist:
-    tokens: Tensor  # (listed,), ascending
+    tokens: Tensor  # (listed,), in order
     log_weights: Tensor  # (listed,): each stands for this many tokens like it; add it to the token's logit
     targets: Tensor  # the place of each target in `tokens`
 
@@ -28,4 +34,9 @@ class Shortlists:
         tokens = listed.nonzero()[:, 0]
         # A token is listed if it is drawn, or if it is any of the batch's targets.
         missed = (1 - self.chances[tokens]) * (1 - self.frequencies[tokens]) ** targets.numel()
-        return Shortlist(tokens, -torch.log1p(-missed), torch.searchsorted(tokens, targets.contiguous()))
+        padding = -len(tokens) % LENGTH_STEP
+        return Shortlist(
+            torch.cat([tokens, tokens[-1:].expand(padding)]),
+            functional.pad(-torch.log1p(-missed), (0, padding), value=WEIGHTLESS),
+            torch.searchsorted(tokens, targets.contiguous()),
+        )
