@@ -88,6 +88,7 @@ def test_memory_does_not_grow_with_the_text(tmp_path):
     ("name", "content", "text_field"),
     [
         ("a.jsonl", '{"id": "a7", "body": "God dag."}\n{"id": "a8", "body": null}\n', None),
+        ("a.json", '\n[\n  {\n    "text": "God dag."\n  },\n  {"text": ""}\n]\n', None),
         ("a.jsonl", '{"text": "Nej tak.", "Da ": "God dag."}\n', "da"),
         ("a.tsv", "God dag.\tda\n", None),
         ("a.tsv", "Good day.\tGod dag.\n", "2"),
@@ -114,7 +115,8 @@ def test_other_columns_become_fields_and_half_an_emoji_is_replaced(tmp_path):
         ("a.jsonl", '{"text": "Ja."}\n{"text": "Ne', "line 2: .*cut off"),
         ("a.jsonl", '{"text": "Ja."}\n{"body": "Nej."}\n', "line 2: 'text' is missing"),
         ("a.jsonl", '{"text": ["Ja."]}\n', "not a string"),
-        ("a.json", '[{"text": "Ja."}]\n', "not a JSON object"),
+        ("a.json", '[{"text": "Ja."},\n\n"Nej."]\n', "line 3: not a JSON object"),
+        ("a.json", '[{"text": "Ja."},\n', "cut off"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
         ("a.csv", "en,da\nGood day.,God dag.\n", "'en', 'da' with --text-field"),
         ("a.csv", "id,source\n1,blog\n2,news\n", "'id', 'source' with --text-field"),

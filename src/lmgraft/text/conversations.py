@@ -6,7 +6,7 @@ from typing import Any
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
-from lmgraft.files.records import read_jsonl
+from lmgraft.files.records import read_json
 from lmgraft.files.tables import column_key
 from lmgraft.text.formats import encodable
 
@@ -21,7 +21,7 @@ _FORM = '{"messages": [{"role": "user", "content": "..."}, {"role": "assistant",
 def read_conversations(path: Path) -> Iterator[Conversation]:
     """One a line, under `messages` with `role` and `content`, or under `conversations` with `from` and `value`."""
     number = 0
-    for number, record in read_jsonl(path):
+    for number, record in read_json(path):
         messages = _field(record, "messages", "conversations", "conversation")
         if not isinstance(messages, list):
             raise InputError(f"{path}, line {number}: there is no list of messages; write {_FORM}.")

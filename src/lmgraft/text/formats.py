@@ -8,7 +8,7 @@ from typing import Any
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, read_lines
-from lmgraft.files.records import Record, read_jsonl, read_parquet
+from lmgraft.files.records import Record, read_json, read_parquet
 from lmgraft.files.tables import column_key, read_table
 from lmgraft.text.document import Document, clean, raw_lines
 from lmgraft.text.treebank import read_treebank
@@ -21,7 +21,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def read_documents(path: Path, text_field: str | None) -> Iterator[Document]:
     match format_suffix(path):
         case ".jsonl" | ".ndjson" | ".json":
-            return from_records(str(path), read_jsonl(path), text_field)
+            return from_records(str(path), read_json(path), text_field)
         case ".csv" | ".tsv" | ".tab":
             return from_records(str(path), read_table(path, expected=text_field or "text"), text_field)
         case ".parquet":
