@@ -11,7 +11,7 @@ from lmgraft.vectors.sentences import Sentences
 CHUNK_WORDS = 1_000_000
 BATCH_PAIRS = 4096
 FULL_WEIGHT_COUNT = 10  # the paper's 100 is for billions of words
-LEARNING_RATE = 0.1
+LEARNING_RATE = 0.3  # the paper's 0.05 is for 50 passes or more; 0.7 is already too high
 
 
 def cooccurrences(sentences: Sentences, window: int, run: Run) -> tuple[Tensor, Tensor]:
