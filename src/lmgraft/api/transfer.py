@@ -5,7 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from lmgraft.api.evaluate import read_scored
-from lmgraft.api.transfer_request import Request, Texts
+from lmgraft.api.transfer_request import Request, Texts, require_nothing_to_train
 from lmgraft.errors import InputError
 from lmgraft.files.output import check_output
 from lmgraft.grafting.options import TransferOptions
@@ -16,7 +16,7 @@ from lmgraft.training.launcher import is_follower, launched_with_others
 
 def transfer(
     model: str | PathLike[str],
-    corpus: Paths,
+    corpus: Paths = (),
     *,
     out: str | PathLike[str],
     test: Paths = (),
@@ -32,9 +32,11 @@ def transfer(
 
     The report compares the result with the untouched model and two baselines on each `test` file, or on the
     validation text where there is none. Ctrl-C during training saves the best model so far, and `training.stop` is
-    then "interrupted". Raises InputError for whatever the caller can mend.
+    then "interrupted". The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
     """
     request, out = _request(model, options, trust_remote_code), Path(out)
+    if untrained := request.options.method == "zero-shot" and not each_path(corpus):
+        require_nothing_to_train(request.options)
     if is_follower():
         from lmgraft.api.transfer_stages import follow
 
@@ -43,7 +45,7 @@ def transfer(
     tests = [read_scored(path, text_field) for path in each_path(test)]
     inputs = [*texts.paths, *(path for each in tests for path in each.paths), *filter(Path.exists, [Path(model)])]
     check_output(out, overwrite=overwrite, resume=resume, inputs=inputs)
-    material = texts.read()
+    material = None if untrained else texts.read()
 
     # Importing PyTorch takes seconds. They count towards the budget, and the mistakes above do not wait for them.
     from lmgraft.api.transfer_stages import Order, lead
@@ -67,6 +69,8 @@ def forecast_transfer(
     request = _request(model, options, trust_remote_code)
     if launched_with_others():
         raise InputError("--dry-run measures one process; run it without torchrun or accelerate launch.")
+    if not each_path(corpus):
+        raise InputError("--dry-run forecasts training, which needs a corpus; name one, or leave --dry-run out.")
     texts = Texts(corpus, request.options, text_field)
     material = texts.read()
 

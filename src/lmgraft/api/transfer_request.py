@@ -1,21 +1,26 @@
 """What the user gave to `transfer`, read and checked before PyTorch is imported."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
+from os import fspath
 from pathlib import Path
 
 from lmgraft.api.samples import sample_path
 from lmgraft.errors import InputError
-from lmgraft.grafting.material import Material
+from lmgraft.grafting.material import Material, Words
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.report.outcome import CorpusFacts
 from lmgraft.text.conversations import read_conversations
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.hub import is_data_set
 from lmgraft.text.split import MAX_VALIDATION_BYTES
+from lmgraft.training.launcher import launched_with_others
+from lmgraft.vectors.dictionary import read_dictionary
 
 SMALLEST_CORPUS = 10_000  # bytes
 KEPT_VALIDATION_BYTES = 8_000
+MOST_WORDS = 40_000  # of a file of vectors; rarer ones would get no token
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +39,27 @@ class Texts:
     def __init__(self, corpus: Paths, options: TransferOptions, text_field: str | None) -> None:
         self.options, self.text_field = options, text_field
         names = each_path(corpus)
-        self.corpus = read_corpus(names, text_field=text_field)
-        self.names = [*filter(is_data_set, names), *map(str, self.corpus.paths)]
+        self.corpus = read_corpus(names, text_field=text_field) if names else None
+        own = self.corpus.paths if self.corpus else ()
+        self.names = [*filter(is_data_set, names), *map(str, own)]
         self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None
-        self.paths = [*self.corpus.paths, *(self.kept.paths if self.kept else ())]
-        self.paths += [Path(options.chat)] if options.chat else []
+        self.paths = [*own, *(self.kept.paths if self.kept else ())]
+        self.paths += [Path(path) for path in (options.chat, options.vectors, options.dictionary) if path]
+
+    @cached_property
+    def words(self) -> Words | None:
+        vectors, dictionary = self.options.vectors, self.options.dictionary
+        if not (vectors and dictionary):
+            return None
+        pairs = read_dictionary(Path(dictionary))
+        from lmgraft.vectors.files import read_vectors
+
+        table = read_vectors(Path(vectors), top=MOST_WORDS)
+        return Words(vectors=table, pairs=pairs, vectors_name=fspath(vectors), dictionary_name=fspath(dictionary))
 
     def read(self) -> Material:
+        if self.corpus is None:
+            raise InputError("CORPUS is missing; name a text in the new language, or use --method zero-shot.")
         conversations = list(read_conversations(Path(self.options.chat))) if self.options.chat else []
         _require_enough(self.corpus)
         seed = self.options.seed
@@ -49,6 +68,7 @@ class Texts:
             split=self.corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options)),
             conversations=conversations,
             questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
+            words=self.words,
         )
 
     def facts(self, material: Material) -> CorpusFacts:
@@ -60,6 +80,16 @@ class Texts:
             lines=split.lines,
             repeated_lines=split.repeated_lines,
         )
+
+
+def require_nothing_to_train(options: TransferOptions) -> None:
+    """For a transfer without a corpus."""
+    given = {"--keep-text": options.keep_text, "--chat": options.chat, "--learning-rate": options.learning_rate}
+    given[f"--core {options.core}"] = options.core in ("lora", "full")
+    if flag := next(filter(given.get, given), None):
+        raise InputError(f"{flag} is for training, and without a corpus nothing is trained; leave it out, or add one.")
+    if launched_with_others():
+        raise InputError("a transfer without a corpus takes one process; run it without torchrun or accelerate launch.")
 
 
 def _require_enough(corpus: Corpus) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import torch
 
@@ -17,6 +18,8 @@ from lmgraft.training.run import Run
 
 
 def size_up(request: Request, options: TransferOptions, corpus_bytes: int, run: Run) -> tuple[Shape, Layout]:
+    if options.method == "zero-shot" and options.core == "auto":
+        options = replace(options, core="frozen")
     config = read_config(request.model, trust_remote_code=request.trust_remote_code)
     shape = Shape.of(config, trust_remote_code=request.trust_remote_code)
     return shape, choose_layout(request.model, shape, positions_of(config), corpus_bytes, options, run)

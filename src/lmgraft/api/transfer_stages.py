@@ -8,6 +8,7 @@ from lmgraft.api.comparison import compare
 from lmgraft.api.transfer_request import Request, Texts
 from lmgraft.api.transfer_resuming import identity, read_note, write_note
 from lmgraft.api.transfer_source import fetch_source, load, size_up, within_memory
+from lmgraft.api.transfer_zero_shot import build_and_save, compare_without_corpus
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import Stage, staged_output
 from lmgraft.grafting import job
@@ -34,7 +35,7 @@ class Order:
     """What only the leader knows."""
 
     texts: Texts
-    material: Material
+    material: Material | None  # None without a corpus
     tests: list[Corpus]
     out: Path
     report: bool
@@ -47,8 +48,11 @@ def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
     with progress_display(progress) as show:
         run = start_run(request.options, started=request.started, progress=show, together=True)
         with staged_output(order.out, overwrite=order.overwrite, resume=order.resume) as stage:
-            result, layout, run = _graft_and_save(request, order, stage, run)
-            stage.unfinished = result.training.stop == "interrupted"
+            if order.material:
+                result, layout, run = _graft_and_save(request, order, order.material, stage, run)
+            else:
+                result, layout, run = build_and_save(request, order.texts, order.out, stage.folder, run)
+            stage.unfinished = result.training is not None and result.training.stop == "interrupted"
             try:
                 if order.report and not stage.unfinished:
                     result = _report(result, request, order, stage.folder, layout, run.alone())
@@ -72,17 +76,19 @@ def follow(request: Request) -> TransferResult:
     return run.team.hear()
 
 
-def _graft_and_save(request: Request, order: Order, stage: Stage, run: Run) -> tuple[TransferResult, Layout, Run]:
+def _graft_and_save(
+    request: Request, order: Order, material: Material, stage: Stage, run: Run
+) -> tuple[TransferResult, Layout, Run]:
     options, command, folder = request.options, identity(request, order.texts), stage.checkpoints / PREPARED
     if resumed := folder.exists():
         options, preparing = read_note(folder, command, options)
         run = run.postponed(-max(preparing, seconds_spent(stage.checkpoints)))
-    _, layout = size_up(request, options, order.material.split.train.size, run)
+    _, layout = size_up(request, options, material.split.train.size, run)
     with within_memory(request, layout, run):
         source, run = fetch_source(request, layout, run)
         core, budget = find_core(source, layout.context), run.reserve(export_seconds(source))
         if not resumed:
-            _prepare(source, core, order.material, layout, options, budget, stage.scratch)
+            _prepare(source, core, material, layout, options, budget, stage.scratch)
             write_note(stage.scratch, command, layout, run.seconds_used)
             stage.checkpoints.mkdir(exist_ok=True)
             stage.scratch.rename(folder)
@@ -92,7 +98,7 @@ def _graft_and_save(request: Request, order: Order, stage: Stage, run: Run) -> t
         plan, history = job.train(source, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
 
         run.announce("Saving and checking the model")
-        transferred = job.fold(source, prepared, plan, history)
+        transferred, words = job.fold(source, prepared, plan, history), prepared.facts.words
         del prepared
         warnings = _warnings(transferred.training, options, nothing_to_resume=order.resume and not resumed)
         if transferred.training.worse and options.vocabulary == "auto":
@@ -104,7 +110,8 @@ def _graft_and_save(request: Request, order: Order, stage: Stage, run: Run) -> t
         out=str(order.out),
         seconds=run.seconds_used,
         plan=transferred.plan,
-        corpus=order.texts.facts(order.material),
+        corpus=order.texts.facts(material),
+        words=words,
         training=transferred.training,
         warnings=warnings,
         report=None,
@@ -123,7 +130,10 @@ def _report(
     result: TransferResult, request: Request, order: Order, folder: Path, layout: Layout, run: Run
 ) -> TransferResult:
     transferred, untouched = (partial(load, name, request, layout, run) for name in (str(folder), request.model))
-    result = replace(result, report=compare(transferred, untouched, order.material, order.tests, run))
+    if order.material:
+        result = replace(result, report=compare(transferred, untouched, order.material, order.tests, run))
+    else:
+        result = replace(result, report=compare_without_corpus(transferred, untouched, order.tests, run))
     (folder / "report.html").write_text(report_page(result), encoding="utf-8")
     return result
 

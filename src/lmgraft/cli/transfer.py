@@ -18,8 +18,8 @@ from lmgraft.cli.common import (
     print_text,
 )
 from lmgraft.errors import InputError
-from lmgraft.grafting.options import CoreChoice, TransferOptions, VocabularyChoice
-from lmgraft.report.outcome import MODELS, TransferResult
+from lmgraft.grafting.options import CoreChoice, TransferMethod, TransferOptions, VocabularyChoice
+from lmgraft.report.outcome import TransferResult, compared
 from lmgraft.report.verdict import account, outlook
 from lmgraft.training.launcher import is_follower
 from lmgraft.training.options import Precision
@@ -28,8 +28,9 @@ from lmgraft.training.options import Precision
 def transfer(
     model: Model,
     corpus: Annotated[
-        list[str], typer.Argument(metavar="CORPUS...", help="Files, folders or hf:OWNER/NAME in the new language.")
-    ],
+        list[str] | None,
+        typer.Argument(metavar="CORPUS...", help="Files, folders or hf:OWNER/NAME in the new language."),
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write. Required, but for a dry run.")] = None,
     test: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A text to compare the models on; repeatable.")
@@ -70,6 +71,17 @@ def transfer(
     keep_share: Annotated[float, typer.Option(help="Its share of the sequences.")] = TransferOptions.keep_share,
     chat: Annotated[Path | None, typer.Option(help="Conversations to mix in, as JSON Lines.")] = None,
     chat_share: Annotated[float, typer.Option(help="Their share of the sequences.")] = TransferOptions.chat_share,
+    method: Annotated[
+        TransferMethod, typer.Option(case_sensitive=False, help="zero-shot needs no CORPUS, and trains no core.")
+    ] = TransferOptions.method,
+    vectors: Annotated[Path | None, typer.Option(help="The new language's word vectors, frequent first.")] = None,
+    dictionary: Annotated[
+        Path | None, typer.Option(help="Pairs of words or phrases, the model's language first.")
+    ] = None,
+    refine: Annotated[
+        bool, typer.Option(help="Also align the vectors by pairs beyond the dictionary's.")
+    ] = TransferOptions.refine,
+    phrases: Annotated[bool, typer.Option("--phrases", help="Make frequent expressions single tokens.")] = False,
     seed: Seed = TransferOptions.seed,
     device: Device = TransferOptions.device,
     precision: Annotated[
@@ -88,6 +100,7 @@ def transfer(
     \b
     Example:
       lmgraft transfer distilbert/distilgpt2 da.txt --test da.test.txt --minutes 10 --out da-model
+      lmgraft transfer distilbert/distilgpt2 --method zero-shot --vectors da.vec --dictionary en-da.txt --out da-zero
     """
     options = TransferOptions(
         minutes=minutes,
@@ -104,10 +117,16 @@ def transfer(
         keep_share=keep_share,
         chat=chat,
         chat_share=chat_share,
+        method=method,
+        vectors=vectors,
+        dictionary=dictionary,
+        refine=refine,
+        phrases=phrases,
         seed=seed,
         device=device,
         precision=precision,
     )
+    corpus = corpus or []
     if dry_run:
         forecast = lmgraft.forecast_transfer(
             model, corpus, options=options, text_field=text_field, trust_remote_code=trust_remote_code, progress=True
@@ -137,7 +156,7 @@ def transfer(
     for warning in result.warnings:
         typer.echo(f"warning: {warning}", err=True)
     (print_json if as_json else _print_result)(result)
-    if result.training.stop == "interrupted":
+    if result.training and result.training.stop == "interrupted":
         raise typer.Exit(130)
 
 
@@ -152,13 +171,15 @@ def _print_result(result: TransferResult) -> None:
         print_text()
         for sample in report.samples:
             print_text("Sample: " + " ".join(sample.transferred.split()))
+    if report and report.tests:
+        models = compared(result)
         print_text()
         print_table(
-            ["Bits per byte", *MODELS.values(), "Tokens per word", "Overlap"],
+            ["Bits per byte", *models.values(), "Tokens per word", "Overlap"],
             (
                 [
                     Path(test.text).name,
-                    *(f"{test.bits_per_byte[key]:.3f}" for key in MODELS),
+                    *(f"{test.bits_per_byte[key]:.3f}" for key in models),
                     "{untouched:.2f} to {transferred:.2f}".format(**test.tokens_per_word),
                     f"{test.overlap:.1%}",
                 ]

@@ -76,7 +76,7 @@ def _fit_head(
     base: Tensor, new: Tensor, pilot: Pilot, states: Tensor, pilot_states: Tensor, held_out: Tensor, targets: Tensor
 ) -> WhiteHead:
     """Blend what the source's rows, the table and the token counts each predict, in the best proportions."""
-    whitening, colouring = _whitening(states)
+    whitening, colouring = whiten(states)
     white = states @ whitening
     mean = white.mean(0)
     constant = mean / mean.square().sum()
@@ -104,7 +104,7 @@ def _fit_head(
     return WhiteHead(Rows(rows, pilot.slots, pilot.table, weights[1] * translation), whitening, constant)
 
 
-def _whitening(states: Tensor) -> tuple[Tensor, Tensor]:
+def whiten(states: Tensor) -> tuple[Tensor, Tensor]:
     """W and C, such that states · W have a second moment of 1 in every direction, and (h · W) · (r · C) = h · r."""
     precise = states.cpu().double()
     variances, directions = torch.linalg.eigh(precise.T @ precise / len(precise))

@@ -1,6 +1,6 @@
 """What `auto` decides, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.grafting.vocabulary import Mode
@@ -12,6 +12,8 @@ WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language near
 FEW_MERGES = 300
 FEWEST_STEPS = 30  # before new rows pay
 TOKENS_A_MERGE = 100  # of training, for each new token that starts with no help from the pilot
+WORD_TOKENS = 30_000  # for the words that have a vector
+_UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +31,10 @@ class Evidence:
     def familiar(self) -> bool:
         """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
         return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
+
+    @property
+    def suits_pilot(self) -> bool:
+        return self.corpus_bytes >= AMPLE_CORPUS and not self.familiar and not self.chat
 
     def fewer_steps_than(self, steps: int) -> bool:
         return self.steps is not None and self.steps < steps
@@ -53,13 +59,14 @@ class Choice:
 
 
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
+    if options.vectors:
+        choice = choose_for_words(options, changeable=evidence.changeable, chat=evidence.chat)
+        return replace(choice, guided=evidence.suits_pilot and options.method != "zero-shot")
     if options.vocabulary == "auto":
         mode, reason = _automatic(evidence, sized=options.vocabulary_size is not None)
     else:
         mode, reason = options.vocabulary, "It was asked for."
-    guided = mode == "replace" or (
-        evidence.corpus_bytes >= AMPLE_CORPUS and not evidence.familiar and not evidence.chat
-    )
+    guided = mode == "replace" or evidence.suits_pilot
     size = suitable_size(evidence.corpus_bytes)
     if mode == "extend" and evidence.corpus_bytes < AMPLE_CORPUS:
         size = FEW_MERGES
@@ -68,11 +75,25 @@ def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
     return Choice(mode=mode, size=options.vocabulary_size or size, guided=guided, reason=reason)
 
 
+def choose_for_words(options: TransferOptions, *, changeable: bool, chat: bool) -> Choice:
+    """Word vectors are of use only where the words are tokens."""
+    mode: Mode
+    if options.vocabulary != "auto":
+        mode, reason = options.vocabulary, "It was asked for."
+    elif not changeable:
+        mode, reason = "keep", _UNCHANGEABLE
+    elif chat or options.keep_text:
+        mode, reason = "extend", "The words with a vector become tokens, beside those that the source language needs."
+    else:
+        mode, reason = "replace", "The words with a vector become tokens."
+    return Choice(mode=mode, size=options.vocabulary_size or WORD_TOKENS, guided=False, reason=reason)
+
+
 def _automatic(evidence: Evidence, *, sized: bool) -> tuple[Mode, str]:
     corpus = f"{evidence.corpus_bytes / 1000:,.0f} kB"
     spelling = f"{evidence.bytes_per_token:.1f} bytes a token"
     if not evidence.changeable:
-        return "keep", "Only BPE vocabularies that can spell every byte can be changed."
+        return "keep", _UNCHANGEABLE
     if evidence.fewer_steps_than(FEWEST_STEPS) and not sized:
         return "keep", f"The budget allows about {evidence.steps:.0f} steps, too few to learn new tokens."
     if evidence.familiar:

@@ -11,10 +11,9 @@ from lmgraft.grafting.core import decoder_layers
 from lmgraft.grafting.footprint import Layout
 from lmgraft.grafting.graft import Graft
 from lmgraft.grafting.lessons import SHORTLIST, Lessons, parameter_groups
-from lmgraft.grafting.preparation import target_tokenizer
 from lmgraft.grafting.prepared import Prepared
 from lmgraft.grafting.syllabus import Aside, Syllabus
-from lmgraft.grafting.vocabulary import fit_vocabulary, move_token_ids
+from lmgraft.grafting.vocabulary import Vocabulary, fit_vocabulary, move_token_ids, target_tokenizer
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.report.outcome import CurvePoint, Plan, Training
 from lmgraft.training.batches import Windows
@@ -30,10 +29,14 @@ TRAINING = "Training"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Transferred:
+class Folded:
     model: Pretrained
     probe: Tensor  # a few tokens, and what the graft made of them before it was folded
     probe_log_probs: Tensor
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transferred(Folded):
     plan: Plan
     training: Training
 
@@ -92,9 +95,13 @@ def train(
         chat_share=facts.chat_share,
         device=str(run.device),
         processes=run.team.size,
-        precision="bf16" if run.precision == torch.bfloat16 else "fp32",
+        precision=precision_name(run),
     )
     return plan, history
+
+
+def precision_name(run: Run) -> str:
+    return "bf16" if run.precision == torch.bfloat16 else "fp32"
 
 
 def syllabus_of(prepared: Prepared, layout: Layout, run: Run) -> Syllabus:
@@ -116,16 +123,19 @@ def syllabus_of(prepared: Prepared, layout: Layout, run: Run) -> Syllabus:
     )
 
 
-def fold(source: Pretrained, prepared: Prepared, plan: Plan, history: History) -> Transferred:
-    graft, vocabulary = prepared.graft, prepared.vocabulary
-    probe = prepared.validation[: min(PROBE_TOKENS, source.positions // 2) + 1]
+def fold_graft(source: Pretrained, graft: Graft, vocabulary: Vocabulary, text: Tensor) -> Folded:
+    """The probe is cut from the tokens of `text`, after the start token."""
+    probe = text[: min(PROBE_TOKENS, source.positions // 2) + 1]
     probe_log_probs = graft.log_probs(probe.to(source.network.device)).cpu()
     for config in (source.network.config, source.network.generation_config):
         move_token_ids(config, vocabulary)
+    model = replace(source, network=graft.fold(), tokenizer=target_tokenizer(source, vocabulary))
+    return Folded(model=model, probe=probe[1:], probe_log_probs=probe_log_probs)
+
+
+def fold(source: Pretrained, prepared: Prepared, plan: Plan, history: History) -> Transferred:
     return Transferred(
-        model=replace(source, network=graft.fold(), tokenizer=target_tokenizer(source, vocabulary)),
-        probe=probe[1:],
-        probe_log_probs=probe_log_probs,
+        **vars(fold_graft(source, prepared.graft, prepared.vocabulary, prepared.validation)),
         plan=plan,
         training=Training(
             steps=history.step,

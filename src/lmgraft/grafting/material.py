@@ -1,10 +1,23 @@
-"""The texts of a transfer."""
+"""The texts and word lists of a transfer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from lmgraft.text.conversations import Conversation
 from lmgraft.text.corpus import Split
+from lmgraft.vectors.dictionary import Pair
+
+if TYPE_CHECKING:  # it imports PyTorch
+    from lmgraft.vectors.table import WordVectors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words:
+    vectors: "WordVectors"  # of the target language
+    pairs: Sequence[Pair]
+    vectors_name: str
+    dictionary_name: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,3 +26,4 @@ class Material:
     kept: Split | None = None  # of the text in the source language
     conversations: Sequence[Conversation] = ()
     questions: Sequence[str] = ()  # without conversations, a chat model rehearses its own replies to these
+    words: Words | None = None

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Literal, get_args
 
-from lmgraft.errors import require, require_choice
+from lmgraft.errors import InputError, require, require_choice
 from lmgraft.training.options import TrainingOptions
 
+TransferMethod = Literal["train", "zero-shot"]
 VocabularyChoice = Literal["auto", "keep", "extend", "replace"]
 CoreChoice = Literal["auto", "frozen", "lora", "full"]
 
@@ -29,6 +30,11 @@ class TransferOptions(TrainingOptions):
     keep_share: float = 0.1  # of the training sequences
     chat: str | PathLike[str] | None = None  # a JSON Lines file of conversations
     chat_share: float = 0.2
+    method: TransferMethod = "train"  # zero-shot needs no corpus, and leaves the core frozen
+    vectors: str | PathLike[str] | None = None  # of the target language's words, frequent first
+    dictionary: str | PathLike[str] | None = None  # pairs of a source and a target word or phrase
+    refine: bool = True  # also align the vectors by the pairs that the dictionary leads to
+    phrases: bool = False  # make frequent expressions single tokens
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,3 +53,15 @@ class TransferOptions(TrainingOptions):
         if self.keep_text and self.chat:
             most = 0.9 - self.keep_share
             require(self.chat_share <= most, "--chat-share", self.chat_share, f"at most {most:.2g} beside --keep-share")
+        require_choice("--method", self.method, get_args(TransferMethod))
+        self._require_words()
+
+    def _require_words(self) -> None:
+        files = {"--vectors": self.vectors, "--dictionary": self.dictionary}
+        uses = {"--method zero-shot": self.method == "zero-shot", "--phrases": self.phrases}
+        uses |= {"--no-refine": not self.refine} | {flag: path is not None for flag, path in files.items()}
+        missing = " and ".join(flag for flag, path in files.items() if not path)
+        if missing and (flag := next(filter(uses.get, uses), None)):
+            raise InputError(f"{flag} needs {missing}: the new language's word vectors, and word pairs to link them.")
+        if self.phrases and self.vocabulary == "keep":
+            raise InputError("--phrases adds tokens, which --vocabulary keep forbids; leave one of them out.")

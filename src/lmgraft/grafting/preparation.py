@@ -19,8 +19,10 @@ from lmgraft.grafting.options import TransferOptions
 from lmgraft.grafting.pilot import fit_pilot, pilot_run
 from lmgraft.grafting.prepared import CORPUS, KEPT, Facts, Prepared
 from lmgraft.grafting.special_tokens import configured_ids
-from lmgraft.grafting.vocabulary import Vocabulary, can_change, fit_vocabulary
-from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.grafting.vocabulary import can_change, fit_vocabulary, target_tokenizer
+from lmgraft.grafting.zero_shot.start import require_own_head, start_from_words
+from lmgraft.grafting.zero_shot.wording import fit_wording
+from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.stream import Stream, excerpt, write_stream
 from lmgraft.training.run import Run
 
@@ -65,20 +67,23 @@ def prepare(
 ) -> Prepared:
     """The tokenised texts go to `folder`. The source stays as it is."""
     torch.manual_seed(run.seed)
+    if material.words:
+        require_own_head(source, core)
     split, choice = material.split, choose_vocabulary(evidence, options)
     conversations, chat_share = material.conversations, options.chat_share
     if evidence.chat and not conversations and material.questions and not evidence.fewer_steps_than(FEWEST_STEPS):
         run.announce("Collecting the model's own replies")
         conversations, chat_share = rehearse(source, material.questions, run.seed), REHEARSAL_SHARE
 
-    run.announce("Fitting the vocabulary")
-    vocabulary = fit_vocabulary(
-        source.tokenizer.backend,
-        [] if choice.mode == "keep" else _vocabulary_sample(material, options.keep_share, run.seed),
-        mode=choice.mode,
-        size=choice.size,
-        protected=configured_ids(source.network.config, source.network.generation_config),
-    )
+    lines = [] if choice.mode == "keep" else _vocabulary_sample(material, options.keep_share, run.seed)
+    wording = fit_wording(source, material.words, list(lines), choice, options, run) if material.words else None
+    if wording:
+        vocabulary = wording.vocabulary
+    else:
+        run.announce("Fitting the vocabulary")
+        protected = configured_ids(source.network.config, source.network.generation_config)
+        backend = source.tokenizer.backend
+        vocabulary = fit_vocabulary(backend, lines, mode=choice.mode, size=choice.size, protected=protected)
     run.announce(TOKENISING)
     tokenizer = target_tokenizer(source, vocabulary)
     corpus = write_stream(split.train, tokenizer, folder / CORPUS)
@@ -93,12 +98,16 @@ def prepare(
         length=length,
         kept_share=options.keep_share if material.kept else 0,
         chat_share=chat_share if len(chat) else 0,
+        words=wording.facts if wording else None,
     )
 
     mixture = _mixture(corpus, kept, unmarked(chat.ravel()), facts)
     pilot = fit_pilot(mixture, validation, tokenizer.size, pilot_run(run, len(mixture), choice))
     run.announce("Fitting the translation layers")
-    if choice.guided and not core.must_stay_tied:
+    if wording:
+        start = start_from_words(source, core, wording, run, mixture, pilot.slots)
+        graft, pilot = start.graft, replace(pilot, frequencies=start.frequencies)
+    elif choice.guided and not core.must_stay_tied:
         graft = attach_guided(core, vocabulary, pilot, mixture, validation, context, run)
     else:
         graft = attach_plainly(core, vocabulary, pilot)
@@ -112,10 +121,6 @@ def prepare(
         chat=chat,
         validation=validation,
     )
-
-
-def target_tokenizer(source: Pretrained, vocabulary: Vocabulary) -> HubTokenizer:
-    return HubTokenizer(vocabulary.tokenizer, tuple(vocabulary.moved[end] for end in source.tokenizer.ends))
 
 
 def _vocabulary_sample(material: Material, keep_share: float, seed: int) -> chain[str]:

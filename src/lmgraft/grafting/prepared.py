@@ -18,8 +18,10 @@ from lmgraft.grafting.graft import Graft, Rows, WhiteHead
 from lmgraft.grafting.pilot import Pilot
 from lmgraft.grafting.tokenizer_files import portable_tokenizer
 from lmgraft.grafting.vocabulary import Vocabulary
+from lmgraft.grafting.zero_shot.word_rows import WordRows
 from lmgraft.models.lstm import Recurrent
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.report.outcome import WordFacts
 from lmgraft.text.stream import Stream, open_stream
 
 CORPUS, KEPT = "corpus.tokens", "kept.tokens"  # written straight to the folder, as they may not fit in memory
@@ -33,6 +35,7 @@ class Facts:
     length: int  # of a row: the context, unless the corpus is shorter
     kept_share: float
     chat_share: float
+    words: WordFacts | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +56,8 @@ def save_prepared(prepared: Prepared, folder: Path) -> None:
     tensors |= {"slots": pilot.slots, "frequencies": pilot.frequencies, "table": graft.inputs.table}
     tensors |= {f"pilot.{name}": tensor.clone() for name, tensor in pilot.network.state_dict().items()}
     tensors |= {"inputs.base": graft.inputs.base, "inputs.translation": graft.inputs.translation}
+    if isinstance(graft.inputs, WordRows):
+        tensors |= {"table": graft.inputs.vectors, "entries": graft.inputs.entries}
     head = graft.head
     if isinstance(head, WhiteHead):
         tensors |= {"whitening": head.whitening, "constant": head.constant}
@@ -76,12 +81,15 @@ def load_prepared(folder: Path, source: Pretrained, core: Core, device: torch.de
             f"{folder} is damaged, or out of this machine's reach; "
             "start afresh with --overwrite, and with an --out that all machines share."
         ) from error
-    facts = Facts(**notes["facts"] | {"choice": Choice(**notes["facts"]["choice"])})
+    noted = notes["facts"]
+    words = noted.get("words") and WordFacts(**noted["words"])
+    facts = Facts(**noted | {"choice": Choice(**noted["choice"]), "words": words})
     network = Recurrent(len(tensors["pilot.table"]), width=tensors["pilot.table"].shape[1]).to(device)
     network.load_state_dict({name: tensors[f"pilot.{name}"] for name in network.state_dict()})
 
     def rows(side: str) -> Rows:
-        return Rows(tensors[f"{side}.base"], tensors["slots"], tensors["table"], tensors[f"{side}.translation"].clone())
+        parts = tensors[f"{side}.base"], tensors["slots"], tensors["table"], tensors[f"{side}.translation"].clone()
+        return WordRows(*parts, tensors["entries"]) if "entries" in tensors else Rows(*parts)
 
     inputs = rows("inputs")
     plain = rows("head") if "head.base" in tensors else inputs

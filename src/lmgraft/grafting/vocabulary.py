@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tokenizers import Tokenizer
+from tokenizers import AddedToken, Tokenizer
 from tokenizers.pre_tokenizers import ByteLevel
 from transformers import GenerationConfig, PreTrainedConfig, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
@@ -14,6 +14,7 @@ from lmgraft.errors import InputError
 from lmgraft.grafting.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
 from lmgraft.grafting.special_tokens import added_tokens_in_use, inserted_ids, move_configured_ids, move_inserted_ids
 from lmgraft.grafting.tokenizer_files import portable_tokenizer
+from lmgraft.models.pretrained import HubTokenizer, Pretrained
 
 Mode = Literal["keep", "extend", "replace"]
 Spec = dict[str, Any]  # a parsed tokenizer.json
@@ -33,12 +34,19 @@ class Vocabulary:
 
 
 def fit_vocabulary(
-    source: PreTrainedTokenizerBase, lines: Iterable[str], *, mode: Mode, size: int, protected: Iterable[int] = ()
+    source: PreTrainedTokenizerBase,
+    lines: Iterable[str] | Counter[str],
+    *,
+    mode: Mode,
+    size: int,
+    protected: Iterable[int] = (),
+    whole: Iterable[str] = (),
 ) -> Vocabulary:
-    """Fit a vocabulary to `lines`, which come without their line ends.
+    """Fit a vocabulary to `lines`, which come without their line ends, or to counts of words with their spaces.
 
     `size` bounds the tokens that `extend` adds, and all the tokens of `replace`; a small corpus gives fewer.
-    The source ids in `protected` survive `replace`.
+    The source ids in `protected` survive `replace`. The texts in `whole`, which no merge could make as they span
+    words, become further tokens, where the tokenizer can decode them again.
     """
     if not isinstance(source, PreTrainedTokenizerFast):
         raise InputError(f"{source.name_or_path} has no tokenizer.json; choose a model that comes with one.")
@@ -54,17 +62,22 @@ def fit_vocabulary(
         names = {index: token for token, index in old.items()}
         old = {names.get(index, f"<|no_token_{index}|>"): index for index in range(max(names) + 1)}
         spec["model"] |= {"vocab": dict(old), "dropout": None}
-    if mode == "extend":
-        _extend(spec, source, count_chunks(lines), size)
-    elif mode == "replace":
-        _replace(spec, source, count_chunks(lines), size, protected)
+    if mode != "keep":
+        chunks = lines if isinstance(lines, Counter) else count_chunks(lines)
+        if mode == "extend":
+            _extend(spec, source, chunks, size)
+        else:
+            _replace(spec, source, chunks, size, protected)
+    added = _add_whole(spec, whole)
 
     tokenizer = portable_tokenizer(Tokenizer.from_str(json.dumps(spec)), like=source)
     new = dict(sorted(tokenizer.get_vocab().items(), key=lambda item: item[1]))
+    spelt = {text: source.backend_tokenizer.encode(text, add_special_tokens=False).ids for text in added}
+    spelt |= {token: [index] for token, index in old.items()}
     return Vocabulary(
         mode=mode,
         tokenizer=tokenizer,
-        pieces=[[old[token]] if token in old else _spell(token, source.backend_tokenizer) for token in new],
+        pieces=[spelt.get(token) or _spell(token, source.backend_tokenizer) for token in new],
         moved={old[token]: index for token, index in new.items() if token in old},
     )
 
@@ -72,6 +85,10 @@ def fit_vocabulary(
 def can_change(source: PreTrainedTokenizerBase) -> bool:
     """Whether `extend` and `replace` work on this kind of vocabulary."""
     return isinstance(source, PreTrainedTokenizerFast) and _spells_bytes(json.loads(source.backend_tokenizer.to_str()))
+
+
+def target_tokenizer(source: Pretrained, vocabulary: Vocabulary) -> HubTokenizer:
+    return HubTokenizer(vocabulary.tokenizer, tuple(vocabulary.moved[end] for end in source.tokenizer.ends))
 
 
 def move_token_ids(config: PreTrainedConfig | GenerationConfig, vocabulary: Vocabulary) -> None:
@@ -126,6 +143,23 @@ def _grow(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], tot
     merges = learn_merges(spec, chunks, total - len(vocab), join_digits=join_digits)
     spec["model"]["merges"] += merges
     _append(spec, [left + right for left, right in merges])
+
+
+def _add_whole(spec: Spec, texts: Iterable[str]) -> list[str]:
+    """Add tokens that are cut out of a text before it is split into words, and return them."""
+    texts = [text for text in dict.fromkeys(texts) if text not in spec["model"]["vocab"]]
+    if not texts:
+        return []
+    trial = Tokenizer.from_str(json.dumps(spec))
+    trial.add_tokens([AddedToken(text, normalized=False) for text in texts])
+    # Some pipelines put a space after an added token, and some decode its letters as bytes.
+    uses = [f"a{text}a{text} a" for text in texts]
+    decoded = trial.decode_batch([each.ids for each in trial.encode_batch(uses, add_special_tokens=False)])
+    texts = [text for text, use, back in zip(texts, uses, decoded, strict=True) if use == back]
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
+    spec["added_tokens"] += [{"content": text, **flags} for text in texts]
+    _append(spec, texts)
+    return texts
 
 
 def _append(spec: Spec, tokens: Iterable[str]) -> None:

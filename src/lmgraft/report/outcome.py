@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """The settings that were used, whether the user chose them or not."""
+    """The settings that were used, whether the user chose them or not. Those of training are 0 without a corpus."""
 
     vocabulary: str  # keep, extend or replace
     reason: str  # for that choice
@@ -34,6 +34,15 @@ class CorpusFacts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WordFacts:
+    vectors: str  # the file
+    words: int  # that were read from it, whatever their case
+    pairs: int  # in the dictionary
+    usable_pairs: int
+    expressions: list[str]  # that became single tokens
+
+
+@dataclass(frozen=True, kw_only=True)
 class CurvePoint:
     step: int
     seconds: float
@@ -59,7 +68,7 @@ class Training:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """The four models on one text."""
+    """The four models on one text, or without a corpus the transferred and the untouched one."""
 
     text: str
     bytes: int
@@ -91,7 +100,7 @@ class Report:
     tests: list[Comparison]
     english_bits_per_byte: dict[str, float]  # untouched and transferred
     kept_bits_per_byte: dict[str, float] | None  # the same on a held-out part of any kept text
-    baseline_bytes: int  # of the training text; a large corpus is sampled
+    baseline_bytes: int  # of the training text; a large corpus is sampled, and without one there are no baselines
     lstm_seconds: float
     samples: list[Sample]
     replies: list[Replies]  # empty without a chat template
@@ -103,8 +112,9 @@ class TransferResult:
     out: str
     seconds: float  # up to the saved model
     plan: Plan
-    corpus: CorpusFacts
-    training: Training
+    corpus: CorpusFacts | None  # None, as is `training`, for a zero-shot transfer without one
+    words: WordFacts | None  # None without word vectors
+    training: Training | None
     warnings: list[str]
     report: Report | None  # None where it was skipped
 
@@ -123,3 +133,8 @@ class TransferForecast:
 
 
 MODELS = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
+
+
+def compared(result: TransferResult) -> dict[str, str]:
+    """Those of MODELS that its report holds."""
+    return MODELS if result.corpus else {key: MODELS[key] for key in ("transferred", "untouched")}

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from lmgraft.report.outcome import MODELS, TransferResult
+from lmgraft.report.outcome import TransferResult, compared
 from lmgraft.report.plots import learning_curve
 from lmgraft.report.verdict import account
 
 
 def report_page(result: TransferResult) -> str:
     """One HTML file that needs no other."""
-    return _render("report.html", result, curve=learning_curve(result.training))
+    return _render("report.html", result, curve=result.training and learning_curve(result.training))
 
 
 def model_card(result: TransferResult) -> str:
@@ -29,7 +29,9 @@ def _render(template: str, result: TransferResult, **more: object) -> str:
         keep_trailing_newline=True,
     )
     environment.filters |= {"markdown": _as_markdown_text, "name": lambda path: Path(path).name}
-    return environment.get_template(template).render(result=result, account=account(result), models=MODELS, **more)
+    files = result.corpus.files if result.corpus else [result.words.vectors] if result.words else []
+    page = environment.get_template(template)
+    return page.render(result=result, account=account(result), models=compared(result), files=files, **more)
 
 
 def _as_markdown_text(text: str) -> str:

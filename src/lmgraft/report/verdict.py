@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from lmgraft.report.outcome import CorpusFacts, Plan, Replies, TransferForecast, TransferResult
+from lmgraft.report.outcome import CorpusFacts, Plan, Replies, TransferForecast, TransferResult, WordFacts
 
 TIE = 0.01  # a smaller gap is within what another seed or another test file would change
 NOTABLE_OVERLAP = 0.01
@@ -18,7 +18,7 @@ _STOPS = {
 def verdict(bits_per_byte: Mapping[str, float], overlap: float, lossy: Collection[str] = ()) -> str:
     """`lossy` names the models whose tokenizers cannot spell all of the text."""
     ours = bits_per_byte["transferred"]
-    gaps = {name: ours / bits_per_byte[key] - 1 for key, name in _RIVALS.items()}
+    gaps = {name: ours / bits_per_byte[key] - 1 for key, name in _RIVALS.items() if key in bits_per_byte}
     beaten = [f"{name} by {-gap:.1%}" for name, gap in gaps.items() if gap <= -TIE]
     level = [name for name, gap in gaps.items() if abs(gap) < TIE]
     ahead = [f"{name} by {gap:.1%}" for name, gap in gaps.items() if gap >= TIE]
@@ -40,16 +40,21 @@ def verdict(bits_per_byte: Mapping[str, float], overlap: float, lossy: Collectio
 def account(result: TransferResult) -> list[tuple[str, str]]:
     """What was done, as labelled sentences for the terminal, the page and the model card."""
     corpus, training = result.corpus, result.training
-    ending = f"It ended {_STOPS[training.stop]}, and the model was saved after {_duration(result.seconds)}."
-    lines = [
-        *_plan(result.plan, corpus),
-        ("Training", f"{training.steps:,} {_steps(result.plan)} {ending}"),
-        ("Validation", _change(training.untouched_bits_per_byte, training.bits_per_byte)),
-    ]
+    saved = f"the model was saved after {_duration(result.seconds)}."
+    lines = [("Words", _words(result.words))] if result.words else []
+    lines += _plan(result.plan, corpus)
+    if training:
+        lines += [
+            ("Training", f"{training.steps:,} {_steps(result.plan)} It ended {_STOPS[training.stop]}, and {saved}"),
+            ("Validation", _change(training.untouched_bits_per_byte, training.bits_per_byte)),
+        ]
+    else:
+        lines.append(("Training", f"None, as there is no corpus; {saved}"))
     if report := result.report:
         for label, bits in (("English", report.english_bits_per_byte), ("Kept text", report.kept_bits_per_byte)):
             lines += [(label, _change(bits["untouched"], bits["transferred"]))] if bits else []
         lines += [("Replies", _replies(replies)) for replies in report.replies]
+    if report and corpus:
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
         lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {_duration(report.lstm_seconds)}."))
     return lines
@@ -66,13 +71,26 @@ def outlook(forecast: TransferForecast, *, bounded: bool) -> list[tuple[str, str
     ]
 
 
-def _plan(plan: Plan, corpus: CorpusFacts) -> list[tuple[str, str]]:
+def _words(facts: WordFacts) -> str:
+    text = (
+        f"{facts.words:,} have a vector; {facts.usable_pairs:,} of the dictionary's {facts.pairs:,} pairs were usable."
+    )
+    if made := facts.expressions:
+        text += f" Expressions that became tokens: {len(made):,} ({', '.join(made[:3])}{', ...' * (len(made) > 3)})."
+    return text
+
+
+def _corpus(corpus: CorpusFacts) -> str:
     sizes = f"{corpus.train_bytes:,} bytes for training and {corpus.validation_bytes:,} for validation"
+    return f"{sizes}; {corpus.repeated_lines:,} of {corpus.lines:,} lines are repeats."
+
+
+def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
     tokens = f"from {plan.source_vocabulary_size:,} to {plan.vocabulary_size:,} tokens"
     shares = [(plan.keep_share, "kept text"), (plan.chat_share, "conversations")]
     mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
     return [
-        ("Corpus", f"{sizes}; {corpus.repeated_lines:,} of {corpus.lines:,} lines are repeats."),
+        *([("Corpus", _corpus(corpus))] if corpus else []),
         *([("Mixed in", f"{_listed(mixed)}.")] if mixed else []),
         ("Vocabulary", f"{plan.vocabulary}, {tokens}. {plan.reason}"),
     ]
