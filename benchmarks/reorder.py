@@ -8,13 +8,16 @@ Layers and samples are kept in benchmarks/work/reorder/ and not made again. Abou
 """
 
 import json
+import math
 import sys
 import time
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import torch
 
 import lmgraft
 from lmgraft.api.reorder import load_reorderer
@@ -24,7 +27,10 @@ from lmgraft.vectors.sentences import split_words
 
 WORK = Path(__file__).parent / "work" / "reorder"
 TEST_PAIRS = 1_000
-SAMPLES = lmgraft.GenerateOptions(samples=128, max_tokens=60)
+SAMPLES = lmgraft.GenerateOptions(samples=64, max_tokens=50)
+JUDGE = "HuggingFaceTB/SmolLM2-135M"
+
+Judge = Callable[[str], float]  # the bits that a text costs
 
 
 def split_comtrans(source: Path, name: str, *, backwards: bool = False) -> tuple[Path, Path]:
@@ -57,57 +63,56 @@ def print_scores(result: lmgraft.EvaluateReordererResult) -> None:
     print(f"| {Path(result.text).name} | {result.sentences} | {' | '.join(figures)} |", flush=True)
 
 
-class Judge:
-    """A Kneser-Ney trigram of lower-case words, in which those seen once stand for all unknown ones."""
-
-    def __init__(self, paths: list[Path]) -> None:
-        text = lmgraft.read_corpus(paths).text()
-        counts = Counter(self.words(text))
-        self.ids = {word: at for at, word in enumerate(["?unknown", *(word for word, n in counts.items() if n > 1)])}
-        self.model = estimate(self.encode(text), len(self.ids), order=3)
-
-    @staticmethod
-    def words(text: str) -> list[str]:
-        return split_words(text.lower().replace("’", "'"))
-
-    def encode(self, text: str) -> np.ndarray:
-        return np.array([self.ids.get(word, 0) for word in [".", *self.words(text)]])
-
-    def bits(self, texts: list[str]) -> np.ndarray:
-        return np.array([-np.log2(self.model.probabilities(self.encode(text))[1:]).sum() for text in texts])
-
-    def compare(self, before: list[str], after: list[str]) -> str:
-        """Bits a word, and the standard error of their change over the texts."""
-        old, new, words = self.bits(before), self.bits(after), sum(len(self.words(text)) for text in before)
-        error = (new - old).std(ddof=1) * len(before) ** 0.5 / words
-        return f"{old.sum() / words:.3f} → {new.sum() / words:.3f} (± {error:.3f})"
+def words(text: str) -> list[str]:
+    return split_words(text.lower().replace("’", "'"))
 
 
-def broken_pairs(before: list[str], after: list[str]) -> float:
-    old, new = (Counter(pair for text in texts for pair in pairwise(Judge.words(text))) for texts in (before, after))
-    return (old - new).total() / old.total()
+def trigram_judge(paths: list[Path]) -> Judge:
+    """Kneser-Ney over lower-case words, in which those seen once stand for all unknown ones."""
+    text = lmgraft.read_corpus(paths).text()
+    ids = {word: at for at, word in enumerate((word for word, n in Counter(words(text)).items() if n > 1), 1)}
+
+    def encode(text: str) -> np.ndarray:
+        return np.array([ids.get(word, 0) for word in [".", *words(text)]])
+
+    model = estimate(encode(text), len(ids) + 1, order=3)
+    return lambda text: -np.log2(model.probabilities(encode(text))[1:]).sum()
+
+
+def neural_judge(name: str) -> Judge:
+    """The layer counts trigrams itself, so a trigram model may share its taste; this one does not count."""
+    model = lmgraft.load_model(name)
+    return cache(lambda text: -model.log_probs(torch.tensor(model.tokenizer.encode(text))).sum().item() / math.log(2))
+
+
+def compare(judge: Judge, before: list[str], after: list[str]) -> str:
+    """Bits a word, and the standard error of their change over the texts."""
+    old, new = (np.array(list(map(judge, texts))) for texts in (before, after))
+    count = sum(len(words(text)) for text in before)
+    error = (new - old).std(ddof=1) * len(before) ** 0.5 / count
+    return f"{old.sum() / count:.2f} → {new.sum() / count:.2f} (± {error:.2f})"
 
 
 def print_generation(model: str, layers: list[Path], data: Path) -> None:
     kept = WORK / "samples.json"
     if not kept.exists():
         kept.write_text(json.dumps(lmgraft.generate(model, options=SAMPLES).samples))
-    pairs = read_pairs(data / "alignments/hansards.en-fr.test.tsv")
+    examples = [pair.example for pair in read_pairs(data / "alignments/hansards.en-fr.test.tsv")[::7]]
     texts = {
-        "generated": json.loads(kept.read_text()),
+        "Generated": [sample for sample in json.loads(kept.read_text()) if sample.strip()],
         # Two controls: French that needs reordering, and the same French when it needs none.
-        "English order": [" ".join(pair.example.words) for pair in pairs],
-        "French order": [" ".join(pair.example.ordered) for pair in pairs],
+        "English order": [" ".join(example.words) for example in examples],
+        "French order": [" ".join(example.ordered) for example in examples],
     }
-    news = Judge([data / "ntrex/fr.txt.gz", data / "pud/fr_pud-ud-test.conllu.gz"])
-    novels = Judge([data / "text/fr.train.txt.gz"])
-    print("\n| Text | Layer | Word pairs broken | Judged by news | Judged by novels |")
+    judges = trigram_judge([data / "ntrex/fr.txt.gz", data / "pud/fr_pud-ud-test.conllu.gz"]), neural_judge(JUDGE)
+    print(f"\n| Text | Texts | Layer | Trigram model | {JUDGE} |")
     for layer in layers:
         reorderer = load_reorderer(layer)
         for name, before in texts.items():
             after = [reorderer.reorder_text(text) for text in before]
-            figures = f"{broken_pairs(before, after):.1%}", news.compare(before, after), novels.compare(before, after)
-            print(f"| {name} | {layer.name} | {' | '.join(figures)} |", flush=True)
+            figures = " | ".join(compare(judge, before, after) for judge in judges)
+            print(f"| {name} | {len(before)} | {layer.name} | {figures} |", flush=True)
+        print("First sample:", repr(texts["Generated"][0]), "→", repr(reorderer.reorder_text(texts["Generated"][0])))
 
 
 def main() -> None:

@@ -69,6 +69,12 @@ def test_consensus_passes_over_a_likeliest_order_that_the_others_contradict():
     assert consensus(orders, torch.tensor([[0.3, 0.25, 0.15, 0.15, 0.15]]).log()).tolist() == [[0, 1, 2, 3]]
 
 
+@pytest.mark.parametrize(("swap", "expected"), [(0.6, [0, 1]), (0.65, [1, 0])])
+def test_a_doubtful_swap_is_not_made(swap, expected):
+    # The beams have 0.8 of the vote, so a swap needs 0.5 / 0.8 = 0.625 of theirs.
+    assert consensus(torch.tensor([[[1, 0], [0, 1]]]), torch.tensor([[swap, 1 - swap]]).log()).tolist() == [expected]
+
+
 def test_the_bigram_baseline_follows_the_commonest_successor(lexicon):
     assert greedy_order(fit_bigram(SENTENCES, lexicon), lexicon, ("d", "b", "a", "c")) == [2, 1, 3, 0]
 

@@ -5,6 +5,8 @@ from torch import Tensor
 
 from lmgraft.reordering.network import Pointer, select
 
+DOUBT = 0.2  # the weight of the incoming order
+
 
 @torch.no_grad()
 def beam_search(network: Pointer, words: Tensor, zones: Tensor, width: int) -> tuple[Tensor, Tensor]:
@@ -31,8 +33,12 @@ def beam_search(network: Pointer, words: Tensor, zones: Tensor, width: int) -> t
 
 
 def consensus(orders: Tensor, totals: Tensor) -> Tensor:
-    """Of each sentence's beams, the one with the highest expected Kendall's tau against them all."""
+    """Of each sentence's beams, the one with the highest expected Kendall's tau against them all.
+
+    The incoming order has a vote too, because the beams share most of their mistakes.
+    """
     places = orders.argsort(-1)
     precedes = (places[..., None] < places[..., None, :]).flatten(2).float()  # (sentences, beams, n * n)
-    expected = totals.softmax(-1)[:, None] @ precedes
+    incoming = precedes.new_ones(orders.shape[-1], orders.shape[-1]).triu(1).flatten()
+    expected = (totals.softmax(-1)[:, None] @ precedes).lerp(incoming, DOUBT)
     return select(orders, (precedes * expected).sum(-1).argmax(-1, keepdim=True))[:, 0]
