@@ -7,7 +7,7 @@ from os import fspath
 from pathlib import Path
 
 from lmgraft.api.samples import sample_path
-from lmgraft.errors import InputError
+from lmgraft.errors import InputError, require_extra
 from lmgraft.grafting.material import Material, Words
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.report.outcome import CorpusFacts
@@ -17,6 +17,7 @@ from lmgraft.text.hub import is_data_set
 from lmgraft.text.split import MAX_VALIDATION_BYTES
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
+from lmgraft.vectors.options import AlignOptions
 
 SMALLEST_CORPUS = 10_000  # bytes
 KEPT_VALIDATION_BYTES = 8_000
@@ -44,7 +45,10 @@ class Texts:
         self.names = [*filter(is_data_set, names), *map(str, own)]
         self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None
         self.paths = [*own, *(self.kept.paths if self.kept else ())]
-        self.paths += [Path(path) for path in (options.chat, options.vectors, options.dictionary) if path]
+        files = (options.chat, options.vectors, options.dictionary, options.source_vectors)
+        self.paths += [Path(path) for path in files if path]
+        if options.init == "focus":
+            require_extra("gensim", extra="vectors")
 
     @cached_property
     def words(self) -> Words | None:
@@ -54,8 +58,14 @@ class Texts:
         pairs = read_dictionary(Path(dictionary))
         from lmgraft.vectors.files import read_vectors
 
-        table = read_vectors(Path(vectors), top=MOST_WORDS)
-        return Words(vectors=table, pairs=pairs, vectors_name=fspath(vectors), dictionary_name=fspath(dictionary))
+        source = self.options.source_vectors  # for WECHSEL, in which every word lends its vector to its tokens
+        return Words(
+            vectors=read_vectors(Path(vectors), top=AlignOptions.top if source else MOST_WORDS),
+            pairs=pairs,
+            vectors_name=fspath(vectors),
+            dictionary_name=fspath(dictionary),
+            source_vectors=read_vectors(Path(source), top=AlignOptions.top) if source else None,
+        )
 
     def read(self) -> Material:
         if self.corpus is None:

@@ -22,7 +22,7 @@ def identity(request: Request, texts: Texts) -> dict[str, Any]:
     options = {
         "--" + name.replace("_", "-"): value
         for name, value in asdict(request.options).items()
-        if name not in {*_FREE, "keep_text", "chat", "vectors", "dictionary"}
+        if name not in {*_FREE, "keep_text", "chat", "vectors", "dictionary", "source_vectors"}
     }
     contents = [*map(sha256, texts.paths), *sorted(set(texts.names) - set(map(str, texts.paths)))]
     return {"model": request.model, "text": contents, "--text-field": texts.text_field, **options}

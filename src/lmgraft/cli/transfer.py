@@ -18,7 +18,7 @@ from lmgraft.cli.common import (
     print_text,
 )
 from lmgraft.errors import InputError
-from lmgraft.grafting.options import CoreChoice, TransferMethod, TransferOptions, VocabularyChoice
+from lmgraft.grafting.options import CoreChoice, Initialisation, TransferMethod, TransferOptions, VocabularyChoice
 from lmgraft.report.outcome import TransferResult, compared
 from lmgraft.report.verdict import account, outlook
 from lmgraft.training.launcher import is_follower
@@ -82,6 +82,12 @@ def transfer(
         bool, typer.Option(help="Also align the vectors by pairs beyond the dictionary's.")
     ] = TransferOptions.refine,
     phrases: Annotated[bool, typer.Option("--phrases", help="Make frequent expressions single tokens.")] = False,
+    init: Annotated[
+        Initialisation, typer.Option(case_sensitive=False, help="Where the rows of new tokens come from.")
+    ] = TransferOptions.init,
+    source_vectors: Annotated[
+        Path | None, typer.Option(help="Word vectors of the model's language, for --init wechsel.")
+    ] = None,
     seed: Seed = TransferOptions.seed,
     device: Device = TransferOptions.device,
     precision: Annotated[
@@ -122,6 +128,8 @@ def transfer(
         dictionary=dictionary,
         refine=refine,
         phrases=phrases,
+        init=init,
+        source_vectors=source_vectors,
         seed=seed,
         device=device,
         precision=precision,

@@ -20,24 +20,29 @@ VARIANCE_FLOOR = 0.05  # of the median; a direction scaled up further would ampl
 RIDGE = 0.05
 
 
-def attach_plainly(core: Core, vocabulary: Vocabulary, pilot: Pilot) -> Graft:
-    """A graft that starts as the source itself, with translation layers of zero. A tied source stays tied."""
+def attach_plainly(core: Core, bases: list[Tensor], pilot: Pilot) -> Graft:
+    """A graft that starts as `bases`, with translation layers of zero. A tied source stays tied.
 
-    def rows(source: Tensor) -> Rows:
-        base, table = mean_of_pieces(source, vocabulary.pieces), pilot.table
-        return Rows(base, pilot.slots, table, base.new_zeros(table.shape[1], base.shape[1]))
-
-    embedding, head = core.network.get_input_embeddings().weight, core.network.get_output_embeddings().weight
-    inputs = rows(embedding)
-    return Graft(core, inputs, inputs if head is embedding else rows(head))
+    `bases` holds the vocabulary's input rows, and then its output rows unless they are the same.
+    """
+    table = pilot.table
+    sides = [Rows(base, pilot.slots, table, base.new_zeros(table.shape[1], base.shape[1])) for base in bases]
+    return Graft(core, sides[0], sides[-1])
 
 
 @torch.no_grad()
 def attach_guided(
-    core: Core, vocabulary: Vocabulary, pilot: Pilot, train: Stream, validation: Tensor, context: int, run: Run
+    core: Core,
+    vocabulary: Vocabulary,
+    bases: list[Tensor],
+    pilot: Pilot,
+    train: Stream,
+    validation: Tensor,
+    context: int,
+    run: Run,
 ) -> Graft:
     """A graft that starts with what the pilot knows, and has a head of its own."""
-    base, table = mean_of_pieces(core.network.get_input_embeddings().weight, vocabulary.pieces), pilot.table
+    base, table = bases[0], pilot.table
     # The core has never seen the table, so any rotation of it serves as T_in, at the size of the rows it joins.
     rotation = torch.nn.init.orthogonal_(torch.empty(table.shape[1], base.shape[1])).to(run.device)
     size = (base - base.mean(0)).norm(dim=1).mean() if vocabulary.mode == "replace" else 0
@@ -52,7 +57,7 @@ def attach_guided(
     sample = Windows(train, rows=rows, length=length, seed=run.seed)[0].inputs.to(run.device)
     held_out = Windows(validation.numpy(), rows=1024 // length, length=length, seed=run.seed)[0]
     head = _fit_head(
-        mean_of_pieces(core.network.get_output_embeddings().weight, vocabulary.pieces),
+        bases[-1],
         torch.tensor([len(pieces) > 1 for pieces in vocabulary.pieces], device=run.device),
         pilot,
         read(sample),

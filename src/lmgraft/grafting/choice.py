@@ -59,10 +59,13 @@ class Choice:
 
 
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
-    if options.vectors:
+    if options.vectors and options.init == "mean":
         choice = choose_for_words(options, changeable=evidence.changeable, chat=evidence.chat)
         return replace(choice, guided=evidence.suits_pilot and options.method != "zero-shot")
-    if options.vocabulary == "auto":
+    mode: Mode
+    if options.vocabulary == "auto" and options.init != "mean":
+        mode, reason = "extend" if evidence.chat else "replace", f"--init {options.init} is for new tokens."
+    elif options.vocabulary == "auto":
         mode, reason = _automatic(evidence, sized=options.vocabulary_size is not None)
     else:
         mode, reason = options.vocabulary, "It was asked for."

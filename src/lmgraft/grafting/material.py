@@ -18,6 +18,7 @@ class Words:
     pairs: Sequence[Pair]
     vectors_name: str
     dictionary_name: str
+    source_vectors: "WordVectors | None" = None  # for WECHSEL
 
 
 @dataclass(frozen=True, kw_only=True)

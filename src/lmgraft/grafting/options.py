@@ -12,6 +12,7 @@ from lmgraft.training.options import TrainingOptions
 TransferMethod = Literal["train", "zero-shot"]
 VocabularyChoice = Literal["auto", "keep", "extend", "replace"]
 CoreChoice = Literal["auto", "frozen", "lora", "full"]
+Initialisation = Literal["mean", "focus", "wechsel", "random"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,8 @@ class TransferOptions(TrainingOptions):
     dictionary: str | PathLike[str] | None = None  # pairs of a source and a target word or phrase
     refine: bool = True  # also align the vectors by the pairs that the dictionary leads to
     phrases: bool = False  # make frequent expressions single tokens
+    init: Initialisation = "mean"  # where the rows of new tokens come from
+    source_vectors: str | PathLike[str] | None = None  # of the source language's words, for WECHSEL
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,7 +57,23 @@ class TransferOptions(TrainingOptions):
             most = 0.9 - self.keep_share
             require(self.chat_share <= most, "--chat-share", self.chat_share, f"at most {most:.2g} beside --keep-share")
         require_choice("--method", self.method, get_args(TransferMethod))
+        self._require_init()
         self._require_words()
+
+    def _require_init(self) -> None:
+        require_choice("--init", self.init, get_args(Initialisation))
+        files = {"--source-vectors": self.source_vectors, "--vectors": self.vectors, "--dictionary": self.dictionary}
+        clashes = {"--vocabulary keep": self.vocabulary == "keep", "--method zero-shot": self.method == "zero-shot"}
+        clashes |= {"--phrases": self.phrases, "--no-refine": not self.refine}
+        if self.init == "wechsel":
+            if missing := " and ".join(flag for flag, path in files.items() if not path):
+                raise InputError(f"--init wechsel needs {missing}: both languages' word vectors, and word pairs.")
+        elif self.source_vectors is not None:
+            raise InputError("--source-vectors is read only by --init wechsel; add that, or leave it out.")
+        else:
+            clashes |= {flag: path is not None for flag, path in files.items()}
+        if self.init != "mean" and (flag := next(filter(clashes.get, clashes), None)):
+            raise InputError(f"--init {self.init} does not go with {flag}; leave one of them out.")
 
     def _require_words(self) -> None:
         files = {"--vectors": self.vectors, "--dictionary": self.dictionary}

@@ -14,6 +14,7 @@ from lmgraft.grafting.choice import FEWEST_STEPS, Evidence, choose_vocabulary
 from lmgraft.grafting.core import Core
 from lmgraft.grafting.dialogue import chat_rows, rehearse, unmarked
 from lmgraft.grafting.footprint import Layout
+from lmgraft.grafting.initialisations import first_rows
 from lmgraft.grafting.material import Material
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.grafting.pilot import fit_pilot, pilot_run
@@ -67,7 +68,8 @@ def prepare(
 ) -> Prepared:
     """The tokenised texts go to `folder`. The source stays as it is."""
     torch.manual_seed(run.seed)
-    if material.words:
+    words = material.words if options.init == "mean" else None  # WECHSEL has its own use for them
+    if words:
         require_own_head(source, core)
     split, choice = material.split, choose_vocabulary(evidence, options)
     conversations, chat_share = material.conversations, options.chat_share
@@ -76,7 +78,7 @@ def prepare(
         conversations, chat_share = rehearse(source, material.questions, run.seed), REHEARSAL_SHARE
 
     lines = [] if choice.mode == "keep" else _vocabulary_sample(material, options.keep_share, run.seed)
-    wording = fit_wording(source, material.words, list(lines), choice, options, run) if material.words else None
+    wording = fit_wording(source, words, list(lines), choice, options, run) if words else None
     if wording:
         vocabulary = wording.vocabulary
     else:
@@ -102,15 +104,16 @@ def prepare(
     )
 
     mixture = _mixture(corpus, kept, unmarked(chat.ravel()), facts)
+    bases = [] if wording else first_rows(options.init, source, vocabulary, material, run)
     pilot = fit_pilot(mixture, validation, tokenizer.size, pilot_run(run, len(mixture), choice))
     run.announce("Fitting the translation layers")
     if wording:
         start = start_from_words(source, core, wording, run, mixture, pilot.slots)
         graft, pilot = start.graft, replace(pilot, frequencies=start.frequencies)
     elif choice.guided and not core.must_stay_tied:
-        graft = attach_guided(core, vocabulary, pilot, mixture, validation, context, run)
+        graft = attach_guided(core, vocabulary, bases, pilot, mixture, validation, context, run)
     else:
-        graft = attach_plainly(core, vocabulary, pilot)
+        graft = attach_plainly(core, bases, pilot)
     return Prepared(
         facts=facts,
         vocabulary=vocabulary,

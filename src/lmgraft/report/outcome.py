@@ -113,7 +113,7 @@ class TransferResult:
     seconds: float  # up to the saved model
     plan: Plan
     corpus: CorpusFacts | None  # None, as is `training`, for a zero-shot transfer without one
-    words: WordFacts | None  # None without word vectors
+    words: WordFacts | None  # None unless the vocabulary was made from word vectors
     training: Training | None
     warnings: list[str]
     report: Report | None  # None where it was skipped
