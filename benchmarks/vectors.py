@@ -3,7 +3,7 @@
     python benchmarks/vectors.py DATA [TABLE...] [--dimensions N]
 
 DATA is a folder with the `transfer/` data. The tables are `precision`, `kinds` and `memory`; the last aligns random
-vectors of N dimensions in a process of its own. About ten minutes on two cores.
+vectors of N dimensions in a process of its own. About a quarter of an hour of CPU time.
 """
 
 import argparse
