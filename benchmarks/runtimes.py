@@ -3,7 +3,7 @@
     python benchmarks/runtimes.py DATA [ROW...]
 
 DATA is a folder with the `transfer/` corpora. `llama-server`, `ollama` and `lm_eval` must be on PATH. Rows are kept in
-benchmarks/work/runtimes/; one that is there already is not run again. About six minutes on one core.
+benchmarks/work/runtimes/; one that is there already is not run again. About 13 minutes on one core.
 """
 
 import json
@@ -13,7 +13,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -145,7 +144,6 @@ def memory(layers: int, data: Path, scratch: Path) -> dict:
     # A child's ru_maxrss starts at its parent's peak, and VmHWM does not.
     code = "from lmgraft import export; import sys, time; export(sys.argv[1], gguf=sys.argv[2]); "
     code += "print(time.process_time(), open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    started = time.monotonic()
     seconds, peak = subprocess.check_output([sys.executable, "-c", code, folder, scratch / "large.gguf"]).split()
     return {
         "Layers": layers,
@@ -153,7 +151,6 @@ def memory(layers: int, data: Path, scratch: Path) -> dict:
         "File": f"{(scratch / 'large.gguf').stat().st_size / 1e9:.1f} GB",
         "Peak memory": f"{int(peak) * 1024 / 1e9:.2f} GB",
         "CPU time": f"{float(seconds):.0f} s",
-        "Wall time": f"{time.monotonic() - started:.0f} s",
     }
 
 

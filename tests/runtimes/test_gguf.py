@@ -219,6 +219,21 @@ def test_what_would_run_wrongly_is_refused(family, changes, message, copy, read_
         read_back(folder)
 
 
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("generation_config.json", {"eos_token_id": "2"}),
+        ("generation_config.json", {"eos_token_id": [1.0]}),
+        ("tokenizer_config.json", {"model_max_length": "512"}),
+    ],
+)
+def test_a_number_of_the_wrong_type_names_its_file(name, changes, copy, read_back):
+    folder = copy("llama2")
+    edit_json(folder / name, **changes)
+    with pytest.raises(InputError, match=f"{name} cannot be read"):
+        read_back(folder)
+
+
 def test_an_untied_gemma_2_is_refused(read_back, tmp_path):
     with pytest.raises(InputError, match="untied head"):
         read_back(tiny.save_model("gemma2", tmp_path / "model", tie_word_embeddings=False))

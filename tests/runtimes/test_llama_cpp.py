@@ -1,7 +1,9 @@
 """Exports in llama.cpp itself, against transformers."""
 
 import shutil
+import subprocess
 
+import gguf
 import pytest
 import servers
 import tiny
@@ -73,3 +75,15 @@ def test_smaller_weights_stay_close(weights, nats, lively, tmp_path):
     done = export(lively("qwen2"), gguf=tmp_path / "m.gguf", options=ExportOptions(weights=weights))
     with servers.llama_cpp(done.gguf) as server:
         assert log_prob_gap(server, lively("qwen2"), tiny.ENGLISH) < nats
+
+
+@pytest.mark.skipif(not shutil.which("llama-quantize"), reason="llama.cpp's llama-quantize is not on PATH")
+def test_q8_0_is_what_llama_quantize_makes(lively, tmp_path):
+    for weights in ("f32", "q8_0"):
+        export(lively("llama3"), gguf=tmp_path / weights, options=ExportOptions(weights=weights))
+    subprocess.run(["llama-quantize", tmp_path / "f32", tmp_path / "peer", "Q8_0", "1"], check=True)
+    ours, peers = (
+        {tensor.name: tensor.data.tobytes() for tensor in gguf.GGUFReader(tmp_path / name).tensors}
+        for name in ("q8_0", "peer")
+    )
+    assert ours == peers

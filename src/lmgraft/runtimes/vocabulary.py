@@ -1,6 +1,7 @@
 """A folder's tokenizer.json as a GGUF vocabulary."""
 
 import json
+import operator
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +51,7 @@ def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
         )
     with reading(folder / "tokenizer_config.json"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        framed = tokenizer("a").input_ids
     if max(set(model["vocab"].values()) - set(tokenizer.added_tokens_decoder)) >= config.vocab_size:
         raise InputError(f"{path} has more tokens than the model's {config.vocab_size:,} rows; use the model's own.")
 
@@ -60,7 +62,6 @@ def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
         if added.special or splitter or "▁" not in added.content:
             listed[index] = added.content, TokenType.CONTROL if added.special else TokenType.USER_DEFINED
     rows = [listed.get(index, (f"[PAD{index}]", TokenType.UNUSED)) for index in range(config.vocab_size)]
-    framed = tokenizer("a").input_ids
     return Vocabulary(
         tokenizer=tokenizer,
         tokens=[token for token, _ in rows],
@@ -81,11 +82,11 @@ def _type(token: str, splitter: str | None) -> TokenType:
 
 def _ends(folder: Path, config: PreTrainedConfig, tokenizer: PreTrainedTokenizerBase) -> list[int]:
     listed = config.eos_token_id
-    if (path := folder / "generation_config.json").exists():
-        with reading(path):
+    with reading(path := folder / "generation_config.json"):
+        if path.exists():
             listed = GenerationConfig.from_pretrained(folder).eos_token_id
-    ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
-    ends = [end for end in dict.fromkeys(ends) if end is not None and end < config.vocab_size]
+        ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
+        ends = [end for end in dict.fromkeys(ends) if end is not None and operator.index(end) < config.vocab_size]
     if not ends:
         raise InputError(f"{folder} names no end-of-text token; set eos_token in its tokenizer_config.json.")
     return ends
