@@ -5,8 +5,11 @@ from dataclasses import replace
 import cipher
 import pytest
 import torch
+from typer.testing import CliRunner
 
 from lmgraft import InputError, TransferOptions, evaluate, forecast_transfer, load_model, transfer
+from lmgraft.cli.main import app
+from lmgraft.grafting import choice
 from lmgraft.grafting.zero_shot.source_language import token_texts, word_tokens
 
 SMALL = {"context": 32, "batch_size": 4, "device": "cpu", "precision": "fp32"}
@@ -90,6 +93,26 @@ def test_a_corpus_tunes_the_same_start_and_only_the_default_method_the_core(meth
     assert result.training.bits_per_byte < first < result.training.untouched_bits_per_byte / 2
     assert same_core(result.out, files.model) == (method == "zero-shot")
     assert result.words.words == len(cipher.WORDS)
+
+
+def test_the_words_go_with_a_pilot_and_with_kept_text(files, options, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(choice, "AMPLE_CORPUS", 0)
+    kept = tmp_path / "kept.txt"
+    kept.write_text(cipher.ENGLISH.replace(". ", ".\n") * 3, "utf-8")
+    options = replace(options, method="train", steps=20, keep_text=kept)
+    result = transfer(files.model, corpus, out=tmp_path / "out", options=options, report=False)
+    assert result.plan.vocabulary == "extend"
+    assert result.training.bits_per_byte < result.training.curve[0].bits_per_byte
+
+
+def test_the_command_takes_a_dictionary_in_capitals_and_needs_no_test_text(built, files, text, tmp_path):
+    dictionary, out = tmp_path / "pairs.csv", tmp_path / "out"
+    dictionary.write_text(files.dictionary.read_text("utf-8").upper().replace("\t", ";"), "utf-16")
+    flags = ["--method", "zero-shot", "--vectors", files.vectors, "--dictionary", dictionary, "--precision", "fp32"]
+    done = CliRunner().invoke(app, list(map(str, ["transfer", files.model, *flags, "--out", out])))
+    assert f"{built.words.pairs} of the dictionary's {built.words.pairs} pairs were usable" in done.stdout
+    assert "Nothing was measured" in (out / "report.html").read_text("utf-8")
+    assert bits(out, text) == pytest.approx(bits(built.out, text), rel=0.01)
 
 
 def test_a_dry_run_plans_with_the_words(files, options, corpus):
