@@ -2,7 +2,7 @@
 
     python benchmarks/zero_shot.py DATA [french] [corpus] [danish]
 
-DATA is a folder with the `transfer/` data. Finished rows are kept in benchmarks/work/. About 20 minutes on one core.
+DATA is a folder with the `transfer/` data. Finished rows are kept in benchmarks/work/. About 15 minutes on two cores.
 WECHSEL's row needs `pip install --no-deps wechsel` and `pip install fasttext-community nltk scikit-learn datasets`.
 """
 

@@ -5,12 +5,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from lmgraft.grafting.zero_shot.rows import Tokens
+from lmgraft.grafting.zero_shot.source_language import line_ends
 from lmgraft.grafting.zero_shot.spelling import has_letters
 from lmgraft.training.shortlist import Shortlists
+from lmgraft.vectors.alignment import least_squares
 
 MARGIN_STATES = 1024
 SHORTLIST = 3000
 KIND_RIDGE = 0.15  # high, as real text leads to other states than stand-in text does
+BLANK_LINE = 6  # nats
 
 
 def token_kinds(tokens: Tokens) -> Tensor:
@@ -25,6 +28,15 @@ def token_kinds(tokens: Tokens) -> Tensor:
     numbers: dict[object, int] = {}
     names = map(kind, tokens.texts, tokens.whole.tolist())
     return torch.tensor([numbers.setdefault(name, len(numbers)) for name in names])
+
+
+def discourage_blank_lines(rows: Tensor, tokens: Tokens, states: Tensor, inputs: Tensor) -> None:
+    """Make a line end unlikely after another, in place. The centred `states` are those that follow `inputs`.
+
+    A core that is unsure of a text writes line ends, and each makes the next more likely.
+    """
+    ends = line_ends(tokens.texts)
+    rows[ends] -= BLANK_LINE * least_squares(states, ends[inputs, None].float()).T
 
 
 @torch.no_grad()

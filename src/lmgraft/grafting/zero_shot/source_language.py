@@ -49,8 +49,13 @@ def word_tokens(texts: list[str]) -> dict[str, list[int]]:
     return tokens
 
 
+def line_ends(texts: list[str]) -> Tensor:
+    """Whether each token ends a line and does nothing else."""
+    return torch.tensor([text.isspace() and "\n" in text for text in texts])
+
+
 def study_source(source: Pretrained, texts: list[str], run: Run) -> SourceLanguage:
-    samples, frequencies = _sample(source, run)
+    samples, frequencies = _sample(source, line_ends(texts), run)
     often, ids, spellings = frequencies.tolist(), {text: token for token, text in enumerate(texts)}, word_tokens(texts)
     shares = {word: sum(often[token] for token in tokens) for word, tokens in spellings.items()}
     words = sorted(shares, key=shares.__getitem__, reverse=True)
@@ -71,7 +76,7 @@ def study_source(source: Pretrained, texts: list[str], run: Run) -> SourceLangua
     )
 
 
-def _sample(source: Pretrained, run: Run) -> tuple[list[list[int]], Tensor]:
+def _sample(source: Pretrained, ends: Tensor, run: Run) -> tuple[list[list[int]], Tensor]:
     """Samples, and the mean of the distributions they were drawn from, which is far smoother than their counts."""
     generator = torch.Generator().manual_seed(run.seed)
     drawn, state = [torch.full((SAMPLES, 1), source.tokenizer.start)], None
@@ -81,7 +86,9 @@ def _sample(source: Pretrained, run: Run) -> tuple[list[list[int]], Tensor]:
             run.progress("Sampling the source language", step / SAMPLE_TOKENS, "")
             log_probs, state = source.step(drawn[-1], state)
             chances = log_probs.exp()
-            total[: chances.shape[1]] += chances.sum(0)
+            # Blank lines do not count: a model that has begun them goes on, for a tenth of distilgpt2's tokens.
+            blank = ends[drawn[-1]] & ends[: chances.shape[1]]
+            total[: chances.shape[1]] += chances.masked_fill(blank, 0).sum(0)
             picks = torch.searchsorted(chances.cumsum(1), torch.rand(SAMPLES, 1, generator=generator))
             drawn.append(picks.clamp(max=chances.shape[1] - 1))
     return torch.cat(drawn[1:], 1).tolist(), (total / total.sum()).clamp(min=1e-10)

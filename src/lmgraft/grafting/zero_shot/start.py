@@ -12,7 +12,7 @@ from lmgraft.errors import InputError
 from lmgraft.grafting.attach import whiten
 from lmgraft.grafting.core import Core
 from lmgraft.grafting.graft import Graft, WhiteHead
-from lmgraft.grafting.zero_shot.calibration import calibrate, token_kinds
+from lmgraft.grafting.zero_shot.calibration import calibrate, discourage_blank_lines, token_kinds
 from lmgraft.grafting.zero_shot.gloss import gloss
 from lmgraft.grafting.zero_shot.phrases import Read, read_phrases, source_phrases
 from lmgraft.grafting.zero_shot.rows import Phrased, input_rows, output_rows
@@ -85,7 +85,9 @@ def start_from_words(
     # Without its part along the mean state, a row has no bias of its own.
     colouring -= torch.outer(colouring @ mean, constant)
     centred = white - torch.outer(white @ constant, mean)
-    outputs, bias = calibrate(outputs @ colouring, frequencies, token_kinds(tokens), centred, sample.targets.flatten())
+    outputs = outputs @ colouring
+    discourage_blank_lines(outputs, tokens, centred, sample.inputs.flatten())
+    outputs, bias = calibrate(outputs, frequencies, token_kinds(tokens), centred, sample.targets.flatten())
     outputs.addr_(bias - frequencies @ bias - outputs @ mean, constant)
 
     entries = (tokens.entries + 1) * (tokens.whole > 0.5)  # a piece of a word has the first row, of zeros
