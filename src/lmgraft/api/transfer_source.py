@@ -14,6 +14,7 @@ from lmgraft.grafting.layout import choose_layout, ways_to_fit
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.models.loading import is_on_disk, load_pretrained, read_config
 from lmgraft.models.pretrained import Pretrained, positions_of
+from lmgraft.training.hardware import return_free_memory
 from lmgraft.training.run import Run
 
 
@@ -26,6 +27,7 @@ def size_up(request: Request, options: TransferOptions, corpus_bytes: int, run: 
 
 
 def load(name: str, request: Request, layout: Layout, run: Run) -> Pretrained:
+    return_free_memory()
     return load_pretrained(name, device=run.device, dtype=layout.weights, trust_remote_code=request.trust_remote_code)
 
 

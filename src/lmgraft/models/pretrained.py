@@ -65,12 +65,14 @@ class Pretrained:
     @torch.no_grad()
     def log_probs(self, ids: Tensor) -> Tensor:
         stream = functional.pad(ids, (1, 0), value=self.tokenizer.start).to(self.network.device)
-        scores = []
+        # Filled in place: a small tensor kept from each batch would split the large blocks that the next could reuse.
+        scores, done = torch.empty(len(ids), device=stream.device), 0
         for inputs, targets in windows(stream, min(self.window, self.positions), overlap=self.overlap):
             logits = self.network(inputs, logits_to_keep=targets.shape[1], use_cache=False).logits
             logits = logits[:, -targets.shape[1] :].flatten(0, 1).float()
-            scores.append(-functional.cross_entropy(logits, targets.flatten(), reduction="none"))
-        return torch.cat(scores).cpu()
+            scores[done : done + len(logits)] = -functional.cross_entropy(logits, targets.flatten(), reduction="none")
+            done += len(logits)
+        return scores.cpu()
 
     @torch.no_grad()
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, Past]:

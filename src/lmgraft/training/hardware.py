@@ -1,5 +1,7 @@
 """Choosing a device and a precision that suit the machine."""
 
+import ctypes
+import platform
 import time
 from pathlib import Path
 
@@ -32,6 +34,12 @@ def memory_of(device: torch.device, processes: int = 1) -> int:
         return torch.cuda.get_device_properties(device).total_memory
     limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else "max"
     return min(psutil.virtual_memory().total, 2**63 if limit == "max" else int(limit)) // processes
+
+
+def return_free_memory() -> None:
+    """glibc keeps the gigabytes that training freed, in pieces that loading another model does not reuse."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def choose_precision(precision: Precision, device: torch.device, *, timed: bool) -> torch.dtype:
