@@ -47,6 +47,19 @@ def test_a_mistake_exits_2_with_one_line(tmp_path):
     assert line.startswith(f"error: {tmp_path / 'missing.txt'}")
 
 
+def test_a_misspelt_flag_takes_one_line_and_no_arguments_give_the_help():
+    done = python("-m", "lmgraft", "transfer", "any", "--step", 3)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 2
+    assert "--steps" in line
+    assert python("-m", "lmgraft", "transfer").stderr.startswith("Usage:")
+
+
+def test_a_corpus_in_the_models_place_is_named(tiny_model, danish, tmp_path):
+    done = python("-m", "lmgraft", "transfer", danish, tiny_model(), "--out", tmp_path / "out")
+    assert done.stderr.startswith(f"error: {danish} is not a model folder, as it is a file")
+
+
 def test_help_imports_nothing_slow():
     done = python("-X", "importtime", "-m", "lmgraft", "transfer", "--help")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

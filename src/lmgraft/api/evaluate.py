@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from lmgraft.api.load import load_pretrained_on
 from lmgraft.errors import InputError, require
+from lmgraft.files.model_folder import require_model_folder
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 
 LARGEST_TEXT = 50_000_000  # bytes; it is tokenised as one string
@@ -46,6 +47,8 @@ def evaluate(
 ) -> EvaluateResult:
     """Score one model or several, each a hub name or a folder, in bits per byte of `text`."""
     options, names = options or EvaluateOptions(), each_path(models)
+    for name in names:
+        require_model_folder(name)
     corpus = read_scored(text, text_field)
 
     from lmgraft.evaluation.bits import score

@@ -7,6 +7,7 @@ from pathlib import Path
 from lmgraft.api.evaluate import read_scored
 from lmgraft.api.transfer_request import Request, Texts, require_nothing_to_train
 from lmgraft.errors import InputError
+from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.report.outcome import TransferForecast, TransferResult
@@ -81,4 +82,5 @@ def forecast_transfer(
 
 def _request(model: str | PathLike[str], options: TransferOptions | None, trust_remote_code: bool) -> Request:
     options = options or TransferOptions()
+    require_model_folder(fspath(model))
     return Request(model=fspath(model), options=options, trust_remote_code=trust_remote_code, started=time.monotonic())

@@ -11,7 +11,7 @@ from lmgraft.cli.common import Device, Json, TextField, TrustRemoteCode, print_j
 
 
 def evaluate(
-    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Hub names or folders.")],
+    models: Annotated[list[str], typer.Argument(metavar="MODEL", help="Hub names or folders.")],
     text: Annotated[list[Path], typer.Option(help="The file or folder to score; several are scored as one text.")],
     context: Annotated[int | None, typer.Option(help="Tokens seen at once. Default: 256.")] = EvaluateOptions.context,
     device: Device = EvaluateOptions.device,

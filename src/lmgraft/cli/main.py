@@ -47,7 +47,13 @@ def main() -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     _keep_freed_memory()
     try:
-        app(prog_name="lmgraft")
+        sys.exit(app(prog_name="lmgraft", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        message = error.format_message()  # the help, for a command without arguments
+        print(message if message.startswith("Usage:") else f"error: {message}", file=sys.stderr)
+        sys.exit(2)
     except InputError as error:
         print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(2)

@@ -19,7 +19,7 @@ Aligned = Annotated[Path | None, typer.Option(help="Word-aligned pairs: source, 
 def train(
     out: Annotated[Path, typer.Option(help="The folder to write.")],
     corpus: Annotated[
-        list[Path] | None, typer.Argument(metavar="[CORPUS]...", help="Files or folders in the target language.")
+        list[Path] | None, typer.Argument(metavar="CORPUS", help="Files or folders in the target language.")
     ] = None,
     aligned: Aligned = None,
     vectors: Annotated[
@@ -72,7 +72,7 @@ def train(
 @app.command(no_args_is_help=True)
 def apply(
     model: Folder,
-    sentences: Annotated[list[str] | None, typer.Argument(metavar="[SENTENCE]...", help="Each in quotes.")] = None,
+    sentences: Annotated[list[str] | None, typer.Argument(metavar="SENTENCE", help="Each in quotes.")] = None,
     text: Annotated[list[Path] | None, typer.Option(help="A file with one sentence a line; repeatable.")] = None,
     device: Device = "auto",
     text_field: TextField = None,

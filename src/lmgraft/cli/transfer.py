@@ -29,7 +29,7 @@ def transfer(
     model: Model,
     corpus: Annotated[
         list[str] | None,
-        typer.Argument(metavar="CORPUS...", help="Files, folders or hf:OWNER/NAME in the new language."),
+        typer.Argument(metavar="CORPUS", help="Files, folders or hf:OWNER/NAME in the new language."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write. Required, but for a dry run.")] = None,
     test: Annotated[

@@ -19,7 +19,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier
 
 @app.command(no_args_is_help=True)
 def train(
-    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders of text.")],
+    corpus: Annotated[list[Path], typer.Argument(metavar="CORPUS", help="Files or folders of text.")],
     out: Annotated[Path, typer.Option(help="The .vec or .vec.gz file to write.")],
     kind: Annotated[Kind, typer.Option(case_sensitive=False, help="The method.")] = TrainVectorsOptions.kind,
     dimensions: Annotated[int, typer.Option(help="Numbers in a vector.")] = TrainVectorsOptions.dimensions,
@@ -107,7 +107,7 @@ def align(
 @app.command(no_args_is_help=True)
 def translate(
     folder: Folder,
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words of the source language.")],
+    words: Annotated[list[str], typer.Argument(metavar="WORD", help="Words of the source language.")],
     count: Annotated[int, typer.Option(help="Candidates for each word.")] = 5,
     retrieval: Ranking = "csls",
     as_json: Json = False,

@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig
 
 from lmgraft.errors import InputError
+from lmgraft.files.model_folder import require_model_folder
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 
 _WEIGHTS = ["model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"]
@@ -46,9 +47,7 @@ def load_pretrained(
 
 def read_config(name: str, *, trust_remote_code: bool = False) -> PreTrainedConfig:
     """The config of a causal model; any other is refused before its weights are fetched."""
-    path = Path(name)
-    if path.exists() and not (path / "config.json").is_file():
-        raise InputError(f"{name} is not a model folder, as it has no config.json; give a hub name or such a folder.")
+    require_model_folder(name)
     with _loading(name):
         config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
     remote = trust_remote_code and "AutoModelForCausalLM" in getattr(config, "auto_map", {})

@@ -119,7 +119,7 @@ def _duration(seconds: float) -> str:
 
 
 def _change(before: float, after: float) -> str:
-    return f"{before:.3f} bits per byte before, {after:.3f} after ({after / before - 1:+.0%})."
+    return f"{before:.3f} bits per byte before, {after:.3f} after ({after / before - 1:+.1%})."
 
 
 def _listed(names: list[str]) -> str:

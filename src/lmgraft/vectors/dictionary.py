@@ -59,7 +59,7 @@ def usable_pairs(
     if sum(swapped) - either > 2 * (len(usable) - either) and sum(swapped) >= max(fewest, 1.1 * len(usable)):
         raise InputError(
             f"{name} seems to have its columns swapped: {len(usable):,} of {len(pairs):,} pairs are usable, and "
-            f"{sum(swapped):,} would be the other way round; put the source language first."
+            f"{sum(swapped):,} would be the other way round; put the source language first, in it and in the command."
         )
     if len(usable) < fewest:
         sources = sum(known_source(source) for source, _ in pairs)
