@@ -150,6 +150,10 @@ def test_rows_that_q8_0_cannot_divide_stay_f16(read_back, tmp_path):
     assert [tensors[f"blk.0.ffn_{name}.weight"].tensor_type.name for name in ("up", "down")] == ["Q8_0", "F16"]
 
 
+def test_an_untied_head_is_not_quantised(lively, read_back):
+    assert read_back(lively("qwen3"), "q8_0")[1]["output.weight"].tensor_type.name == "F16"
+
+
 def test_the_default_is_f16_but_a_sharded_bf16_folder_loses_nothing(copy, read_back):
     folder = copy("qwen3")
     assert read_back(folder, "auto")[0]["general.file_type"] == gguf.LlamaFileType.MOSTLY_F16

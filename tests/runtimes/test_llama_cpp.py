@@ -81,7 +81,9 @@ def test_smaller_weights_stay_close(weights, nats, lively, tmp_path):
 def test_q8_0_is_what_llama_quantize_makes(lively, tmp_path):
     for weights in ("f32", "q8_0"):
         export(lively("llama3"), gguf=tmp_path / weights, options=ExportOptions(weights=weights))
-    subprocess.run(["llama-quantize", tmp_path / "f32", tmp_path / "peer", "Q8_0", "1"], check=True)
+    subprocess.run(
+        ["llama-quantize", "--output-tensor-type", "f16", tmp_path / "f32", tmp_path / "peer", "Q8_0", "1"], check=True
+    )
     ours, peers = (
         {tensor.name: tensor.data.tobytes() for tensor in gguf.GGUFReader(tmp_path / name).tensors}
         for name in ("q8_0", "peer")

@@ -102,13 +102,16 @@ def plan_weights(stored: dict[str, Stored], network: Network, wanted: Kind) -> l
     architecture = gguf.MODEL_ARCH[network.family.architecture.upper()]
     names = gguf.get_tensor_name_map(architecture, network.config.num_hidden_layers)
 
-    def kind(shape: tuple[int, ...]) -> Kind:
+    def kind(name: str, shape: tuple[int, ...]) -> Kind:
         if len(shape) == 1:  # llama.cpp reads norms and biases only in float32
             return Kind.F32
+        # A head that was trained on whitened states reads their smallest directions, which rounding loses.
+        if name == _HEAD and wanted == Kind.Q8_0:
+            return Kind.F16
         return Kind.F16 if shape[-1] % gguf.GGML_QUANT_SIZES[wanted][0] else wanted
 
     return [
-        Weight(name=names.get_name(name, try_suffixes=(".weight", ".bias")), stored=each, kind=kind(each.shape))
+        Weight(name=names.get_name(name, try_suffixes=(".weight", ".bias")), stored=each, kind=kind(name, each.shape))
         for name, each in stored.items()
     ]
 
