@@ -3,7 +3,7 @@
     python benchmarks/transfer.py DATA [ROW...]
 
 DATA is a folder with the `transfer/` corpora. Each row runs the command line with its defaults in a process of its
-own, and is kept in benchmarks/work/; a row that is there already is not run again. About 90 minutes on two cores.
+own, and is kept in benchmarks/work/; a row that is there already is not run again. About 85 minutes on two cores.
 """
 
 import sys
