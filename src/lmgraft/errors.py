@@ -1,6 +1,7 @@
 """The one exception that means "the user can fix this"."""
 
 from importlib.util import find_spec
+from unicodedata import category
 
 
 class InputError(Exception):
@@ -15,6 +16,12 @@ def require(holds: bool, flag: str, value: object, wanted: str) -> None:
 
 def require_choice(flag: str, value: object, choices: tuple[str, ...]) -> None:
     require(value in choices, flag, value, "one of " + ", ".join(choices))
+
+
+def require_utf8(what: str, typed: str) -> None:
+    """Python passes on the bytes of an argument that it cannot decode as surrogates."""
+    if any(category(character) == "Cs" for character in typed):
+        raise InputError(f"{what} holds bytes that are not UTF-8; set the terminal's encoding to UTF-8.")
 
 
 def require_extra(package: str, *, extra: str) -> None:

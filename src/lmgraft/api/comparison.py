@@ -64,17 +64,7 @@ def compare(
     for number, (name, test, shared) in enumerate(zip(names, tests, overlap(split.train, tests), strict=True)):
         scores = {key: measured.tests[number] for key, measured in pair.items()}
         scores |= {"kneser_ney": score(ngram, test.text()), "lstm": score(lstm, test.text())}
-        bits = {key: each.bits_per_byte for key, each in scores.items()}
-        comparisons.append(
-            Comparison(
-                text=name,
-                bytes=test.size,
-                overlap=shared,
-                bits_per_byte=bits,
-                tokens_per_word={key: scores[key].tokens_per_word for key in pair},
-                verdict=verdict(bits, shared, lossy=[key for key, each in scores.items() if not each.lossless]),
-            )
-        )
+        comparisons.append(compare_scores(name, test, scores, shared))
     return Report(
         tests=comparisons,
         english_bits_per_byte={key: measured.english for key, measured in pair.items()},
@@ -97,27 +87,40 @@ def compare(
     )
 
 
+def compare_scores(name: str, test: Corpus, scores: dict[str, Score], shared: float) -> Comparison:
+    """`shared` is the part of the `test` that stands in the corpus."""
+    bits = {key: each.bits_per_byte for key, each in scores.items()}
+    return Comparison(
+        text=name,
+        bytes=test.size,
+        overlap=shared,
+        bits_per_byte=bits,
+        tokens_per_word={key: scores[key].tokens_per_word for key in ("untouched", "transferred")},
+        verdict=verdict(bits, shared, lossy=[key for key, each in scores.items() if not each.lossless]),
+    )
+
+
 def chat_manners(model: Pretrained, target: Corpus, seed: int) -> dict[str, Manners]:
     """In reply to English questions, and to lines of the `target` text."""
     messages = {
         "english": list(read_corpus(sample_path("questions.test.txt")).lines()),
         "target": [line[:150] for line in _spread(target, TARGET_MESSAGES)],
     }
-    return manners(model, messages, LanguageTest(target.text(), _english()), seed)
+    return manners(model, messages, LanguageTest(target.text(), english_sample()), seed)
 
 
 def _measure(model: Pretrained, material: Material, tests: list[Corpus], prompts: list[str], seed: int) -> _Measured:
     chats = model.tokenizer.backend.chat_template is not None
     return _Measured(
         tests=[score(model, test.text()) for test in tests],
-        english=score(model, _english()).bits_per_byte,
+        english=score(model, english_sample()).bits_per_byte,
         kept=score(model, material.kept.validation.text()).bits_per_byte if material.kept else None,
         samples=[continue_text(model, prompt, GenerateOptions(max_tokens=50, seed=seed))[0] for prompt in prompts],
         manners=chat_manners(model, material.split.validation, seed) if chats else {},
     )
 
 
-def _english() -> str:
+def english_sample() -> str:
     return read_corpus(sample_path("en.txt")).text()
 
 

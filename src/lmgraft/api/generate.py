@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from lmgraft.api.load import load_pretrained_on
 from lmgraft.api.reorder import load_reorderer
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.errors import InputError
+from lmgraft.errors import InputError, require_utf8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +62,5 @@ def converse(model: str, messages: Iterable[str], options: GenerateOptions, trus
 
 
 def _typed(prompt: str) -> str:
-    if any(unicodedata.category(character) == "Cs" for character in prompt):
-        raise InputError("the prompt holds bytes that are not UTF-8; set the terminal's encoding to UTF-8.")
+    require_utf8("the prompt", prompt)
     return unicodedata.normalize("NFC", prompt)

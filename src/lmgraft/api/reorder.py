@@ -6,9 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
-from unicodedata import category
 
-from lmgraft.errors import InputError
+from lmgraft.errors import InputError, require_utf8
 from lmgraft.files.manifest import read_manifest, write_manifest
 from lmgraft.files.output import check_output, staged_output
 from lmgraft.reordering.examples import folded, read_sentences, shuffled
@@ -93,8 +92,8 @@ def reorder_sentences(
 ) -> ReorderResult:
     """Put each of `sentences` in order, and then each line of the files in `text`."""
     lines = [sentences] if isinstance(sentences, str) else list(sentences)
-    if any(category(character) == "Cs" for line in lines for character in line):
-        raise InputError("a sentence holds bytes that are not UTF-8; set the terminal's encoding to UTF-8.")
+    for line in lines:
+        require_utf8("a sentence", line)
     if paths := each_path(text):
         lines += _read_text(paths, text_field).lines()
     if not lines:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from lmgraft.api.comparison import SAMPLES
-from lmgraft.api.samples import sample_path
+from lmgraft.api.comparison import SAMPLES, compare_scores, english_sample
 from lmgraft.api.transfer_request import Request, Texts
 from lmgraft.api.transfer_source import fetch_source, size_up, within_memory
 from lmgraft.decoding.options import GenerateOptions
@@ -15,9 +14,8 @@ from lmgraft.grafting.export import export
 from lmgraft.grafting.footprint import Layout
 from lmgraft.grafting.zero_shot.job import zero_shot
 from lmgraft.models.pretrained import Pretrained
-from lmgraft.report.outcome import Comparison, Report, Sample, TransferResult
-from lmgraft.report.verdict import verdict
-from lmgraft.text.corpus import Corpus, read_corpus
+from lmgraft.report.outcome import Report, Sample, TransferResult
+from lmgraft.text.corpus import Corpus
 from lmgraft.training.run import Run
 
 
@@ -57,24 +55,15 @@ def compare_without_corpus(
         run.announce(f"Scoring the {key} model")
         model = load()
         scores[key] = [score(model, test.text()) for test in tests]
-        english[key] = score(model, read_corpus(sample_path("en.txt")).text()).bits_per_byte
+        english[key] = score(model, english_sample()).bits_per_byte
         samples[key] = continue_text(model, "", GenerateOptions(max_tokens=50, samples=SAMPLES, seed=run.seed))
         del model  # both may not fit
 
-    def compared(number: int, test: Corpus) -> Comparison:
-        pair = {key: each[number] for key, each in scores.items()}
-        bits = {key: each.bits_per_byte for key, each in pair.items()}
-        return Comparison(
-            text=test.name,
-            bytes=test.size,
-            overlap=0,
-            bits_per_byte=bits,
-            tokens_per_word={key: each.tokens_per_word for key, each in pair.items()},
-            verdict=verdict(bits, 0, lossy=[key for key, each in pair.items() if not each.lossless]),
-        )
-
     return Report(
-        tests=[compared(number, test) for number, test in enumerate(tests)],
+        tests=[
+            compare_scores(test.name, test, {key: each[number] for key, each in scores.items()}, 0)
+            for number, test in enumerate(tests)
+        ],
         english_bits_per_byte=english,
         kept_bits_per_byte=None,
         baseline_bytes=0,

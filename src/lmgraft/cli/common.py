@@ -13,6 +13,7 @@ Seed = Annotated[int, typer.Option(help="Seed of everything random.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
 TextField = Annotated[str | None, typer.Option(help="The column or key that holds the text, in a table or JSONL.")]
 TrustRemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Run code that comes with the model.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result of lmgraft's.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import lmgraft
-from lmgraft.cli.common import Device, Json, Seed, TextField, print_json, print_table, print_text
+from lmgraft.cli.common import Device, Json, Overwrite, Seed, TextField, print_json, print_table, print_text
 from lmgraft.training.options import Precision, TrainingOptions
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Learn a language's word order, and apply it.")
@@ -37,7 +37,7 @@ def train(
         Precision, typer.Option(case_sensitive=False, help="Of training; auto is fp32.")
     ] = TrainingOptions.precision,
     text_field: TextField = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result of lmgraft's.")] = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Learn to restore shuffled sentences or, with --aligned, to turn the source's word order into the target's.

@@ -20,7 +20,7 @@ from lmgraft.models.pretrained import Pretrained
 from lmgraft.report.outcome import Plan
 from lmgraft.training import recurrent
 from lmgraft.training.checkpoints import TIME_SHARE
-from lmgraft.training.loop import LONGEST_UNCHECKED, Schedule
+from lmgraft.training.loop import Schedule, steps_between_checks
 from lmgraft.training.run import Progress, Run
 
 TRIAL_BUDGET = 40  # steps, of which the pilot takes its usual share
@@ -66,7 +66,7 @@ def forecast(
     pace, a_pass = watch.pace(job.TRAINING) * (1 + TIME_SHARE), scale * len(job.syllabus_of(prepared, layout, run))
     steps = choice.passes * a_pass if options.steps is None else options.steps
     steps = min(steps, max(0, budget - spent - saving) / pace)
-    unchecked = max(20, a_pass if run.steps or run.deadline else min(a_pass, LONGEST_UNCHECKED))
+    unchecked = steps_between_checks(a_pass, bounded=bool(run.steps or run.deadline))
     spent += saving + history.validation_seconds * (1 + max(min(steps, Schedule.checks), steps / unchecked))
     steps = min(steps, max(0, budget - spent) / pace)
 

@@ -1,6 +1,7 @@
 """Choosing the fastest way of training that fits the memory."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import torch
 
@@ -62,18 +63,15 @@ def _layouts(shape: Shape, context: int, rows: int, options: TransferOptions, ru
     large, most = shape.parameters > LARGE, rows // run.team.size
     automatic: list[CoreMode] = ["lora"] if large else ["full", "lora"]
     doublings = [2**power for power in range(most.bit_length())]
-    for core in automatic if options.core == "auto" else [options.core]:
-        for checkpointing in (
-            [False, True] if options.gradient_checkpointing is None else [options.gradient_checkpointing]
-        ):
-            for accumulation in (
-                [options.gradient_accumulation] if options.gradient_accumulation else [*doublings, most]
-            ):
-                yield Layout(
-                    core=core,
-                    context=context,
-                    rows=rows,
-                    accumulation=accumulation,
-                    checkpointing=checkpointing,
-                    weights=run.precision if large and core != "full" else torch.float32,
-                )
+    cores = automatic if options.core == "auto" else [options.core]
+    checkpointings = [False, True] if options.gradient_checkpointing is None else [options.gradient_checkpointing]
+    accumulations = [options.gradient_accumulation] if options.gradient_accumulation else [*doublings, most]
+    for core, checkpointing, accumulation in product(cores, checkpointings, accumulations):
+        yield Layout(
+            core=core,
+            context=context,
+            rows=rows,
+            accumulation=accumulation,
+            checkpointing=checkpointing,
+            weights=run.precision if large and core != "full" else torch.float32,
+        )

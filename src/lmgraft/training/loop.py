@@ -87,7 +87,7 @@ def fit(
             history.budget_seconds = run.reserve(history.validation_seconds).seconds_left
         module.train()
         budget = _Budget(run.reserve(history.validation_seconds), schedule.passes * len(batches), history)
-        longest_unchecked = max(len(batches), 20) if budget.bounded else min(max(len(batches), 20), LONGEST_UNCHECKED)
+        longest_unchecked = steps_between_checks(len(batches), bounded=budget.bounded)
         average = None
         while (done := run.team.agree(budget.done(step := history.step))) < 1:
             unchecked = step - history.points[-1].step
@@ -128,6 +128,11 @@ def fit(
             judge.check(history)
     judge.restore()
     return history
+
+
+def steps_between_checks(a_pass: float, *, bounded: bool) -> float:
+    """The most that go without a validation, where a pass over the data takes `a_pass` steps."""
+    return max(20, a_pass if bounded else min(a_pass, LONGEST_UNCHECKED))
 
 
 def _backward(module: nn.Module, parts: Sequence[P], loss: Callable[[nn.Module, P], Tensor], run: Run) -> float:
