@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "AlignOptions",
     "AlignResult",
+    "CompareTextsResult",
     "EvaluateAlignmentResult",
     "EvaluateOptions",
     "EvaluateReordererResult",
@@ -18,9 +19,14 @@ __all__ = [
     "GenerateOptions",
     "GenerateResult",
     "InputError",
+    "RatingSheetOptions",
+    "RatingSheetResult",
     "ReorderResult",
+    "ScoreRatingsResult",
+    "TrainOptions",
     "TrainReordererOptions",
     "TrainReordererResult",
+    "TrainResult",
     "TrainVectorsOptions",
     "TrainVectorsResult",
     "TransferForecast",
@@ -28,6 +34,7 @@ __all__ = [
     "TransferResult",
     "TranslateResult",
     "align_vectors",
+    "compare_texts",
     "evaluate",
     "evaluate_alignment",
     "evaluate_reorderer",
@@ -37,10 +44,13 @@ __all__ = [
     "load_model",
     "read_corpus",
     "reorder_sentences",
+    "score_ratings",
+    "train",
     "train_reorderer",
     "train_vectors",
     "transfer",
     "translate_words",
+    "write_rating_sheet",
 ]
 
 _HOMES = {
@@ -78,14 +88,27 @@ _HOMES = {
     "translate_words": "api.vectors",
     "AlignOptions": "vectors.options",
     "TrainVectorsOptions": "vectors.options",
+    "train": "api.train",
+    "TrainOptions": "ladder.options",
+    "TrainResult": "ladder.options",
+    "compare_texts": "api.compare_texts",
+    "CompareTextsResult": "api.compare_texts",
+    "write_rating_sheet": "api.rate",
+    "score_ratings": "api.rate",
+    "RatingSheetOptions": "rating.options",
+    "RatingSheetResult": "rating.options",
+    "ScoreRatingsResult": "rating.options",
 }
 
 if TYPE_CHECKING:
+    from lmgraft.api.compare_texts import CompareTextsResult, compare_texts
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
     from lmgraft.api.export import export
     from lmgraft.api.generate import GenerateResult, generate
     from lmgraft.api.load import load_model
+    from lmgraft.api.rate import score_ratings, write_rating_sheet
     from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
+    from lmgraft.api.train import train
     from lmgraft.api.transfer import forecast_transfer, transfer
     from lmgraft.api.vectors import (
         AlignResult,
@@ -100,6 +123,8 @@ if TYPE_CHECKING:
     from lmgraft.decoding.options import GenerateOptions
     from lmgraft.errors import InputError
     from lmgraft.grafting.options import TransferOptions
+    from lmgraft.ladder.options import TrainOptions, TrainResult
+    from lmgraft.rating.options import RatingSheetOptions, RatingSheetResult, ScoreRatingsResult
     from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
     from lmgraft.report.outcome import TransferForecast, TransferResult
     from lmgraft.runtimes.options import ExportOptions, ExportResult

@@ -1,4 +1,6 @@
 import json
+import os
+import pty
 import subprocess
 import sys
 
@@ -66,3 +68,28 @@ def test_help_imports_nothing_slow():
     assert "--minutes" in done.stdout
     assert "typer" in imported
     assert not imported & {"torch", "transformers", "matplotlib", "pyarrow"}
+
+
+def test_train_then_evaluate_then_generate_then_compare_and_rate(tiny_model, danish, danish_test, tmp_path):
+    model, written, sheet = tmp_path / "model", tmp_path / "written.json", tmp_path / "sheet.csv"
+    assert "Unknown: " in lmgraft("train", "NGram", danish, "--unit", "word", "--order", 3, "--out", model).stdout
+    header, ours, theirs = lmgraft("evaluate", model, tiny_model(), "--text", danish_test).stdout.splitlines()
+    assert (header.split()[-1], ours[-1], theirs[-1]) == ("Unknown", "%", "-")
+
+    flags = ["--require", "en hund", "--stop", r"\n", "--top-k", 20, "--samples", 3, "--json"]
+    written.write_text(lmgraft("generate", model, *flags).stdout)
+    assert all("en hund" in text and "\n" not in text for text in json.loads(written.read_text())["samples"])
+    scores = json.loads(lmgraft("compare-texts", "--outputs", written, "--references", written, "--json").stdout)
+    assert (scores["texts"], scores["rouge_l"]) == (3, 1)
+
+    lmgraft("rate", "sheet", written, danish_test, "--texts", 2, "--criteria", "style", "--out", sheet)
+    sheet.write_bytes(sheet.read_bytes().replace(b',""\r\n', b",4\r\n"))
+    table = lmgraft("rate", "score", sheet, "--key", tmp_path / "sheet.key.json").stdout
+    assert table.splitlines()[2].split() == ["written", "4.00", "4.00", "4.00", "2"]
+
+
+def test_a_terminal_gets_the_same_text_as_it_is_written(trained):
+    arguments = [sys.executable, "-m", "lmgraft", "generate", str(trained("ngram", "char")), "--samples", "2"]
+    ours, theirs = pty.openpty()
+    subprocess.run(arguments, stdout=theirs, check=True)
+    assert os.read(ours, 10_000).decode().replace("\r\n", "\n") == lmgraft(*arguments[3:]).stdout

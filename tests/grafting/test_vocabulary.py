@@ -262,7 +262,7 @@ def test_another_process_learns_the_same_merges(source_of):
     # Every pair within a word ties, so the order of the merges rests on how ties are broken.
     script = (
         "import json, sys\n"
-        "from lmgraft.grafting.merges import count_chunks, learn_merges\n"
+        "from lmgraft.text.merges import count_chunks, learn_merges\n"
         "spec, lines = json.load(sys.stdin)\n"
         "print(json.dumps(learn_merges(spec, count_chunks(lines), 100, join_digits=True)))"
     )

@@ -3,6 +3,7 @@ import torch
 
 from lmgraft import load_model, read_corpus
 from lmgraft.evaluation.bits import score
+from lmgraft.ladder.options import DEFAULTS
 from lmgraft.models.windows import windows
 from lmgraft.training.baselines import fit_lstm, fit_ngram
 from lmgraft.training.run import Run
@@ -13,8 +14,10 @@ def split(danish):
     return read_corpus(danish).split()
 
 
-@pytest.fixture(scope="module", params=["ngram", "lstm", "gpt2", "gemma3"])
-def model(request, split, tiny_model):
+@pytest.fixture(scope="module", params=["ngram", "lstm", "gpt2", "gemma3", *(f"train {kind}" for kind in DEFAULTS)])
+def model(request, split, tiny_model, trained):
+    if request.param.startswith("train"):
+        return load_model(trained(request.param.split()[1]), device="cpu")
     if request.param == "ngram":
         return fit_ngram(split.train, split.validation)
     if request.param == "lstm":

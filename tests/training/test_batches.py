@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from lmgraft.training.batches import Windows
+from lmgraft.training.batches import Lanes, Windows
 from lmgraft.training.shortlist import Shortlists
 
 
@@ -37,3 +37,13 @@ def test_a_shortlist_estimates_the_whole_softmax_sum():
         assert len(listed.tokens) in {192, 256, 320}
         sums.append((logits[listed.tokens] + listed.log_weights).exp().sum())
     assert torch.stack(sums).mean().item() == pytest.approx(logits.exp().sum().item(), rel=0.02)
+
+
+def test_each_lane_goes_on_where_it_stopped_and_a_pass_reads_everything():
+    lanes = Lanes(np.arange(1200, dtype=np.int32), rows=4, lengths=(4, 6, 10), seed=0)
+    batches = [lanes[step] for step in range(len(lanes))]
+    read = torch.cat([batch.targets for batch in batches], dim=1)
+    assert (read.diff() % 1200 == 1).all()
+    assert sorted(read.flatten().tolist()) == list(range(1200))
+    assert {batch.inputs.shape[1] for batch in batches} == {4, 6, 10}
+    assert [lanes[step].continues for step in (0, 1, len(lanes))] == [False, True, False]

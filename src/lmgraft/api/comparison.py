@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lmgraft.api.samples import sample_path
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.decoding.sampling import continue_text
+from lmgraft.decoding.writing import continue_text
 from lmgraft.evaluation.bits import Score, score
 from lmgraft.evaluation.manners import LanguageTest, Manners, manners
 from lmgraft.grafting.material import Material

@@ -1,14 +1,20 @@
 """`generate`: let a model continue a prompt, or reply to it."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from os import PathLike, fspath
+from typing import TYPE_CHECKING
 
-from lmgraft.api.load import load_pretrained_on
+from lmgraft.api.load import load_model
 from lmgraft.api.reorder import load_reorderer
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError, require_utf8
+from lmgraft.files.model_folder import require_model_folder
+
+if TYPE_CHECKING:
+    from lmgraft.decoding.writing import Watcher
+    from lmgraft.models.pretrained import Pretrained
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,42 +29,61 @@ def generate(
     options: GenerateOptions | None = None,
     reorder: str | PathLike[str] | None = None,
     trust_remote_code: bool = False,
+    watch: Callable[[int, str], None] | None = None,
 ) -> GenerateResult:
-    """Sample continuations of `prompt`, or with `options.chat` replies to it, from a hub name or a folder.
+    """Write continuations of `prompt`, or with `options.chat` replies to it, from a hub name or a folder.
 
-    `reorder` is the folder of a positional layer, which then orders the words that follow the prompt.
+    `reorder` is the folder of a positional layer, which then orders the words that follow the prompt. `watch` is
+    given a sample's number and its text so far, as that grows; the samples come in order.
     """
     options, prompt = options or GenerateOptions(), _typed(prompt)
     if reorder is not None and options.chat:
         raise InputError("--reorder is for plain text that a model writes in another language's order; drop --chat.")
+    if reorder is not None and options.phrases:
+        raise InputError("--reorder could take a required phrase apart; leave out --require or --reorder.")
+    require_model_folder(fspath(model), any_kind=True)
     reorderer = None if reorder is None else load_reorderer(reorder, device=options.device)
 
-    from lmgraft.decoding.chat import question, reply_to, require_template
-    from lmgraft.decoding.sampling import continue_text
+    from lmgraft.decoding.writing import continue_text
 
-    loaded = load_pretrained_on(fspath(model), options.device, trust_remote_code)
-    if not options.chat:
-        samples = continue_text(loaded, prompt, options)
-        if reorderer:
-            samples = [reorderer.reorder_text(sample, keep=len(prompt)) for sample in samples]
-        return GenerateResult(samples=samples)
-    require_template(loaded.tokenizer, loaded.name)
-    return GenerateResult(
-        samples=[reply.text for reply in reply_to(loaded, [question(prompt)] * options.samples, options)]
-    )
+    if options.chat:
+        from lmgraft.decoding.chat import question, replies
+
+        chatting = _chat_model(fspath(model), options, trust_remote_code)
+        return GenerateResult(samples=replies(chatting, question(prompt), options, watch))
+    loaded = load_model(model, device=options.device, trust_remote_code=trust_remote_code)
+    samples = continue_text(loaded, prompt, options, None if reorderer else watch)
+    if reorderer:
+        samples = [reorderer.reorder_text(sample, keep=len(prompt)) for sample in samples]
+        for number, sample in enumerate(samples):
+            if watch:
+                watch(number, sample)
+    return GenerateResult(samples=samples)
 
 
-def converse(model: str, messages: Iterable[str], options: GenerateOptions, trust_remote_code: bool) -> Iterator[str]:
+def converse(
+    model: str, messages: Iterable[str], options: GenerateOptions, trust_remote_code: bool, watch: "Watcher | None"
+) -> Iterator[str]:
     """A reply to each message, with all that was said before it in view."""
-    from lmgraft.decoding.chat import question, reply_to, require_template
+    from lmgraft.decoding.chat import question, replies
 
-    loaded, conversation = load_pretrained_on(model, options.device, trust_remote_code), []
-    require_template(loaded.tokenizer, loaded.name)
+    loaded, conversation = _chat_model(model, options, trust_remote_code), []
     for message in messages:
         conversation += question(_typed(message))
-        (reply,) = reply_to(loaded, [conversation], options)
-        conversation.append({"role": "assistant", "content": reply.text})
-        yield reply.text
+        (reply,) = replies(loaded, conversation, options, watch)
+        conversation.append({"role": "assistant", "content": reply})
+        yield reply
+
+
+def _chat_model(name: str, options: GenerateOptions, trust_remote_code: bool) -> "Pretrained":
+    from lmgraft.decoding.chat import require_template
+    from lmgraft.models.pretrained import Pretrained
+
+    model = load_model(name, device=options.device, trust_remote_code=trust_remote_code)
+    if not isinstance(model, Pretrained):
+        raise InputError(f"{name} is no chat model; use an instruction-tuned one, or leave out --chat.")
+    require_template(model.tokenizer, name)
+    return model
 
 
 def _typed(prompt: str) -> str:

@@ -7,7 +7,7 @@ from lmgraft.api.comparison import SAMPLES, compare_scores, english_sample
 from lmgraft.api.transfer_request import Request, Texts
 from lmgraft.api.transfer_source import fetch_source, size_up, within_memory
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.decoding.sampling import continue_text
+from lmgraft.decoding.writing import continue_text
 from lmgraft.evaluation.bits import score
 from lmgraft.grafting.core import find_core
 from lmgraft.grafting.export import export

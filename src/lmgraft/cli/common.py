@@ -14,6 +14,11 @@ Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
 TextField = Annotated[str | None, typer.Option(help="The column or key that holds the text, in a table or JSONL.")]
 TrustRemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Run code that comes with the model.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result of lmgraft's.")]
+Minutes = Annotated[
+    float | None, typer.Option(help="Wall time up to the saved model. Default: until validation stops improving.")
+]
+Steps = Annotated[int | None, typer.Option(help="Training steps; such a run repeats exactly.")]
+Paragraphs = Annotated[bool, typer.Option("--paragraphs", help="Empty lines part the texts, and not every line end.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -21,9 +26,13 @@ def print_json(result: Any) -> None:
     print(json.dumps(asdict(result), indent=2))
 
 
-def print_text(text: str = "") -> None:
+def print_text(text: str = "", *, end: str = "\n") -> None:
     """Control characters, which a model can write and a terminal would obey, are shown as a mark."""
-    typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text))
+    typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text) + end, nl=False)
+
+
+def figure(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

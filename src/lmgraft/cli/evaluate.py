@@ -7,13 +7,15 @@ import typer
 
 import lmgraft
 from lmgraft.api.evaluate import EvaluateOptions
-from lmgraft.cli.common import Device, Json, TextField, TrustRemoteCode, print_json, print_table
+from lmgraft.cli.common import Device, Json, TextField, TrustRemoteCode, figure, print_json, print_table, print_text
 
 
 def evaluate(
-    models: Annotated[list[str], typer.Argument(metavar="MODEL", help="Hub names or folders.")],
+    models: Annotated[list[str], typer.Argument(metavar="MODEL", help="Hub names or folders, of any kind.")],
     text: Annotated[list[Path], typer.Option(help="The file or folder to score; several are scored as one text.")],
-    context: Annotated[int | None, typer.Option(help="Tokens seen at once. Default: 256.")] = EvaluateOptions.context,
+    context: Annotated[
+        int | None, typer.Option(help="Tokens that a transformer sees at once. Default: 256.")
+    ] = EvaluateOptions.context,
     device: Device = EvaluateOptions.device,
     text_field: TextField = None,
     trust_remote_code: TrustRemoteCode = False,
@@ -35,19 +37,20 @@ def evaluate(
     if as_json:
         print_json(result)
         return
-    print_table(
-        ["Model", "Bits per byte", "Perplexity per token", "per word", "Tokens"],
-        (
-            [
-                score.model,
-                f"{score.bits_per_byte:.4f}",
-                _perplexity(score.perplexity_per_token),
-                _perplexity(score.perplexity_per_word),
-                f"{score.tokens:,}",
-            ]
-            for score in result.results
-        ),
-    )
+    scores = result.results
+    columns = {
+        "Model": [score.model for score in scores],
+        "Bits per byte": [figure(score.bits_per_byte, ".4f") for score in scores],
+        "Pseudo-bits per byte": [figure(score.pseudo_bits_per_byte, ".4f") for score in scores],
+        "Perplexity per token": [_perplexity(score.perplexity_per_token) for score in scores],
+        "per word": [_perplexity(score.perplexity_per_word) for score in scores],
+        "Tokens": [f"{score.tokens:,}" for score in scores],
+        "Unknown": [figure(score.unknown_rate, ".2%") for score in scores],
+    }
+    filled = {name: cells for name, cells in columns.items() if set(cells) != {"-"}}
+    print_table(list(filled), zip(*filled.values(), strict=True))
+    if "Pseudo-bits per byte" in filled:
+        print_text("\nA masked model sees both sides of each token, so its figure compares only with another's.")
 
 
 def _perplexity(value: float | None) -> str:

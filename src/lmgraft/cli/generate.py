@@ -21,10 +21,25 @@ def generate(
     ] = GenerateOptions.chat,
     samples: Annotated[int, typer.Option(help="How many texts to write.")] = GenerateOptions.samples,
     max_tokens: Annotated[int, typer.Option(help="The most tokens to add.")] = GenerateOptions.max_tokens,
-    temperature: Annotated[float, typer.Option(help="0 takes the likeliest token.")] = GenerateOptions.temperature,
+    temperature: Annotated[
+        float, typer.Option(help="0 is greedy: it takes the likeliest token.")
+    ] = GenerateOptions.temperature,
     top_p: Annotated[
         float, typer.Option(help="Draw from the likeliest tokens that hold this much probability.")
     ] = GenerateOptions.top_p,
+    top_k: Annotated[int | None, typer.Option(help="Draw from this many likeliest tokens.")] = GenerateOptions.top_k,
+    beams: Annotated[
+        int, typer.Option(help="Search with this many beams, in place of drawing.")
+    ] = GenerateOptions.beams,
+    length_penalty: Annotated[
+        float, typer.Option(help="A beam's score is divided by its length to this power.")
+    ] = GenerateOptions.length_penalty,
+    stop: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help=r"End before this; \n is a line end. Repeatable.")
+    ] = None,
+    required: Annotated[
+        list[str] | None, typer.Option("--require", metavar="PHRASE", help="It must stand in each text. Repeatable.")
+    ] = None,
     reorder: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Order each sentence's words with this `reorder train` folder.")
     ] = None,
@@ -36,32 +51,62 @@ def generate(
     """Let a model continue a prompt.
 
     \b
-    Example:
+    Examples:
       lmgraft generate da-model --prompt "Hr. formand," --samples 3
+      lmgraft generate da-model --prompt "Hr. formand," --beams 4 --require fiskeri --stop .
     """
     options = GenerateOptions(
         samples=samples,
         max_tokens=max_tokens,
         temperature=temperature,
         top_p=top_p,
+        top_k=top_k,
+        beams=beams,
+        length_penalty=length_penalty,
+        stop=[text.replace(r"\n", "\n") for text in stop or ()],
+        require=required or (),
         chat=chat,
         seed=seed,
         device=device,
     )
+    live = _Live() if sys.stdout.isatty() and not as_json else None
     if chat and not prompt and reorder is None:
         from lmgraft.api.generate import converse
 
         require(samples == 1, "--samples", samples, "1 in a conversation, or come with --prompt")
-        texts: Iterable[str] = converse(model, _typed_lines(), options, trust_remote_code)
+        texts: Iterable[str] = converse(model, _typed_lines(), options, trust_remote_code, live)
     else:
         texts = lmgraft.generate(
-            model, prompt, options=options, reorder=reorder, trust_remote_code=trust_remote_code
+            model, prompt, options=options, reorder=reorder, trust_remote_code=trust_remote_code, watch=live
         ).samples
     if as_json:
         print_json(lmgraft.GenerateResult(samples=list(texts)))
-    else:
-        for number, text in enumerate(texts):
+        return
+    for number, text in enumerate(texts):
+        if live:
+            live.end()
+        else:
             print_text("\n" * (number > 0) + text)
+
+
+class _Live:
+    """Prints each text as it grows."""
+
+    def __init__(self) -> None:
+        self.number: int | None = None
+        self.shown = 0  # characters
+
+    def __call__(self, number: int, text: str) -> None:
+        if self.number not in (None, number):
+            self.end()
+            print_text()
+        print_text(text[self.shown :], end="")
+        self.number, self.shown = number, max(self.shown, len(text))
+
+    def end(self) -> None:
+        if self.number is not None:
+            print_text()
+        self.number, self.shown = None, 0
 
 
 def _typed_lines() -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import lmgraft
-from lmgraft.cli.common import Device, Json, Overwrite, Seed, TextField, print_json, print_table, print_text
+from lmgraft.cli.common import Device, Json, Overwrite, Seed, Steps, TextField, print_json, print_table, print_text
 from lmgraft.training.options import Precision, TrainingOptions
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Learn a language's word order, and apply it.")
@@ -28,9 +28,7 @@ def train(
     minutes: Annotated[
         float | None, typer.Option(help="Wall time up to the saved model. Default: six passes at most.")
     ] = TrainingOptions.minutes,
-    steps: Annotated[
-        int | None, typer.Option(help="Training steps; such a run repeats exactly.")
-    ] = TrainingOptions.steps,
+    steps: Steps = TrainingOptions.steps,
     seed: Seed = TrainingOptions.seed,
     device: Device = TrainingOptions.device,
     precision: Annotated[

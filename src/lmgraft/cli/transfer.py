@@ -9,9 +9,11 @@ import lmgraft
 from lmgraft.cli.common import (
     Device,
     Json,
+    Minutes,
     Model,
     Overwrite,
     Seed,
+    Steps,
     TextField,
     TrustRemoteCode,
     print_json,
@@ -36,12 +38,8 @@ def transfer(
     test: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A text to compare the models on; repeatable.")
     ] = None,
-    minutes: Annotated[
-        float | None, typer.Option(help="Wall time up to the saved model. Default: until validation stops improving.")
-    ] = TransferOptions.minutes,
-    steps: Annotated[
-        int | None, typer.Option(help="Training steps; such a run repeats exactly.")
-    ] = TransferOptions.steps,
+    minutes: Minutes = TransferOptions.minutes,
+    steps: Steps = TransferOptions.steps,
     vocabulary: Annotated[
         VocabularyChoice, typer.Option(case_sensitive=False, help="The source's, with new tokens added, or a new one.")
     ] = TransferOptions.vocabulary,

@@ -1,7 +1,7 @@
 """Talking to a model through its chat template."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import torch
@@ -9,6 +9,7 @@ from jinja2 import TemplateError
 
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.sampling import draw
+from lmgraft.decoding.writing import Watcher, write
 from lmgraft.errors import InputError
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.text.conversations import Conversation
@@ -39,14 +40,24 @@ def render(tokenizer: HubTokenizer, conversation: Conversation, *, awaiting_repl
         raise InputError(f"the chat template refuses the conversation {opening!r} ({error}); mend it.") from error
 
 
+def replies(
+    model: Pretrained, conversation: Conversation, options: GenerateOptions, watch: Watcher | None = None
+) -> list[str]:
+    """The samples of a reply to one conversation."""
+    options = replace(options, max_tokens=min(options.max_tokens, model.positions // 2))
+    return write(model, _prompt(model, conversation, options.max_tokens), options, watch, after="", show=str.strip)
+
+
+def _prompt(model: Pretrained, conversation: Conversation, room: int) -> list[int]:
+    """A conversation that leaves no room for the reply loses its beginning."""
+    return model.tokenizer.encode(render(model.tokenizer, conversation, awaiting_reply=True))[room - model.positions :]
+
+
 def reply_to(model: Pretrained, conversations: Sequence[Conversation], options: GenerateOptions) -> list[Reply]:
-    """One reply to each. A conversation that leaves no room for it loses its beginning."""
+    """One reply to each, sampled together and with no constraint."""
     tokenizer, generator = model.tokenizer, torch.Generator().manual_seed(options.seed)
     room = min(options.max_tokens, model.positions // 2)
-    prompts = [
-        tokenizer.encode(render(tokenizer, conversation, awaiting_reply=True))[room - model.positions :]
-        for conversation in conversations
-    ]
+    prompts = [_prompt(model, conversation, room) for conversation in conversations]
     written = [
         ids
         for first in range(0, len(prompts), REPLIES_AT_ONCE)

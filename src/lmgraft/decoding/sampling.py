@@ -1,50 +1,58 @@
-"""Sampling text from any language model."""
+"""Sampling tokens from any language model, greedily or at random."""
 
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor
 
+from lmgraft.decoding.drafts import Draft, Page, constrained
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.models.interface import LanguageModel
 
-SAMPLES_AT_ONCE = 16
+SAMPLES_AT_ONCE = 32
 
 
-def continue_text(model: LanguageModel, prompt: str, options: GenerateOptions) -> list[str]:
-    """Each sample is the prompt and what the model writes after it, up to an end token."""
-    tokenizer = model.tokenizer
-    ids = tokenizer.encode(prompt)
-    # Decoded alone, a continuation would lose its first space in a SentencePiece vocabulary.
-    return [tokenizer.decode(ids + written) for written in sample(model, [tokenizer.start, *ids], options)]
-
-
-def sample(model: LanguageModel, prompt: Sequence[int], options: GenerateOptions) -> list[list[int]]:
-    """The ids written after the prompt, without the end token. One shorter than `max_tokens` ended by itself."""
+def sample(
+    model: LanguageModel,
+    page: Page,
+    blank: Draft,
+    options: GenerateOptions,
+    watch: Callable[[int, Draft], None] | None = None,
+) -> Iterator[Draft]:
+    """The samples, a batch at a time. `watch` is shown the first of each batch, with its number, as it grows."""
     generator = torch.Generator().manual_seed(options.seed)
-    ends = torch.tensor(model.tokenizer.ends)
-    samples = []
-    for batch in torch.tensor([prompt]).expand(options.samples, -1).split(SAMPLES_AT_ONCE):
-        ids, state = batch, None
-        columns: list[Tensor] = []
-        ended = torch.zeros(len(batch), dtype=torch.bool)
-        while len(columns) < options.max_tokens and not ended.all():
-            log_probs, state = model.step(ids, state)
-            ids = draw(log_probs, options, generator)
-            columns.append(ids)
-            ended |= torch.isin(ids[:, 0], ends)
-        samples += torch.cat(columns, dim=1).tolist()
-    return [list(takewhile(lambda token: token not in model.tokenizer.ends, row)) for row in samples]
+    for first in range(0, options.samples, SAMPLES_AT_ONCE):
+        drafts = [blank] * min(SAMPLES_AT_ONCE, options.samples - first)
+        going = list(range(len(drafts)))
+        log_probs, state = model.step(torch.tensor([page.prompt]), None)  # read once, for all rows
+        log_probs, rows = log_probs.expand(len(drafts), -1), [0] * len(drafts)
+        for room in range(options.max_tokens, 0, -1):
+            tokens = draw(constrained(log_probs, [drafts[at] for at in going], room), options, generator)
+            for at, token in zip(going, tokens[:, 0].tolist(), strict=True):
+                drafts[at] = page.extend(drafts[at], token)
+            if watch and going[0] == 0:
+                watch(first, drafts[0])
+            kept = [row for row, at in enumerate(going) if not drafts[at].ended]
+            if not kept or room == 1:
+                break
+            if len(kept) < len(going) or rows[-1] != len(going) - 1:
+                state = state.select(torch.tensor([rows[row] for row in kept]))
+            going, rows = [going[row] for row in kept], list(range(len(kept)))
+            log_probs, state = model.step(tokens[kept], state)
+        yield from drafts
 
 
 def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator) -> Tensor:
-    """One token a row, from the nucleus (Holtzman et al. 2020): (rows, vocabulary) -> (rows, 1)."""
+    """One token a row, from the nucleus (Holtzman et al. 2020) of the top k: (rows, vocabulary) -> (rows, 1)."""
     if options.temperature == 0:
         return log_probs.argmax(-1, keepdim=True)
-    probs = (log_probs.double() / options.temperature).softmax(-1)
-    # Sorting is slow, and tokens that together hold less than the tail cannot be in the nucleus.
-    candidates = (probs >= (1 - options.top_p) / probs.shape[1]).sum(1).max()
-    probs, tokens = probs.topk(max(1, int(candidates)))
+    gaps = (log_probs - log_probs.amax(-1, keepdim=True)).double()
+    probs = torch.where(gaps.isfinite(), gaps / options.temperature, gaps).softmax(-1)
+    if options.top_k:
+        probs, tokens = probs.topk(min(options.top_k, probs.shape[1]))
+        probs /= probs.sum(-1, keepdim=True)
+    else:  # sorting is slow, and tokens that together hold less than the tail cannot be in the nucleus
+        candidates = (probs >= (1 - options.top_p) / probs.shape[1]).sum(1).max()
+        probs, tokens = probs.topk(max(1, int(candidates)))
     probs[probs.cumsum(-1) - probs >= options.top_p] = 0
     return tokens.gather(1, torch.multinomial(probs, 1, generator=generator))

@@ -9,8 +9,8 @@ import numpy as np
 
 from lmgraft.decoding.chat import question, reply_to
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.models.kneser_ney import estimate
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.models.smoothing import estimate
 
 LONGEST_REPLY = 256  # tokens
 

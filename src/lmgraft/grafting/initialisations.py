@@ -13,11 +13,11 @@ from torch.nn.functional import embedding_bag, normalize
 from transformers import PreTrainedTokenizerBase
 
 from lmgraft.errors import InputError
-from lmgraft.grafting.attach import mean_of_pieces
 from lmgraft.grafting.material import Material
 from lmgraft.grafting.options import Initialisation
 from lmgraft.grafting.vocabulary import Vocabulary
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.models.rows import mean_of_pieces
 from lmgraft.text.corpus import Corpus
 from lmgraft.training.run import Run
 from lmgraft.vectors.alignment import nearest, procrustes

@@ -11,10 +11,10 @@ from tokenizers.pre_tokenizers import ByteLevel
 from transformers import GenerationConfig, PreTrainedConfig, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from lmgraft.errors import InputError
-from lmgraft.grafting.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
 from lmgraft.grafting.special_tokens import added_tokens_in_use, inserted_ids, move_configured_ids, move_inserted_ids
 from lmgraft.grafting.tokenizer_files import portable_tokenizer
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.text.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
 
 Mode = Literal["keep", "extend", "replace"]
 Spec = dict[str, Any]  # a parsed tokenizer.json

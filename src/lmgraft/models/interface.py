@@ -1,5 +1,6 @@
 """The interface that n-gram, recurrent and pretrained models share."""
 
+from dataclasses import dataclass
 from typing import Protocol, Self
 
 from torch import Tensor
@@ -12,6 +13,16 @@ class State(Protocol):
 
     def select(self, rows: Tensor) -> Self:
         """The state of these rows, in this order; a row may be named twice."""
+
+
+@dataclass(frozen=True)
+class Recent:
+    """The state of a model that sees a fixed number of tokens."""
+
+    ids: Tensor  # (rows, at most that number)
+
+    def select(self, rows: Tensor) -> "Recent":
+        return Recent(self.ids[rows])
 
 
 class LanguageModel(Protocol):

@@ -1,18 +1,20 @@
-"""Loading a causal model from the hub or a folder, or saying in one line why it cannot be done."""
+"""Loading a Hugging Face model from the hub or a folder, or saying in one line why it cannot be done."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer, PreTrainedConfig
 
 from lmgraft.errors import InputError
 from lmgraft.files.model_folder import require_model_folder
+from lmgraft.models.masked import Masked
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 
 _WEIGHTS = ["model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"]
@@ -27,16 +29,7 @@ def load_pretrained(
 ) -> Pretrained:
     """The model, ready for scoring."""
     config = read_config(name, trust_remote_code=trust_remote_code)
-    with _loading(name):
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trust_remote_code)
-        network, found = AutoModelForCausalLM.from_pretrained(
-            name, config=config, dtype=dtype, trust_remote_code=trust_remote_code, output_loading_info=True
-        )
-    if found["missing_keys"]:
-        raise InputError(f"{name} lacks weights such as {min(found['missing_keys'])}; use a complete causal model.")
-    # A folder without tokenizer files loads as a tokenizer of special tokens alone.
-    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
-        raise InputError(f"{name} has no tokenizer files; save the tokenizer beside the model.")
+    network, tokenizer = _load(AutoModelForCausalLM, name, config, dtype, trust_remote_code)
     listed = network.generation_config.eos_token_id
     ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
     ends = [end for end in dict.fromkeys(ends) if end is not None and end < len(tokenizer)]
@@ -45,15 +38,41 @@ def load_pretrained(
     return Pretrained(name=name, network=network.to(device).eval(), tokenizer=HubTokenizer(tokenizer, tuple(ends)))
 
 
-def read_config(name: str, *, trust_remote_code: bool = False) -> PreTrainedConfig:
+def load_masked(name: str, *, device: torch.device, trust_remote_code: bool = False) -> Masked:
+    config = read_config(name, trust_remote_code=trust_remote_code, or_masked=True)
+    network, tokenizer = _load(AutoModelForMaskedLM, name, config, torch.float32, trust_remote_code)
+    if tokenizer.mask_token_id is None:
+        raise InputError(f"{name} names no mask token; set mask_token in its tokenizer_config.json.")
+    return Masked(network=network.to(device).eval(), tokenizer=tokenizer)
+
+
+def _load(kind: Any, name: str, config: PreTrainedConfig, dtype: torch.dtype, trusted: bool) -> tuple[Any, Any]:
+    with _loading(name):
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trusted)
+        network, found = kind.from_pretrained(
+            name, config=config, dtype=dtype, trust_remote_code=trusted, output_loading_info=True
+        )
+    if found["missing_keys"]:
+        raise InputError(f"{name} lacks weights such as {min(found['missing_keys'])}; use a complete language model.")
+    # A folder without tokenizer files loads as a tokenizer of special tokens alone.
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+        raise InputError(f"{name} has no tokenizer files; save the tokenizer beside the model.")
+    return network, tokenizer
+
+
+def is_masked(config: PreTrainedConfig) -> bool:
+    """BERT and its kin load as causal models too, and then see the token that they are to predict."""
+    return type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+
+
+def read_config(name: str, *, trust_remote_code: bool = False, or_masked: bool = False) -> PreTrainedConfig:
     """The config of a causal model; any other is refused before its weights are fetched."""
     require_model_folder(name)
     with _loading(name):
         config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
     remote = trust_remote_code and "AutoModelForCausalLM" in getattr(config, "auto_map", {})
-    # BERT and its kin load as causal models too, and then see the token that they are to predict.
-    masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
-    if config.is_encoder_decoder or masked or not (remote or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING):
+    suits = or_masked if is_masked(config) else remote or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    if config.is_encoder_decoder or not suits:
         raise InputError(
             f"{name} is a {config.model_type} model, not a causal language model; "
             "use one that writes from left to right, such as distilbert/distilgpt2."

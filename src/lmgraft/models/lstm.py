@@ -1,74 +1,80 @@
-"""A recurrent language model with one table for its input and output."""
+"""A recurrent network with the regularisers of the AWD-LSTM (Merity et al. 2018)."""
 
+import warnings
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lmgraft.models.interface import State
-from lmgraft.text.tokenizer import Tokenizer
-
-SCORED_AT_ONCE = 512  # tokens; bounds the logits in memory
+from lmgraft.models.tied import TiedNetwork, locked_dropout
 
 
 @dataclass(frozen=True)
 class Memory:
-    hidden: Tensor  # (1, rows, width)
+    hidden: Tensor  # (layers, rows, width)
     cell: Tensor
 
     def select(self, rows: Tensor) -> "Memory":
         return Memory(self.hidden[:, rows], self.cell[:, rows])
 
 
-class Recurrent(nn.Module):
-    def __init__(self, size: int, *, width: int, dropout: float = 0.0) -> None:
-        super().__init__()
-        self.dropout = dropout
-        self.table = nn.Parameter(0.05 * torch.randn(size, width))
-        self.bias = nn.Parameter(torch.zeros(size))
+class Recurrent(TiedNetwork):
+    def __init__(
+        self,
+        size: int,
+        *,
+        width: int,
+        layers: int = 1,
+        dropout: float = 0.0,  # locked, before, between and after the layers
+        weight_dropout: float = 0.0,  # of the weights from one hidden state to the next
+        token_dropout: float = 0.0,  # of whole rows of the table, as input
+    ) -> None:
+        super().__init__(size, width)
+        self.dropout, self.weight_dropout, self.token_dropout = dropout, weight_dropout, token_dropout
         self.lstm = nn.LSTM(width, width, batch_first=True)
         self.norm = nn.LayerNorm(width)
+        self.deeper = nn.ModuleList(nn.LSTM(width, width, batch_first=True) for _ in range(layers - 1))
 
     def forward(self, ids: Tensor, memory: Memory | None = None) -> tuple[Tensor, Memory]:
-        """The hidden state after each token: (rows, length) -> (rows, length, width)."""
-        # Rows of a size that suits the output are too small to drive the gates.
-        inputs = self._drop(4 * functional.embedding(ids, self.table))
-        outputs, last = self.lstm(inputs, None if memory is None else (memory.hidden, memory.cell))
-        return self._drop(self.norm(outputs.float())), Memory(*last)
+        outputs, memory = self.read(ids, memory)
+        return self.features(outputs), memory
 
-    def logits(self, hidden: Tensor, tokens: Tensor | None = None) -> Tensor:
-        """The scores of `tokens`, or of all."""
-        if tokens is None:
-            return functional.linear(hidden, self.table, self.bias).float()
-        return functional.linear(hidden, self.table.index_select(0, tokens), self.bias.index_select(0, tokens)).float()
+    def read(self, ids: Tensor, memory: Memory | None) -> tuple[Tensor, Memory]:
+        """The last layer's outputs, (rows, length, width), and a memory that no gradient passes through."""
+        values, layers = self.embed(ids), [self.lstm, *self.deeper]
+        if self.training and self.token_dropout:
+            values = values * functional.dropout(torch.ones_like(self.bias), self.token_dropout)[ids, None]
+        if memory is None:
+            memory = Memory(*values.new_zeros(2, len(layers), len(ids), values.shape[2]))
+        states = []
+        for layer, hidden, cell in zip(layers, memory.hidden.split(1), memory.cell.split(1), strict=True):
+            with _supported_precision(values.device):
+                outputs, state = self._layer(layer, locked_dropout(values, self.dropout, self.training), (hidden, cell))
+            values = outputs.float() if layer is self.lstm else values + outputs  # a plain stack learns slowly
+            states.append(state)
+        return values, Memory(*(torch.cat(part).detach().float() for part in zip(*states, strict=True)))
 
-    @torch.no_grad()
-    def log_probs(self, stream: Tensor) -> Tensor:
-        """Of every token but the first, with the state carried through."""
-        stream = stream.to(self.table.device)
-        memory, scores = None, []
-        for inputs, targets in zip(stream[:-1].split(SCORED_AT_ONCE), stream[1:].split(SCORED_AT_ONCE), strict=True):
-            hidden, memory = self(inputs[None], memory)
-            scores.append(-functional.cross_entropy(self.logits(hidden[0]), targets, reduction="none"))
-        return torch.cat(scores).cpu()
+    def features(self, outputs: Tensor) -> Tensor:
+        return locked_dropout(self.norm(outputs), self.dropout, self.training)
 
-    def _drop(self, values: Tensor) -> Tensor:
-        """Dropout with one mask for a whole row (Gal and Ghahramani 2016)."""
-        if not self.training:
-            return values
-        return values * functional.dropout(torch.ones_like(values[:, :1]), self.dropout)
+    def _layer(self, layer: nn.Module, inputs: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, tuple]:
+        if not (self.training and self.weight_dropout):
+            return layer(inputs, state)
+        entering, recurring, *biases = layer.parameters()
+        # On a CPU this is several times as fast as `dropout`.
+        kept = (torch.rand_like(recurring) >= self.weight_dropout) / (1 - self.weight_dropout)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "RNN module weights")  # cuDNN has to pack new weights at every step
+            outputs, *after = torch.lstm(
+                inputs, state, [entering, recurring * kept, *biases], True, 1, 0.0, True, False, True
+            )
+        return outputs, tuple(after)
 
 
-@dataclass(frozen=True)
-class Lstm:
-    tokenizer: Tokenizer
-    network: Recurrent
-
-    def log_probs(self, ids: Tensor) -> Tensor:
-        return self.network.log_probs(functional.pad(ids, (1, 0), value=self.tokenizer.start))
-
-    @torch.no_grad()
-    def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, Memory]:
-        hidden, memory = self.network(ids.to(self.network.table.device), state)
-        return self.network.logits(hidden[:, -1]).log_softmax(-1).cpu(), memory
+def _supported_precision(device: torch.device) -> AbstractContextManager:
+    """Other layers emulate bf16 on a processor that lacks it, and oneDNN's LSTM raises an error."""
+    if device.type == "cpu" and torch.backends.mkldnn.is_available() and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        return torch.autocast("cpu", enabled=False)
+    return nullcontext()

@@ -6,35 +6,25 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lmgraft.models.interface import State
-from lmgraft.models.kneser_ney import KneserNey
-from lmgraft.text.tokenizer import Tokenizer
-
-
-@dataclass(frozen=True)
-class Recent:
-    ids: Tensor  # (rows, at most the order)
-
-    def select(self, rows: Tensor) -> "Recent":
-        return Recent(self.ids[rows])
+from lmgraft.models.interface import Recent, State
+from lmgraft.models.smoothed import Smoothed
+from lmgraft.text.tokenizer import Subwords
 
 
 @dataclass(frozen=True)
 class NGram:
-    tokenizer: Tokenizer
-    counts: KneserNey
-
-    @property
-    def order(self) -> int:
-        return len(self.counts.levels)
+    tokenizer: Subwords
+    smoothed: Smoothed
+    opening: int  # the history of a text's first token: the start token, or the line end if lines were counted apart
 
     def log_probs(self, ids: Tensor) -> Tensor:
-        stream = np.concatenate([[self.tokenizer.start], ids.numpy()])
-        return torch.from_numpy(self.counts.probabilities(stream)[1:]).log()
+        stream = np.concatenate([[self.opening], ids.numpy()])
+        return torch.from_numpy(self.smoothed.probabilities(stream)[1:]).log()
 
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, Recent]:
+        ids = ids.masked_fill(ids == self.tokenizer.start, self.opening)
         if isinstance(state, Recent):
             ids = torch.cat([state.ids, ids], dim=1)
-        ids = ids[:, -self.order :]
-        probabilities = np.stack([self.counts.next_probabilities(row) for row in ids.numpy()])
+        ids = ids[:, -len(self.smoothed.levels) :]
+        probabilities = np.stack([self.smoothed.next_probabilities(row) for row in ids.numpy()])
         return torch.from_numpy(probabilities).log().float(), Recent(ids)

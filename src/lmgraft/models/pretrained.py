@@ -25,6 +25,11 @@ class HubTokenizer:
     def start(self) -> int:
         return self.ends[0] if self.backend.bos_token_id is None else self.backend.bos_token_id
 
+    @property
+    def starts_prompts(self) -> bool:
+        """As in transformers: Llama's does, and GPT-2's does not."""
+        return self.backend("a").input_ids[0] == self.start
+
     def encode(self, text: str) -> list[int]:
         return self.encode_all([text])[0]
 

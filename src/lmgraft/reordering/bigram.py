@@ -4,23 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmgraft.models.kneser_ney import Floats, KneserNey, estimate
+from lmgraft.models.smoothed import Floats, Smoothed
+from lmgraft.models.smoothing import estimate
 from lmgraft.reordering.examples import Words
 from lmgraft.reordering.lexicon import START, UNKNOWN, Lexicon, id_stream
 
 
-def fit_bigram(sentences: Sequence[Words], lexicon: Lexicon) -> KneserNey:
+def fit_bigram(sentences: Sequence[Words], lexicon: Lexicon) -> Smoothed:
     return estimate(id_stream(sentences, lexicon.ids).numpy(), lexicon.size, order=2)
 
 
-def transitions(model: KneserNey, lexicon: Lexicon, words: Words) -> Floats:
+def transitions(model: Smoothed, lexicon: Lexicon, words: Words) -> Floats:
     """P(column | row) for the words and, in the last place, the edge of the sentence."""
     ids = np.array([*(lexicon.ids.get(word, UNKNOWN) for word in words), START])
     stream = np.stack(np.meshgrid(ids, ids, indexing="ij"), axis=-1).ravel()
     return model.probabilities(stream)[1::2].reshape(len(ids), len(ids))
 
 
-def greedy_order(model: KneserNey, lexicon: Lexicon, words: Words) -> list[int]:
+def greedy_order(model: Smoothed, lexicon: Lexicon, words: Words) -> list[int]:
     table, order = transitions(model, lexicon, words)[:, :-1], [-1]
     for _ in words:
         order.append(int(table[order[-1]].argmax()))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from lmgraft.models.kneser_ney import KneserNey
+from lmgraft.models.smoothed import Smoothed
 from lmgraft.reordering.batches import by_length
 from lmgraft.reordering.examples import LONGEST, Words, folded
 from lmgraft.reordering.lexicon import Lexicon
@@ -23,7 +23,7 @@ _LINE = re.compile(r"[^\r\n]+")
 @dataclass(frozen=True)
 class Reorderer:
     network: Pointer
-    bigram: KneserNey  # of the same text, to compare with
+    bigram: Smoothed  # of the same text, to compare with
 
     @property
     def lexicon(self) -> Lexicon:

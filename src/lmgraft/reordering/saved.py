@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from lmgraft.errors import InputError
-from lmgraft.models.kneser_ney import KneserNey, Level
+from lmgraft.models.smoothed import Level, Smoothed
 from lmgraft.reordering.lexicon import Counts, Lexicon
 from lmgraft.reordering.network import Pointer
 from lmgraft.reordering.reorderer import Reorderer
@@ -52,4 +52,4 @@ def load(folder: Path, device: torch.device) -> Reorderer:
         levels = [Level(**{name: each.numpy() for name, each in groups[f"baseline{at}"].items()}) for at in (0, 1)]
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{folder} is damaged or incomplete; copy it again, or run `reorder train` anew.") from error
-    return Reorderer(network.to(device).eval(), KneserNey(levels, lexicon.size))
+    return Reorderer(network.to(device).eval(), Smoothed(levels, lexicon.size))

@@ -13,37 +13,55 @@ from lmgraft.files.tables import column_key, read_table
 from lmgraft.text.document import Document, clean, raw_lines
 from lmgraft.text.treebank import read_treebank
 
+Texts = Iterator[tuple[str, dict[str, Any]]]  # each record's text, and its other columns
+
+TREEBANKS = (".conllu", ".conll")
+
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[!-~]*")  # ASCII without spaces: an id, a label, a URL
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_documents(path: Path, text_field: str | None) -> Iterator[Document]:
+    if (texts := read_records(path, text_field)) is not None:
+        return _documents(texts)
+    if format_suffix(path) in TREEBANKS:
+        return read_treebank(path)
+    return chain.from_iterable(clean(lines, {}) for _, lines in groupby(read_lines(path), str.isspace))
+
+
+def read_records(path: Path, text_field: str | None) -> Texts | None:
+    """None for a format that has no records."""
     match format_suffix(path):
         case ".jsonl" | ".ndjson" | ".json":
-            return from_records(str(path), read_json(path), text_field)
+            return _texts(str(path), read_json(path), text_field, "line")
         case ".csv" | ".tsv" | ".tab":
-            return from_records(str(path), read_table(path, expected=text_field or "text"), text_field)
+            return _texts(str(path), read_table(path, expected=text_field or "text"), text_field, "line")
         case ".parquet":
-            return from_records(str(path), read_parquet(path), text_field, unit="row")
-        case ".conllu" | ".conll":
-            return read_treebank(path)
-        case _:
-            return chain.from_iterable(clean(lines, {}) for _, lines in groupby(read_lines(path), str.isspace))
+            return _texts(str(path), read_parquet(path), text_field, "row")
+    return None
 
 
 def from_records(
     name: str, records: Iterator[Record], text_field: str | None, unit: str = "line"
 ) -> Iterator[Document]:
+    return _documents(_texts(name, records, text_field, unit))
+
+
+def _documents(texts: Texts) -> Iterator[Document]:
+    return chain.from_iterable(clean(raw_lines(text), fields) for text, fields in texts)
+
+
+def _texts(name: str, records: Iterator[Record], text_field: str | None, unit: str) -> Texts:
     head = list(islice(records, 100))
     if not head:
         return
     column = _text_column(name, [fields for _, fields in head], text_field)
     for number, fields in chain(head, records):
         text = fields.pop(column, ...)
-        if isinstance(text, str):
-            yield from clean(raw_lines(encodable(text)), fields)
-        elif text is not None:
+        if text is None or isinstance(text, str):
+            yield encodable(text or ""), fields
+        else:
             cause = "is missing" if text is ... else "is not a string"
             raise InputError(f"{name}, {unit} {number}: {column!r} {cause}; mend the record or change --text-field.")
 

@@ -6,6 +6,8 @@ from typing import Protocol
 
 import tokenizers
 
+END = "<|end|>"
+
 
 class Tokenizer(Protocol):
     """Cuts any text into ids, from which the same text can be put together again."""
@@ -21,6 +23,10 @@ class Tokenizer(Protocol):
     def ends(self) -> tuple[int, ...]:
         """The ids that end a text; the first is the one that training writes."""
 
+    @property
+    def starts_prompts(self) -> bool:
+        """Whether the start token stands before a prompt, too."""
+
     def encode(self, text: str) -> list[int]: ...
 
     def encode_all(self, texts: Sequence[str]) -> list[list[int]]: ...
@@ -33,10 +39,15 @@ class Subwords:
     backend: tokenizers.Tokenizer
     start: int
     ends: tuple[int, ...]
+    starts_prompts: bool = True
 
     @property
     def size(self) -> int:
         return self.backend.get_vocab_size()
+
+    @property
+    def line_end(self) -> int:
+        return self.encode("\n")[-1]
 
     def encode(self, text: str) -> list[int]:
         return self.encode_all([text])[0]
@@ -57,7 +68,7 @@ def learn_subwords(lines: Sequence[str], size: int) -> Subwords:
         vocab_size=size,
         min_frequency=3,
         initial_alphabet=tokenizers.pre_tokenizers.ByteLevel.alphabet(),
-        special_tokens=["<|end|>"],
+        special_tokens=[END],
         show_progress=False,
     )
     backend.train_from_iterator(lines, trainer)

@@ -1,5 +1,6 @@
 """A token stream, cut into full windows with no padding and dealt out in a seeded order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from lmgraft.text.stream import Stream
 @dataclass(frozen=True)
 class Batch:
     ids: Tensor  # (rows, length + 1)
+    continues: bool = False  # each row follows that of the batch before
 
     @property
     def inputs(self) -> Tensor:
@@ -46,3 +48,27 @@ class Windows:
         starts = self._pass[1][place * self.rows : (place + 1) * self.rows]
         ids = self.stream[starts[:, None] + np.arange(self.length + 1)]
         return Batch(torch.from_numpy(ids).long())
+
+
+class Lanes:
+    """Each row goes on where it stopped in the step before, so a state can be carried. Windows vary in length."""
+
+    def __init__(self, stream: Stream, *, rows: int, lengths: Sequence[int], seed: int) -> None:
+        self.stream, self.seed = stream, seed
+        self.rows = max(1, min(rows, len(stream) // sum(lengths)))
+        self.lane = len(stream) // self.rows
+        self.lengths = np.tile(lengths, max(1, self.lane // sum(lengths)))
+        self._pass: tuple[int, np.ndarray] | None = None
+
+    def __len__(self) -> int:
+        """Steps in one pass over the stream."""
+        return len(self.lengths)
+
+    def __getitem__(self, step: int) -> Batch:
+        number, place = divmod(step, len(self))
+        if self._pass is None or self._pass[0] != number:  # each pass starts elsewhere, and wraps around
+            random = np.random.default_rng([self.seed, number])
+            self._pass = number, np.cumsum([random.integers(self.lane), *random.permutation(self.lengths)])
+        first, last = self._pass[1][place : place + 2]
+        places = np.arange(self.rows)[:, None] * self.lane + np.arange(first, last + 1)
+        return Batch(torch.from_numpy(self.stream[places % len(self.stream)]).long(), continues=place > 0)

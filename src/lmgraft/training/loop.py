@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from lmgraft.errors import InputError
+from lmgraft.training.averaging import Average
 from lmgraft.training.checkpoints import Checkpoints
 from lmgraft.training.history import History, Point
 from lmgraft.training.run import Run
@@ -49,6 +50,8 @@ class Schedule:
     passes: float  # the most that are of use; a number of steps overrides it
     decay: float = 0.7  # the last share of training, in which the learning rate falls to zero
     checks: int = 6  # validations after the first, at least
+    averaged: bool = False  # validate and keep a running mean of the weights; not for use with checkpoints
+    largest_gradient: float | None = None  # a longer one is scaled down to this norm
 
 
 def _whole(batch: Any) -> list[Any]:
@@ -65,11 +68,14 @@ def fit(
     run: Run,
     parts: Callable[[B], Sequence[P]] = _whole,
     checkpoints: Checkpoints | None = None,
+    interruptible: bool = False,
+    before_step: Callable[[float], None] | None = None,
 ) -> History:
     """Train `module`, and leave it in evaluation mode with the weights that validated lowest.
 
     `parts` gives this process's share of a batch, in pieces. Their losses are added, and the processes' averaged.
-    With `checkpoints`, training goes on from the last one, and Ctrl-C writes one and ends training in good order.
+    With `checkpoints`, training goes on from the last one, and Ctrl-C writes one. Then, or if `interruptible`, Ctrl-C
+    ends training in good order. `before_step` is told the share of the budget that is spent.
     """
     groups = [
         {"params": list(group.parameters), "lr": group.learning_rate, "weight_decay": group.weight_decay}
@@ -77,11 +83,12 @@ def fit(
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     trained = [parameter for group in schedule.groups for parameter in group.parameters]
-    replica, judge = run.team.replicate(module, run.device), _Judge(module, trained, validate, run)
+    mean = Average(trained if schedule.averaged else [])
+    replica, judge = run.team.replicate(module, run.device), _Judge(module, trained, mean, validate, run)
     if checkpoints:
         checkpoints.tensors |= _state(trained, judge.best, optimizer)
 
-    with _caught_interrupt(checkpoints is not None) as interrupt:
+    with _caught_interrupt(interruptible or checkpoints is not None) as interrupt:
         if not (history := checkpoints and checkpoints.restore()):
             judge.check(history := History())
             history.budget_seconds = run.reserve(history.validation_seconds).seconds_left
@@ -97,6 +104,8 @@ def fit(
                 if history.setbacks >= SETBACKS and run.steps is None:
                     history.stop = "plateau"
                     break
+            if before_step:
+                before_step(done)
             latest = _backward(replica, parts(batches[step]), loss, run)
             due = checkpoints is not None and run.team.leads and checkpoints.due()
             latest, interrupted, saving = run.team.mean(latest, interrupt.is_set(), due)
@@ -115,7 +124,10 @@ def fit(
             for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
                 settings["lr"] = group.learning_rate * rate
             run.team.average_gradients(trained)
+            if schedule.largest_gradient:
+                nn.utils.clip_grad_norm_(trained, schedule.largest_gradient)
             optimizer.step()
+            mean.update()
             optimizer.zero_grad()
             history.step += 1
             average = latest if average is None else 0.9 * average + 0.1 * latest
@@ -197,14 +209,17 @@ class _Judge:
     """Validates, remembers the best weights, and halves the learning rate after each setback."""
 
     @torch.no_grad()
-    def __init__(self, module: nn.Module, trained: list[Tensor], validate: Callable[[], float], run: Run) -> None:
-        self.module, self.trained, self.validate, self.run = module, trained, validate, run
+    def __init__(
+        self, module: nn.Module, trained: list[Tensor], mean: Average, validate: Callable[[], float], run: Run
+    ) -> None:
+        self.module, self.trained, self.mean, self.validate, self.run = module, trained, mean, validate, run
         self.best = [local(parameter).to("cpu", copy=True) for parameter in trained]
 
     @torch.no_grad()
     def check(self, history: History) -> None:
         start = time.monotonic()
         self.module.eval()
+        self.mean.swap()
         with self.run.autocast():
             value = self.run.team.agree(self.validate())
         self.module.train()
@@ -215,6 +230,7 @@ class _Judge:
         else:
             history.setbacks += 1
             history.caution /= 2
+        self.mean.swap()
         history.points.append(Point(history.step, self.run.seconds_used, value))
         history.validation_seconds = time.monotonic() - start
 

@@ -1,7 +1,6 @@
 """Fitting a recurrent model to a token stream, quickly."""
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -22,8 +21,7 @@ PACE = 16  # steps for the cost of one step of a small pretrained model
 
 def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, run: Run) -> Recurrent:
     """Both streams begin with a start token, and hold ids below `size`."""
-    counts = torch.from_numpy(np.bincount(train, minlength=size)).float().to(run.device) + 0.5
-    shortlists = Shortlists(counts / counts.sum(), SHORTLIST)
+    shortlists = Shortlists.of_stream(train, size, SHORTLIST, run.device)
     # A short stream is read many times, and would be learned by heart.
     dropout = np.interp(np.log10(len(train)), [4.5, 6], [0.35, 0.1])
     network = Recurrent(size, width=WIDTH, dropout=float(dropout)).to(run.device)

@@ -1,10 +1,14 @@
 """Sampled softmax (Jean et al. 2015): each step scores a few of the vocabulary's tokens in place of all."""
 
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from lmgraft.text.stream import Stream
 
 # On a CPU, PyTorch compiles and keeps a bf16 kernel for each shape that it meets, which costs time and gigabytes.
 # So a list is padded to a multiple of this, with copies of its last token that weigh nothing.
@@ -27,6 +31,11 @@ class Shortlists:
         self.chances = (size * flattened / flattened.sum()).clamp(max=1)
         if len(frequencies) <= size:
             self.chances = torch.ones_like(frequencies)
+
+    @classmethod
+    def of_stream(cls, stream: Stream, vocabulary: int, size: int, device: torch.device) -> Self:
+        counts = torch.from_numpy(np.bincount(stream, minlength=vocabulary)).float().to(device) + 0.5
+        return cls(counts / counts.sum(), size)
 
     def draw(self, targets: Tensor, generator: torch.Generator | None = None) -> Shortlist:
         listed = torch.rand(len(self.chances), generator=generator).to(self.chances.device) < self.chances

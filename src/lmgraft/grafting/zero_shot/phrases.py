@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 import torch
 from torch import Tensor
 
-from lmgraft.grafting.attach import mean_of_pieces
 from lmgraft.grafting.zero_shot.lexicon import Lexicon
 from lmgraft.grafting.zero_shot.source_language import USUAL, SourceLanguage
 from lmgraft.grafting.zero_shot.word_list import WordList
+from lmgraft.models.rows import mean_of_pieces
 from lmgraft.vectors.alignment import least_squares
 from lmgraft.vectors.dictionary import Pair
 

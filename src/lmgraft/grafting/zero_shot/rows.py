@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lmgraft.grafting.attach import mean_of_pieces
 from lmgraft.grafting.zero_shot.lexicon import Lexicon
 from lmgraft.grafting.zero_shot.source_language import CAPITAL, OPENING, USUAL, SourceLanguage
 from lmgraft.grafting.zero_shot.spelling import has_letters, is_elided
 from lmgraft.grafting.zero_shot.word_list import WordList
+from lmgraft.models.rows import mean_of_pieces
 from lmgraft.vectors.alignment import least_squares
 
 LINEAR_IN, LINEAR_OUT = 0.2, 0.3  # at 1, a word's row is E · T and nothing else

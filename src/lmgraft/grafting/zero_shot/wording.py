@@ -8,7 +8,6 @@ from torch import Tensor
 
 from lmgraft.grafting.choice import Choice
 from lmgraft.grafting.material import Words
-from lmgraft.grafting.merges import MIN_COUNT, count_chunks
 from lmgraft.grafting.options import TransferOptions
 from lmgraft.grafting.special_tokens import configured_ids
 from lmgraft.grafting.vocabulary import Vocabulary, fit_vocabulary, target_tokenizer
@@ -20,6 +19,7 @@ from lmgraft.grafting.zero_shot.source_language import token_texts
 from lmgraft.grafting.zero_shot.spelling import invent_words, is_elided
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.report.outcome import WordFacts
+from lmgraft.text.merges import MIN_COUNT, count_chunks
 from lmgraft.training.run import Run
 
 RAREST_FORM = 0.25  # of the rarest word's share, for a form to get a token

@@ -1,0 +1,1 @@
+"""Training the classic language models from nothing, or from an earlier stage."""

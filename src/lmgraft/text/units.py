@@ -1,0 +1,144 @@
+"""The units of a model that starts from nothing: words, characters, byte-pair subwords or WordPiece subwords.
+
+Each is a plain tokenizer.json that can spell any text. An unknown word is spelt in characters, and an unknown
+character in bytes, so a model pays for every letter and its bits per byte compare with any other's.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import regex
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
+
+from lmgraft.text.merges import BYTE_TOKENS, MIN_COUNT, count_chunks, learn_merges
+from lmgraft.text.tokenizer import END, Subwords, learn_subwords
+from lmgraft.text.words import UNSPACED, Unit
+
+DEFAULT_SIZES: dict[Unit, int] = {"word": 50_000, "char": 10_000, "bpe": 8_000, "wordpiece": 8_000}
+GROWTH = 1.25  # of a subword vocabulary that goes on to a new text
+FEWEST_SIGHTINGS = 2  # what is seen once teaches the model to spell
+
+_LETTERS = r"[\p{L}\p{M}\p{N}]"
+_WORD = rf" ?{UNSPACED}| ?(?:(?!{UNSPACED}){_LETTERS})+| ?\S|\s"
+_SPACED_LETTER = regex.compile(rf"(?!{UNSPACED}){_LETTERS}")
+_INSIDE = "‧"  # marks a WordPiece that continues a word; the usual ## can be text, and this is no byte's name
+_BYTES = sorted(pre_tokenizers.ByteLevel.alphabet())
+
+
+def learn_units(unit: Unit, lines: Sequence[str], size: int | None = None) -> Subwords:
+    """At most `size` units."""
+    size = size or DEFAULT_SIZES[unit]
+    if unit == "bpe":
+        return learn_subwords(lines, size)
+    if unit == "wordpiece":
+        return _subwords(_word_pieces(_learn_pieces(lines, size)))
+    return grow_units(unit, _subwords(_spelling(unit)), lines, size)
+
+
+def grow_units(unit: Unit, old: Subwords, lines: Sequence[str], size: int | None = None) -> Subwords:
+    """The old units with their ids, and after them those that `lines` need most."""
+    spec = json.loads(old.backend.to_str())
+    vocabulary = spec["model"]["vocab"]
+    size = size or (round(GROWTH * old.size) if unit in ("bpe", "wordpiece") else old.size + DEFAULT_SIZES[unit])
+    room = max(0, size - old.size)
+    if unit == "bpe":
+        merges = learn_merges(spec, count_chunks(lines), room, join_digits=True) if room else []
+        spec["model"]["merges"] += merges
+        wanted = [left + right for left, right in merges]
+    elif unit == "wordpiece":
+        wanted = _learn_pieces(lines, size)
+    else:
+        counts = Counter(part for batch in _batches(lines) for part in _parts(unit, batch))
+        characters = Counter("\n".join(lines)) if unit == "word" else Counter()
+        wanted = [part for each in (characters, counts) for part, n in each.most_common() if n >= FEWEST_SIGHTINGS]
+    for token in [token for token in dict.fromkeys(wanted) if token not in vocabulary][:room]:
+        vocabulary[token] = len(vocabulary)
+    return _subwords(Tokenizer.from_str(json.dumps(spec)))
+
+
+def new_spellings(old: Subwords, grown: Subwords) -> list[list[int]]:
+    """For each added unit, the old ones that spell it."""
+    names = (grown.backend.id_to_token(token).removeprefix(_INSIDE) for token in range(old.size, grown.size))
+    return [[piece.id for piece in old.backend.model.tokenize(name)] or [old.start] for name in names]
+
+
+def unknown_rate(unit: Unit, tokenizer: Subwords, text: str) -> float | None:
+    """The share of the text's words or characters that have to be spelt out. Subwords know no such thing."""
+    if unit not in ("word", "char"):
+        return None
+    known, counts = tokenizer.backend.get_vocab(), Counter(_parts(unit, text))
+    return sum(count for part, count in counts.items() if part not in known) / max(1, counts.total())
+
+
+def plain_names(unit: Unit, tokenizer: Subwords) -> list[str]:
+    """A distinct name without white space for each id. A word is its own name, and so is punctuation after it."""
+    names = [tokenizer.backend.id_to_token(token) for token in range(tokenizer.size)]
+    if unit == "word":
+        names = list(map(_word_name, names))
+    return [regex.sub(r"[\s\p{Cc}]", lambda found: f"<U+{ord(found[0]):04X}>", name) for name in names]
+
+
+def _word_name(token: str) -> str:
+    if len(token) > 1 and token[0] == " ":
+        return token[1:] if _SPACED_LETTER.match(token, 1) else "▁" + token[1:]
+    return "##" + token if _SPACED_LETTER.match(token) else token
+
+
+def _batches(lines: Sequence[str]) -> Iterator[str]:
+    return ("\n".join(lines[first : first + 1000]) for first in range(0, len(lines), 1000))
+
+
+def _parts(unit: Unit, text: str) -> Iterable[str]:
+    if unit == "char":
+        return text
+    return (word for word in regex.findall(_WORD, " " + text.replace("\n", "\n ")) if not word.isspace())
+
+
+def _spelling(unit: Unit) -> Tokenizer:
+    """With no merges, BPE looks a whole word up, and failing that each of its characters."""
+    vocabulary = {token: number for number, token in enumerate([END, *BYTE_TOKENS, "\n", " "])}
+    backend = Tokenizer(models.BPE(vocabulary, [], byte_fallback=True, ignore_merges=unit == "word"))
+    steps = [decoders.ByteFallback(), decoders.Fuse()]
+    if unit == "word":  # a space is put before each line, so that its first word is the same unit as elsewhere
+        spaces = [normalizers.Replace(Regex(r"\n(?=[^\n])"), "\n "), normalizers.Prepend(" ")]
+        backend.normalizer = normalizers.Sequence(spaces)
+        backend.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "isolated")
+        steps += [decoders.Replace("\n ", "\n"), decoders.Replace(Regex(r"\A "), "")]
+    backend.decoder = decoders.Sequence(steps)
+    backend.add_special_tokens([END])
+    return backend
+
+
+def _word_pieces(tokens: Sequence[str]) -> Tokenizer:
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    backend = Tokenizer(
+        models.WordPiece(vocabulary, unk_token=END, continuing_subword_prefix=_INSIDE, max_input_chars_per_word=200)
+    )
+    # The search for the longest piece is slow on long words, so they are cut. No line end joins another unit.
+    words = pre_tokenizers.Split(Regex(rf" ?{_LETTERS}{{1,32}}| ?\S|\s"), "isolated")
+    as_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    backend.pre_tokenizer = pre_tokenizers.Sequence([words, as_bytes])
+    backend.decoder = decoders.Sequence([decoders.Replace(_INSIDE, ""), decoders.ByteLevel()])
+    backend.add_special_tokens([END])
+    return backend
+
+
+def _learn_pieces(lines: Sequence[str], size: int) -> list[str]:
+    # Left to itself, the trainer numbers the single bytes in an order that differs from run to run.
+    first = [END, *_BYTES, *(_INSIDE + byte for byte in _BYTES)]
+    trainer = trainers.WordPieceTrainer(
+        vocab_size=size,
+        min_frequency=MIN_COUNT,
+        special_tokens=first,
+        continuing_subword_prefix=_INSIDE,
+        show_progress=False,
+    )
+    learner = _word_pieces([END])
+    learner.train_from_iterator(lines, trainer)
+    vocabulary = learner.get_vocab(with_added_tokens=False)
+    return sorted(vocabulary, key=vocabulary.__getitem__)
+
+
+def _subwords(backend: Tokenizer) -> Subwords:
+    return Subwords(backend=backend, start=0, ends=(0,))
