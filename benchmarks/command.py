@@ -22,15 +22,20 @@ def kept(name: str, measure: Callable[[], dict]) -> dict:
     return json.loads(path.read_text())
 
 
-def lmgraft(*arguments: object) -> dict:
-    """The command's JSON, with its peak memory and the cores that it was given."""
-    command = [sys.executable, "-m", "lmgraft", *map(str, arguments), "--json"]
+def measured(command: list[str]) -> tuple[bytes, float]:
+    """What a program printed, and its peak memory in gigabytes."""
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return json.loads(output) | {"peak_gigabytes": usage.ru_maxrss * 1024 / 1e9, "cores": len(os.sched_getaffinity(0))}
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return output, usage.ru_maxrss * 1024 / 1e9
+
+
+def lmgraft(*arguments: object) -> dict:
+    """The command's JSON, with its peak memory and the cores that it was given."""
+    output, peak = measured([sys.executable, "-m", "lmgraft", *map(str, arguments), "--json"])
+    return json.loads(output) | {"peak_gigabytes": peak, "cores": len(os.sched_getaffinity(0))}
 
 
 def head(source: Path, size: int, name: str) -> Path:

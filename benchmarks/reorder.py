@@ -21,7 +21,7 @@ import torch
 
 import lmgraft
 from lmgraft.api.reorder import load_reorderer
-from lmgraft.models.kneser_ney import estimate
+from lmgraft.models.smoothing import estimate
 from lmgraft.reordering.pairs import read_pairs
 from lmgraft.vectors.sentences import split_words
 

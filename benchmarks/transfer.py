@@ -1,17 +1,23 @@
 """The transfer table of docs/results.md: five languages with distilgpt2, and two small corpora with SmolLM2-135M.
 
     python benchmarks/transfer.py DATA [ROW...]
+    python benchmarks/transfer.py --tiny
 
 DATA is a folder with the `transfer/` corpora. Each row runs the command line with its defaults in a process of its
 own, and is kept in benchmarks/work/; a row that is there already is not run again. About 85 minutes on two cores.
+--tiny tries a machine out in under a minute, on a tiny random model and the package's sample, with no download.
 """
 
+import runpy
 import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from command import DISTILGPT2, SMOLLM2, WORK, head, kept, lmgraft, print_header, print_row
+
+from lmgraft.api.samples import sample_path
 
 OTHER_DOMAIN_BYTES = 30_000
 
@@ -46,12 +52,20 @@ def measure(name: str, row: Row, data: Path) -> dict:
     return lmgraft("transfer", row.model, corpus, *flags)
 
 
+def measure_tiny() -> dict:
+    save_model = runpy.run_path(str(Path(__file__).parents[1] / "tests/tiny.py"))["save_model"]
+    with TemporaryDirectory() as folder:
+        flags = ["--test", sample_path("da.test.txt"), "--steps", 200, "--out", Path(folder, "out")]
+        return lmgraft("transfer", save_model("gpt2", Path(folder, "model")), sample_path("da.train.txt"), *flags)
+
+
 def main() -> None:
     data, *names = sys.argv[1:]
     models = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
     print_header("Text", *models.values(), "Corpus", "Vocabulary", "Cores", "Tokens", "Time", "Memory")
-    for name in names or ROWS:
-        result = kept(name, partial(measure, name, ROWS[name], Path(data) / "transfer"))
+    tiny = data == "--tiny"
+    for name in ["Tiny"] if tiny else names or ROWS:
+        result = measure_tiny() if tiny else kept(name, partial(measure, name, ROWS[name], Path(data) / "transfer"))
         facts = [f"{result['corpus']['train_bytes'] / 1e6:.2f} MB", result["plan"]["vocabulary"], result["cores"]]
         facts += [f"{result['training']['tokens'] // 1000}k", f"{result['seconds']:.0f} s"]
         facts += [f"{result['peak_gigabytes']:.1f} GB"]

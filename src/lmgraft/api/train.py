@@ -70,8 +70,8 @@ def train(
         validation_bytes=validation.size,
         validation_bits_per_byte=fitted.bits_per_byte,
         unknown_rate=unknown_rate(blueprint.unit, material.tokenizer, validation.text()),
-        steps=fitted.history and fitted.history.step,
-        stop=fitted.history and fitted.history.stop,
+        steps=fitted.history.step if fitted.history else None,
+        stop=fitted.history.stop if fitted.history else None,
         seconds=run.seconds_used,
         warnings=warnings + _training_warnings(fitted.history, options),
     )

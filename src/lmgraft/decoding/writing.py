@@ -39,7 +39,7 @@ def write(
     if options.phrases:
         room = options.max_tokens
         blank = Draft(require_phrases(model.tokenizer, options.phrases, after=after, stops=page.stops, room=room))
-    growing = watch and (lambda number, draft: watch(number, show(page.settled(draft))))
+    growing = (lambda number, draft: watch(number, show(page.settled(draft)))) if watch else None
     drafts = search(model, page, blank, options) if options.beams > 1 else sample(model, page, blank, options, growing)
     texts: list[str] = []
     for number, draft in enumerate(drafts):

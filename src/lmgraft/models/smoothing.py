@@ -58,7 +58,7 @@ def fit_weights(counts: Counts, validation: Ids) -> list[float]:
 def laplace(counts: Counts) -> Smoothed:
     """One more of every token after the longest history; shorter ones have no say."""
     levels = [
-        _level(counts, level, grams.counts * longest, np.zeros(len(longest)), added=counts.size)
+        _level(counts, level, (grams.counts * longest).astype(float), np.zeros(len(longest)), added=counts.size)
         for level, (grams, longest) in enumerate(zip(counts.levels, counts.longest(), strict=True))
     ]
     return Smoothed(levels, counts.size)

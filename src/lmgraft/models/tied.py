@@ -15,6 +15,8 @@ SCORED_AT_ONCE = 512  # tokens; bounds the logits in memory
 class TiedNetwork(nn.Module):
     """Its `forward` takes ids (rows, length) and a state, and gives features (rows, length, width) and a new state."""
 
+    dropout: float
+
     def __init__(self, size: int, width: int) -> None:
         super().__init__()
         self.table = nn.Parameter(0.05 * torch.randn(size, width))

@@ -18,7 +18,8 @@ LONGEST_ENTRY = 200_000
 
 def read_entries(path: Path, text_field: str | None = None, *, paragraphs: bool = False) -> list[str]:
     """The lines of a text file, or its paragraphs; the sentences of a treebank; or the records of a table or JSON."""
-    entries, size = [], 0
+    entries: list[str] = []
+    size = 0
     for raw in _raw_entries(path, text_field, paragraphs):
         if len(raw) > LONGEST_ENTRY:
             raise InputError(f"{path}: text {len(entries) + 1} has over {LONGEST_ENTRY:,} characters; divide it.")

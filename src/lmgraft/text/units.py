@@ -59,7 +59,7 @@ def grow_units(unit: Unit, old: Subwords, lines: Sequence[str], size: int | None
 
 def new_spellings(old: Subwords, grown: Subwords) -> list[list[int]]:
     """For each added unit, the old ones that spell it."""
-    names = (grown.backend.id_to_token(token).removeprefix(_INSIDE) for token in range(old.size, grown.size))
+    names = (name.removeprefix(_INSIDE) for name in _in_order(grown.backend.get_vocab())[old.size :])
     return [[piece.id for piece in old.backend.model.tokenize(name)] or [old.start] for name in names]
 
 
@@ -73,7 +73,7 @@ def unknown_rate(unit: Unit, tokenizer: Subwords, text: str) -> float | None:
 
 def plain_names(unit: Unit, tokenizer: Subwords) -> list[str]:
     """A distinct name without white space for each id. A word is its own name, and so is punctuation after it."""
-    names = [tokenizer.backend.id_to_token(token) for token in range(tokenizer.size)]
+    names = _in_order(tokenizer.backend.get_vocab())
     if unit == "word":
         names = list(map(_word_name, names))
     return [regex.sub(r"[\s\p{Cc}]", lambda found: f"<U+{ord(found[0]):04X}>", name) for name in names]
@@ -136,7 +136,10 @@ def _learn_pieces(lines: Sequence[str], size: int) -> list[str]:
     )
     learner = _word_pieces([END])
     learner.train_from_iterator(lines, trainer)
-    vocabulary = learner.get_vocab(with_added_tokens=False)
+    return _in_order(learner.get_vocab(with_added_tokens=False))
+
+
+def _in_order(vocabulary: dict[str, int]) -> list[str]:
     return sorted(vocabulary, key=vocabulary.__getitem__)
 
 
