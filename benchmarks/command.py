@@ -45,6 +45,11 @@ def head(source: Path, size: int, name: str) -> Path:
     return target
 
 
+def lines_file(name: str, lines: list[str]) -> Path:
+    (path := WORK / name).write_text("\n".join([*lines, ""]), encoding="utf-8")
+    return path
+
+
 def print_header(*columns: str) -> None:
     print()
     print_row(*columns)

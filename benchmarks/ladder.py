@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from timeit import repeat
 
-from command import DISTILGPT2, WORK, kept, lmgraft, measured, print_header, print_row
+from command import DISTILGPT2, WORK, kept, lines_file, lmgraft, measured, print_header, print_row
 
 from lmgraft import GenerateOptions, evaluate, load_model, read_corpus
 
@@ -35,11 +35,6 @@ RUNGS = {
 }
 PROMPTS = ["The committee met on Tuesday to", "In the beginning", "She opened the letter and"]
 WRITTEN = 48  # tokens
-
-
-def lines_file(name: str, lines: list[str]) -> Path:
-    (path := WORK / name).write_text("\n".join([*lines, ""]), encoding="utf-8")
-    return path
 
 
 def rung(name: str, data: Path) -> dict:

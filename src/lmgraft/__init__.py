@@ -10,6 +10,8 @@ __all__ = [
     "AlignOptions",
     "AlignResult",
     "CompareTextsResult",
+    "CompareVarietiesOptions",
+    "CompareVarietiesResult",
     "EvaluateAlignmentResult",
     "EvaluateOptions",
     "EvaluateReordererResult",
@@ -18,12 +20,18 @@ __all__ = [
     "ExportResult",
     "GenerateOptions",
     "GenerateResult",
+    "IdentifyResult",
     "InputError",
     "RatingSheetOptions",
     "RatingSheetResult",
     "ReorderResult",
+    "ScanResult",
     "ScoreRatingsResult",
+    "TrainIdentifierOptions",
+    "TrainIdentifierResult",
     "TrainOptions",
+    "TrainPoetOptions",
+    "TrainPoetResult",
     "TrainReordererOptions",
     "TrainReordererResult",
     "TrainResult",
@@ -33,23 +41,31 @@ __all__ = [
     "TransferOptions",
     "TransferResult",
     "TranslateResult",
+    "WritePoemsOptions",
+    "WritePoemsResult",
     "align_vectors",
     "compare_texts",
+    "compare_varieties",
     "evaluate",
     "evaluate_alignment",
     "evaluate_reorderer",
     "export",
     "forecast_transfer",
     "generate",
+    "identify_varieties",
     "load_model",
     "read_corpus",
     "reorder_sentences",
+    "scan_verses",
     "score_ratings",
     "train",
+    "train_identifier",
+    "train_poet",
     "train_reorderer",
     "train_vectors",
     "transfer",
     "translate_words",
+    "write_poems",
     "write_rating_sheet",
 ]
 
@@ -98,6 +114,22 @@ _HOMES = {
     "RatingSheetOptions": "rating.options",
     "RatingSheetResult": "rating.options",
     "ScoreRatingsResult": "rating.options",
+    "scan_verses": "api.poem",
+    "write_poems": "api.poem",
+    "train_poet": "api.poem_training",
+    "ScanResult": "poetry.options",
+    "TrainPoetOptions": "poetry.options",
+    "TrainPoetResult": "poetry.options",
+    "WritePoemsOptions": "poetry.options",
+    "WritePoemsResult": "poetry.options",
+    "compare_varieties": "api.varieties",
+    "train_identifier": "api.identify",
+    "identify_varieties": "api.identify",
+    "CompareVarietiesOptions": "varieties.options",
+    "CompareVarietiesResult": "varieties.options",
+    "TrainIdentifierOptions": "varieties.options",
+    "TrainIdentifierResult": "varieties.options",
+    "IdentifyResult": "varieties.options",
 }
 
 if TYPE_CHECKING:
@@ -105,11 +137,15 @@ if TYPE_CHECKING:
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
     from lmgraft.api.export import export
     from lmgraft.api.generate import GenerateResult, generate
+    from lmgraft.api.identify import identify_varieties, train_identifier
     from lmgraft.api.load import load_model
+    from lmgraft.api.poem import scan_verses, write_poems
+    from lmgraft.api.poem_training import train_poet
     from lmgraft.api.rate import score_ratings, write_rating_sheet
     from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
     from lmgraft.api.train import train
     from lmgraft.api.transfer import forecast_transfer, transfer
+    from lmgraft.api.varieties import compare_varieties
     from lmgraft.api.vectors import (
         AlignResult,
         EvaluateAlignmentResult,
@@ -124,11 +160,25 @@ if TYPE_CHECKING:
     from lmgraft.errors import InputError
     from lmgraft.grafting.options import TransferOptions
     from lmgraft.ladder.options import TrainOptions, TrainResult
+    from lmgraft.poetry.options import (
+        ScanResult,
+        TrainPoetOptions,
+        TrainPoetResult,
+        WritePoemsOptions,
+        WritePoemsResult,
+    )
     from lmgraft.rating.options import RatingSheetOptions, RatingSheetResult, ScoreRatingsResult
     from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
     from lmgraft.report.outcome import TransferForecast, TransferResult
     from lmgraft.runtimes.options import ExportOptions, ExportResult
     from lmgraft.text.corpus import read_corpus
+    from lmgraft.varieties.options import (
+        CompareVarietiesOptions,
+        CompareVarietiesResult,
+        IdentifyResult,
+        TrainIdentifierOptions,
+        TrainIdentifierResult,
+    )
     from lmgraft.vectors.options import AlignOptions, TrainVectorsOptions
 else:
 

@@ -33,7 +33,7 @@ class ModelScore:
     perplexity_per_word: float | None  # None where it passes the range of a float, as in a script without spaces
     tokens: int
     lossless: bool  # a tokenizer that drops characters looks better than it is
-    unknown_rate: float | None = None  # of the words or characters, for a model of those units
+    unknown_rate: float | None = None  # of the words, syllables or characters, for a model of those units
     pseudo_bits_per_byte: float | None = None  # of a masked model, from a pseudo-likelihood
 
 
@@ -94,7 +94,9 @@ def _score(name: str, blueprint: Blueprint | None, text: Corpus, options: Evalua
         perplexity_per_word=scored.perplexity_per_word,
         tokens=scored.tokens,
         lossless=scored.lossless,
-        unknown_rate=unknown_rate(blueprint.unit, load_tokenizer(Path(name)), text.text()) if blueprint else None,
+        unknown_rate=unknown_rate(blueprint.unit, load_tokenizer(Path(name)), text.text(), blueprint.language)
+        if blueprint
+        else None,
     )
 
 

@@ -11,6 +11,7 @@ from lmgraft.api.reorder import load_reorderer
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError, require_utf8
 from lmgraft.files.model_folder import require_model_folder
+from lmgraft.models.blueprint import require_conditions
 
 if TYPE_CHECKING:
     from lmgraft.decoding.writing import Watcher
@@ -42,6 +43,8 @@ def generate(
     if reorder is not None and options.phrases:
         raise InputError("--reorder could take a required phrase apart; leave out --require or --reorder.")
     require_model_folder(fspath(model), any_kind=True)
+    if options.condition:
+        require_conditions(fspath(model), options.condition)
     reorderer = None if reorder is None else load_reorderer(reorder, device=options.device)
 
     from lmgraft.decoding.writing import continue_text
@@ -52,6 +55,10 @@ def generate(
         chatting = _chat_model(fspath(model), options, trust_remote_code)
         return GenerateResult(samples=replies(chatting, question(prompt), options, watch))
     loaded = load_model(model, device=options.device, trust_remote_code=trust_remote_code)
+    if options.condition:
+        from lmgraft.models.conditioned import condition_on
+
+        condition_on(loaded, options.condition)
     samples = continue_text(loaded, prompt, options, None if reorderer else watch)
     if reorderer:
         samples = [reorderer.reorder_text(sample, keep=len(prompt)) for sample in samples]

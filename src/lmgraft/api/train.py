@@ -14,6 +14,7 @@ from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.overlap import overlap
 from lmgraft.training.history import History
 from lmgraft.training.launcher import launched_with_others
+from lmgraft.training.options import TrainingOptions
 
 LARGEST_CORPUS = 2_000_000_000  # bytes; its tokens are held in memory, and numbered in 32 bits
 LARGEST_VALIDATION = 5_000_000
@@ -45,7 +46,7 @@ def train(
     given = read_corpus(valid, text_field=text_field) if each_path(valid) else None
     inputs = [*text.paths, *(given.paths if given else ())]
     check_output(out, overwrite=overwrite, inputs=[*inputs, *filter(None, [earlier])])
-    training, validation, warnings = _split(text, given, options.seed)
+    training, validation, warnings = split_for_training(text, given, options.seed)
 
     from lmgraft.ladder.job import fit_and_save
     from lmgraft.ladder.material import tokenise
@@ -55,7 +56,7 @@ def train(
 
     with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
         run = start_run(options, started=started, progress=show)
-        material = tokenise(training, validation, blueprint.unit, earlier, options, run)
+        material = tokenise(training, validation, blueprint, earlier, options, run)
         fitted = fit_and_save(blueprint, material, options, run, stage.folder)
         settings = {"from": earlier, "text_field": text_field, **asdict(options)}
         write_manifest(stage.folder, kind=f"train {kind}", options=settings, inputs=inputs)
@@ -69,11 +70,11 @@ def train(
         train_tokens=len(material.train),
         validation_bytes=validation.size,
         validation_bits_per_byte=fitted.bits_per_byte,
-        unknown_rate=unknown_rate(blueprint.unit, material.tokenizer, validation.text()),
+        unknown_rate=unknown_rate(blueprint.unit, material.tokenizer, validation.text(), blueprint.language),
         steps=fitted.history.step if fitted.history else None,
         stop=fitted.history.stop if fitted.history else None,
         seconds=run.seconds_used,
-        warnings=warnings + _training_warnings(fitted.history, options),
+        warnings=warnings + training_warnings(fitted.history, options),
     )
 
 
@@ -83,7 +84,7 @@ def _earlier_blueprint(folder: Path) -> Blueprint:
     return blueprint
 
 
-def _split(text: Corpus, given: Corpus | None, seed: int) -> tuple[Corpus, Corpus, list[str]]:
+def split_for_training(text: Corpus, given: Corpus | None, seed: int) -> tuple[Corpus, Corpus, list[str]]:
     """The texts to train and to validate on, and any warning about them."""
     if given and given.size > LARGEST_VALIDATION:
         raise InputError(f"{given.name} holds {given.size:,} bytes, and --valid takes 5 MB at most; use a part of it.")
@@ -98,7 +99,7 @@ def _split(text: Corpus, given: Corpus | None, seed: int) -> tuple[Corpus, Corpu
     return text, given, [warning] * (shared >= NOTABLE_OVERLAP)
 
 
-def _training_warnings(history: History | None, options: TrainOptions) -> list[str]:
+def training_warnings(history: History | None, options: TrainingOptions) -> list[str]:
     if history is None or options.steps == 0:
         return []
     if history.stop == "interrupted":

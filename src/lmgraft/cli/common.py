@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from lmgraft.training.options import Precision
+
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A hub name or a folder.")]
 Seed = Annotated[int, typer.Option(help="Seed of everything random.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
@@ -18,6 +20,7 @@ Minutes = Annotated[
     float | None, typer.Option(help="Wall time up to the saved model. Default: until validation stops improving.")
 ]
 Steps = Annotated[int | None, typer.Option(help="Training steps; such a run repeats exactly.")]
+Arithmetic = Annotated[Precision, typer.Option(case_sensitive=False, help="Of training; auto takes the faster.")]
 Paragraphs = Annotated[bool, typer.Option("--paragraphs", help="Empty lines part the texts, and not every line end.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -29,6 +32,11 @@ def print_json(result: Any) -> None:
 def print_text(text: str = "", *, end: str = "\n") -> None:
     """Control characters, which a model can write and a terminal would obey, are shown as a mark."""
     typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text) + end, nl=False)
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        typer.echo(f"warning: {warning}", err=True)
 
 
 def figure(value: float | None, form: str) -> str:

@@ -40,6 +40,9 @@ def generate(
     required: Annotated[
         list[str] | None, typer.Option("--require", metavar="PHRASE", help="It must stand in each text. Repeatable.")
     ] = None,
+    condition: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="For a model of `varieties compare`. Repeatable.")
+    ] = None,
     reorder: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Order each sentence's words with this `reorder train` folder.")
     ] = None,
@@ -65,6 +68,7 @@ def generate(
         length_penalty=length_penalty,
         stop=[text.replace(r"\n", "\n") for text in stop or ()],
         require=required or (),
+        condition=dict(map(_field_and_value, condition or ())),
         chat=chat,
         seed=seed,
         device=device,
@@ -87,6 +91,12 @@ def generate(
             live.end()
         else:
             print_text("\n" * (number > 0) + text)
+
+
+def _field_and_value(pair: str) -> tuple[str, str]:
+    field, sign, value = pair.partition("=")
+    require(bool(sign), "--condition", pair, "FIELD=VALUE, such as kind=poetry")
+    return field, value
 
 
 class _Live:

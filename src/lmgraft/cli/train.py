@@ -6,11 +6,22 @@ from typing import Annotated
 import typer
 
 import lmgraft
-from lmgraft.cli.common import Device, Json, Minutes, Overwrite, Seed, Steps, TextField, print_json, print_text
+from lmgraft.cli.common import (
+    Arithmetic,
+    Device,
+    Json,
+    Minutes,
+    Overwrite,
+    Seed,
+    Steps,
+    TextField,
+    print_json,
+    print_text,
+    print_warnings,
+)
 from lmgraft.ladder.options import TrainOptions, TrainResult
 from lmgraft.models.blueprint import Kind, Smoothing
 from lmgraft.text.words import Unit
-from lmgraft.training.options import Precision
 
 
 def train(
@@ -26,6 +37,7 @@ def train(
         Path | None, typer.Option("--from", metavar="DIR", help="Go on from this model, growing its vocabulary.")
     ] = None,
     unit: Annotated[Unit | None, typer.Option(case_sensitive=False, help="Default: bpe.")] = None,
+    language: Annotated[str | None, typer.Option(help="Of syllables: it, en, de, ... Default: it.")] = None,
     vocabulary_size: Annotated[
         int | None, typer.Option(help="The most units. Default: 8,000 subwords or 50,000 words.")
     ] = None,
@@ -48,9 +60,7 @@ def train(
     steps: Steps = TrainOptions.steps,
     seed: Seed = TrainOptions.seed,
     device: Device = TrainOptions.device,
-    precision: Annotated[
-        Precision, typer.Option(case_sensitive=False, help="Of training; auto takes the faster.")
-    ] = TrainOptions.precision,
+    precision: Arithmetic = TrainOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -65,6 +75,7 @@ def train(
     """
     options = TrainOptions(
         unit=unit,
+        language=language,
         vocabulary_size=vocabulary_size,
         order=order,
         smoothing=smoothing,
@@ -92,8 +103,7 @@ def train(
         overwrite=overwrite,
         progress=True,
     )
-    for warning in result.warnings:
-        typer.echo(f"warning: {warning}", err=True)
+    print_warnings(result.warnings)
     (print_json if as_json else _print_result)(result)
     if result.stop == "interrupted":
         raise typer.Exit(130)
@@ -107,5 +117,5 @@ def _print_result(result: TrainResult) -> None:
     print_text(f"Corpus: {result.train_tokens:,} tokens of {result.vocabulary_size:,} {model.unit} units{added}.")
     print_text(f"Validation: {result.validation_bits_per_byte:.4f} bits per byte on {result.validation_bytes:,} bytes.")
     if result.unknown_rate is not None:
-        what = "words" if model.unit == "word" else "characters"
+        what = "characters" if model.unit == "char" else f"{model.unit}s"
         print_text(f"Unknown: {result.unknown_rate:.2%} of its {what}, which are charged for their spelling.")

@@ -1,6 +1,6 @@
 """How text is drawn from a model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -20,6 +20,7 @@ class GenerateOptions:
     length_penalty: float = 1.0  # a beam's log probability is divided by its length to this power
     stop: str | Sequence[str] = ()  # a sample ends before the first of these
     require: str | Sequence[str] = ()  # each stands in every sample, as whole words
+    condition: Mapping[str, str] | None = None  # a value for each field, of a model that was trained with them
     chat: bool = False  # the prompt is a user's message, and each sample a reply
     seed: int = 0
     device: str = "auto"

@@ -48,6 +48,8 @@ def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator
         return log_probs.argmax(-1, keepdim=True)
     gaps = (log_probs - log_probs.amax(-1, keepdim=True)).double()
     probs = torch.where(gaps.isfinite(), gaps / options.temperature, gaps).softmax(-1)
+    if options.top_p == 1 and not options.top_k:
+        return draw_from(probs, generator)
     if options.top_k:
         probs, tokens = probs.topk(min(options.top_k, probs.shape[1]))
         probs /= probs.sum(-1, keepdim=True)
@@ -56,3 +58,10 @@ def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator
         probs, tokens = probs.topk(max(1, int(candidates)))
     probs[probs.cumsum(-1) - probs >= options.top_p] = 0
     return tokens.gather(1, torch.multinomial(probs, 1, generator=generator))
+
+
+def draw_from(weights: Tensor, generator: torch.Generator, count: int = 1) -> Tensor:
+    """(rows, choices) -> (rows, count). `torch.multinomial` draws a random number for every choice, and is slow."""
+    cumulative = weights.double().cumsum(-1)
+    marks = torch.rand(len(weights), count, generator=generator, dtype=torch.double) * cumulative[:, -1:]
+    return torch.searchsorted(cumulative, marks, right=True).clamp(max=weights.shape[1] - 1)

@@ -8,12 +8,12 @@ from torch import Tensor
 
 from lmgraft.errors import require
 from lmgraft.ladder.options import TrainOptions
+from lmgraft.models.blueprint import Blueprint
 from lmgraft.models.saved import load_tokenizer
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.stream import Stream, token_stream
 from lmgraft.text.tokenizer import Subwords
 from lmgraft.text.units import grow_units, learn_units, new_spellings
-from lmgraft.text.words import Unit
 from lmgraft.training.run import Run
 
 SUBWORD_SAMPLE = 1_000  # bytes for each unit that is to be learned from them
@@ -31,25 +31,36 @@ class Material:
 
 
 def tokenise(
-    train: Corpus, validation: Corpus, unit: Unit, earlier: Path | None, options: TrainOptions, run: Run
+    train: Corpus,
+    validation: Corpus,
+    blueprint: Blueprint,
+    earlier: Path | None,
+    options: TrainOptions,
+    run: Run,
+    *,
+    stanzas: bool = False,
 ) -> Material:
+    """With `stanzas`, an end token follows every document, however short."""
     run.announce("Fitting the vocabulary")
-    size, spellings = options.vocabulary_size, []
+    size, unit, spellings = options.vocabulary_size, blueprint.unit, []
     enough = WORD_SAMPLE if unit == "word" else SUBWORD_SAMPLE * max(size or 0, 8_000)
     lines = list(train.sample(enough, seed=run.seed).lines())
     if earlier:
         old = load_tokenizer(earlier)
         require(not size or size >= old.size, "--vocabulary-size", size, f"at least the {old.size:,} of --from")
-        tokenizer = grow_units(unit, old, lines, size)
+        tokenizer = grow_units(unit, old, lines, size, blueprint.language)
         spellings = new_spellings(old, tokenizer)
     else:
-        tokenizer = learn_units(unit, lines, size)
+        tokenizer = learn_units(unit, lines, size, blueprint.language)
     del lines
     run.announce("Tokenising the corpus")
+    held_out = torch.tensor([tokenizer.start, *tokenizer.encode(validation.text())])
     return Material(
         tokenizer=tokenizer,
-        train=token_stream(train, tokenizer),
-        validation=torch.tensor([tokenizer.start, *tokenizer.encode(validation.text())]),
+        train=token_stream(train, tokenizer, every_document=stanzas),
+        validation=torch.tensor(token_stream(validation, tokenizer, every_document=True)).long()
+        if stanzas
+        else held_out,
         validation_bytes=validation.size,
         earlier=earlier,
         spellings=spellings,

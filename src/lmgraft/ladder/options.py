@@ -6,6 +6,7 @@ from typing import get_args
 
 from lmgraft.errors import InputError, require, require_choice
 from lmgraft.models.blueprint import Blueprint, Kind, Smoothing
+from lmgraft.text.syllables import ITALIAN, syllabifier
 from lmgraft.text.words import Unit
 from lmgraft.training.history import Stop
 from lmgraft.training.options import TrainingOptions
@@ -16,7 +17,7 @@ DEFAULTS: dict[Kind, Blueprint] = {
     "lstm": Blueprint(kind="lstm", unit="bpe", width=320, layers=1),
     "transformer": Blueprint(kind="transformer", unit="bpe", width=192, layers=3, context=128),
 }
-_SHAPE = ("unit", "order", "smoothing", "width", "layers", "context")
+_SHAPE = ("unit", "order", "smoothing", "width", "layers", "context", "language")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class TrainOptions(TrainingOptions):
     """None takes the value of the earlier model, or the kind's default."""
 
     unit: Unit | None = None
+    language: str | None = None  # of syllables
     vocabulary_size: int | None = None  # the most units in all
     order: int | None = None
     smoothing: Smoothing | None = None
@@ -64,7 +66,7 @@ class TrainResult:
     train_tokens: int
     validation_bytes: int
     validation_bits_per_byte: float
-    unknown_rate: float | None  # of the validation text's words or characters; None for subwords
+    unknown_rate: float | None  # of the validation text's units; None for subwords
     steps: int | None
     stop: Stop | None
     seconds: float
@@ -75,7 +77,7 @@ def choose_blueprint(kind: Kind, options: TrainOptions, earlier: Blueprint | Non
     """Refuses an option that the kind has no use for, or that the earlier model has settled."""
     require_choice("KIND", kind, get_args(Kind))
     given = {name: value for name in _SHAPE if (value := getattr(options, name)) is not None}
-    unused = {f"--{name}": getattr(DEFAULTS[kind], name) is None for name in given}
+    unused = {f"--{name}": getattr(DEFAULTS[kind], name) is None for name in given if name != "language"}
     unused["--scheduled-sampling"] = options.scheduled_sampling and kind != "lstm"
     unused["--no-arpa"] = not options.arpa and kind != "ngram"
     unused["--dropout"] = options.dropout is not None and kind == "ngram"
@@ -89,6 +91,11 @@ def choose_blueprint(kind: Kind, options: TrainOptions, earlier: Blueprint | Non
             settled = getattr(earlier, name)
             require(name == "smoothing" or value == settled, f"--{name}", value, f"{settled}, as in the --from model")
     blueprint = replace(earlier or DEFAULTS[kind], **given, weights=None)
+    if blueprint.unit == "syllable":
+        blueprint = replace(blueprint, language=blueprint.language or ITALIAN)
+        syllabifier(blueprint.language or ITALIAN)  # refuses a language without patterns
+    else:
+        require(options.language is None, "--language", options.language, "left out, or come with --unit syllable")
     width, context = blueprint.width or 0, blueprint.context or 0
     if kind == "transformer":
         require(width % 32 == 0, "--width", width, "a multiple of 32 for a transformer")

@@ -1,12 +1,15 @@
 """lmgraft-model.json: the kind, unit and shape of a model that `train` made."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, get_args
 
-from lmgraft.errors import InputError
+from lmgraft.errors import InputError, require
 from lmgraft.files.model_folder import BLUEPRINT
+from lmgraft.files.tables import column_key
 from lmgraft.text.words import Unit
 
 Kind = Literal["ngram", "feedforward", "lstm", "transformer"]
@@ -27,6 +30,8 @@ class Blueprint:
     width: int | None = None
     layers: int | None = None
     context: int | None = None  # tokens seen at once
+    language: str | None = None  # of syllables
+    conditions: dict[str, list[str]] | None = None  # the known values of each field that a character LSTM is told
 
 
 def write_blueprint(blueprint: Blueprint, folder: Path) -> None:
@@ -49,6 +54,18 @@ def read_blueprint(name: str | Path) -> Blueprint | None:
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise damaged(name) from error
     return blueprint
+
+
+def require_conditions(name: str, wanted: Mapping[str, str]) -> None:
+    blueprint = read_blueprint(name)
+    if not blueprint or not blueprint.conditions:
+        raise InputError(f"{name} knows no fields; --condition is for a model from `varieties compare --condition`.")
+    fields = {column_key(field): values for field, values in blueprint.conditions.items()}
+    for field, value in wanted.items():
+        require(column_key(field) in fields, "the field of --condition", field, "one of " + ", ".join(fields))
+        known = fields[column_key(field)]
+        some = ", ".join(map(repr, get_close_matches(column_key(value), known, n=8, cutoff=0)))
+        require(column_key(value) in known, f"--condition {field}", value, f"left out, or a known value such as {some}")
 
 
 def damaged(name: str | Path) -> InputError:

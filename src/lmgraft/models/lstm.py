@@ -47,7 +47,7 @@ class Recurrent(TiedNetwork):
         if self.training and self.token_dropout:
             values = values * functional.dropout(torch.ones_like(self.bias), self.token_dropout)[ids, None]
         if memory is None:
-            memory = Memory(*values.new_zeros(2, len(layers), len(ids), values.shape[2]))
+            memory = Memory(*values.new_zeros(2, len(layers), len(ids), self.lstm.hidden_size))
         states = []
         for layer, hidden, cell in zip(layers, memory.hidden.split(1), memory.cell.split(1), strict=True):
             with _supported_precision(values.device):

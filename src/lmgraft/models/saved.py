@@ -12,6 +12,7 @@ import torch
 
 from lmgraft.models import smoothing
 from lmgraft.models.blueprint import Blueprint, damaged
+from lmgraft.models.conditioned import Conditioned
 from lmgraft.models.counts import Counts, Grams
 from lmgraft.models.feedforward import FeedForward
 from lmgraft.models.lstm import Recurrent
@@ -26,6 +27,8 @@ def new_network(blueprint: Blueprint, size: int) -> TiedNetwork:
     width, layers, context = blueprint.width, blueprint.layers, blueprint.context
     assert width
     assert layers
+    if blueprint.conditions is not None:
+        return Conditioned(size, width=width, conditions=blueprint.conditions)
     if context is None:
         return Recurrent(size, width=width, layers=layers)
     return FeedForward(size, width=width, layers=layers, context=context)

@@ -19,7 +19,7 @@ def model_card(result: TransferResult) -> str:
     return _render("card.md", result, from_hub=not Path(result.model).exists())
 
 
-def _render(template: str, result: TransferResult, **more: object) -> str:
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader("lmgraft.report"),
         autoescape=select_autoescape(["html"]),
@@ -29,9 +29,12 @@ def _render(template: str, result: TransferResult, **more: object) -> str:
         keep_trailing_newline=True,
     )
     environment.filters |= {"markdown": _as_markdown_text, "name": lambda path: Path(path).name}
+    return environment.get_template(template).render(values)
+
+
+def _render(template: str, result: TransferResult, **more: object) -> str:
     files = result.corpus.files if result.corpus else [result.words.vectors] if result.words else []
-    page = environment.get_template(template)
-    return page.render(result=result, account=account(result), models=compared(result), files=files, **more)
+    return render(template, result=result, account=account(result), models=compared(result), files=files, **more)
 
 
 def _as_markdown_text(text: str) -> str:

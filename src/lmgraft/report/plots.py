@@ -2,8 +2,12 @@
 
 import base64
 import io
+from typing import TYPE_CHECKING
 
 from lmgraft.report.outcome import Training
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def learning_curve(training: Training) -> str:
@@ -17,6 +21,10 @@ def learning_curve(training: Training) -> str:
     axes.set(xlabel="Seconds since the start", ylabel="Validation bits per byte", xlim=(0, None))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
+    return data_uri(figure)
+
+
+def data_uri(figure: "Figure") -> str:
     image = io.BytesIO()
     figure.savefig(image, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()

@@ -18,15 +18,15 @@ LONGEST_PASSAGE = 20_000  # characters handed to the tokenizer as one string, un
 PASSAGES_AT_ONCE = 64
 
 
-def token_stream(corpus: Corpus, tokenizer: Tokenizer) -> Stream:
+def token_stream(corpus: Corpus, tokenizer: Tokenizer, *, every_document: bool = False) -> Stream:
     """The start token and the text, with an end token and a new start between documents."""
-    return np.concatenate(list(_pieces(corpus, tokenizer)))
+    return np.concatenate(list(_pieces(corpus, tokenizer, 0 if every_document else SHORTEST_TEXT)))
 
 
 def write_stream(corpus: Corpus, tokenizer: Tokenizer, path: Path) -> Stream:
     """The same, written piece by piece to a file and mapped from there, so that it takes no memory."""
     with path.open("wb") as file:
-        for piece in _pieces(corpus, tokenizer):
+        for piece in _pieces(corpus, tokenizer, SHORTEST_TEXT):
             file.write(piece.tobytes())
     return open_stream(path)
 
@@ -44,16 +44,16 @@ def excerpt(stream: Stream, length: int) -> Stream:
     return np.concatenate([stream[start : start + length // blocks] for start in starts])
 
 
-def _pieces(corpus: Corpus, tokenizer: Tokenizer) -> Iterator[Stream]:
+def _pieces(corpus: Corpus, tokenizer: Tokenizer, shortest: int) -> Iterator[Stream]:
     boundary = list(dict.fromkeys([tokenizer.ends[0], tokenizer.start]))
     yield np.array([tokenizer.start], dtype=np.int32)
-    passages = _passages(corpus)
+    passages = _passages(corpus, shortest)
     while batch := list(islice(passages, PASSAGES_AT_ONCE)):
         for ids, (_, ends) in zip(tokenizer.encode_all([text for text, _ in batch]), batch, strict=True):
             yield np.array(ids + boundary if ends else ids, dtype=np.int32)
 
 
-def _passages(corpus: Corpus) -> Iterator[tuple[str, bool]]:
+def _passages(corpus: Corpus, shortest: int) -> Iterator[tuple[str, bool]]:
     """Runs of whole lines, and whether a text ends after each."""
     lines: list[str] = []
     held = since_end = 0
@@ -65,7 +65,7 @@ def _passages(corpus: Corpus) -> Iterator[tuple[str, bool]]:
             lines.append(line + "\n")
             held += len(line)
         since_end += len(document.text)
-        if since_end >= SHORTEST_TEXT:
+        if since_end >= shortest:
             yield "".join(lines), True
             lines, held, since_end = [], 0, 0
     if lines:

@@ -4,13 +4,13 @@ from typing import Literal
 
 import regex
 
-Unit = Literal["word", "char", "bpe", "wordpiece"]
+Unit = Literal["word", "char", "syllable", "bpe", "wordpiece"]
 
 # A character of a script that puts no spaces between words.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
-_TERM = regex.compile(rf"(?={_LETTER}){UNSPACED}\p{{M}}*|(?:(?!{UNSPACED}){_LETTER})+")
+_TERM = regex.compile(rf"[{_LETTER}--{UNSPACED}]+|{_LETTER}\p{{M}}*", regex.VERSION1)
 _JOINING = regex.compile(rf"(?!{UNSPACED})[\w\ufffd]")
 
 

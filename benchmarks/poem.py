@@ -1,0 +1,179 @@
+"""The tables of docs/poem.md: scansion and rhyme on the Comedy, staged training, and what the two methods write.
+
+    python benchmarks/poem.py DATA [scansion|stages|writing...]
+
+DATA is a folder with the `italian/` data. Rows are kept in benchmarks/work/, and one that is there is not run again.
+About 25 minutes on two cores.
+"""
+
+import random
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from statistics import fmean, geometric_mean
+
+from command import WORK, kept, lines_file, lmgraft, print_header, print_row
+
+from lmgraft import load_model, read_corpus, scan_verses
+from lmgraft.evaluation.likeness import distinct
+from lmgraft.poetry.poet import load_poet
+from lmgraft.poetry.reading import bare_words
+from lmgraft.poetry.rhyme import rhymes
+from lmgraft.poetry.scores import perplexity
+from lmgraft.text.syllables import has_vowel, syllabifier
+
+INFERNO = 34  # cantos, on which the rules were developed
+PROSE_MINUTES, POET_MINUTES = 4, 2.5
+TERCETS, SELECTED_FROM = 200, 2_000
+
+
+def cantos(data: Path) -> list[list[list[str]]]:
+    found: list[list[list[str]]] = []
+    for stanza in read_corpus(data / "commedia.txt"):
+        if "•" in stanza.text:
+            found.append([])
+        else:
+            found[-1].append(stanza.lines())
+    return found
+
+
+def scan(verses: list[str], language: str = "it") -> list:
+    return scan_verses(lines_file("scanned.txt", verses), language=language).verses
+
+
+def damaged(verses: list[str]) -> list[str]:
+    """Each with a word of two or more syllables added, and again with one removed."""
+    chance, cut = random.Random(0), syllabifier("it")
+
+    def is_long(word: str) -> bool:
+        return sum(map(has_vowel, cut(word))) > 1
+
+    pool, changed = [word for verse in verses for word in bare_words(verse) if is_long(word)], []
+    for words in map(str.split, verses):
+        at = chance.randrange(len(words) + 1)
+        changed.append([*words[:at], chance.choice(pool), *words[at:]])
+        if places := [at for at, word in enumerate(words) if is_long(word)]:
+            at = chance.choice(places)
+            changed.append(words[:at] + words[at + 1 :])
+    return list(map(" ".join, changed))
+
+
+def scansion(data: Path) -> dict:
+    every = [[verse for stanza in canto for verse in stanza] for canto in cantos(data)]
+    verses = [verse for canto in every[INFERNO:] for verse in canto]
+    start = time.monotonic()
+    lmgraft("poem", "scan", data / "commedia.txt")
+    seconds, scanned = time.monotonic() - start, scan(verses)
+    rows = (data / "commedia-stress.tsv").read_text("utf-8").splitlines()[sum(map(len, every[:INFERNO])) :]
+    marked = [
+        (set(map(int, row.split("\t")[1].split())), set(v.stresses)) for row, v in zip(rows, scanned, strict=False)
+    ]
+    pairs, first = [], 0
+    for canto in every[INFERNO:]:
+        pairs += [(first + at, first + at + 2) for at in range(len(canto) - 2) if at % 3 != 2]
+        first += len(canto)
+    chance = random.Random(0)
+    drawn = scan([verse for _ in range(10_000) for verse in chance.sample(verses, 2)])
+    petrarca = scan(list(read_corpus(data / "petrarca-sonnets.txt").lines()))
+    sonnets = scan(list(read_corpus(data / "shakespeare-sonnets.txt").lines()), "en")
+    return {
+        "Accepted": fmean(verse.hendecasyllable for verse in scanned),
+        "Damaged, refused": fmean(not verse.hendecasyllable for verse in scan(damaged(verses))),
+        "Stress F1": 2 * sum(len(a & b) for a, b in marked) / sum(len(a) + len(b) for a, b in marked),
+        "Rhymes found": fmean(scanned[one].rhyme == scanned[other].rhyme for one, other in pairs),
+        "Random pairs accepted": fmean(a.rhyme == b.rhyme for a, b in zip(drawn[::2], drawn[1::2], strict=True)),
+        "Seconds": seconds,
+        "Petrarca accepted": fmean(verse.hendecasyllable for verse in petrarca),
+        "Shakespeare, 10 syllables": fmean(verse.syllables == 10 for verse in sonnets),
+        "Shakespeare, 9 to 11": fmean(9 <= verse.syllables <= 11 for verse in sonnets),
+    }
+
+
+def split(data: Path) -> dict[str, list[list[str]]]:
+    """The stanzas of 80, 10 and 10 cantos."""
+    every = cantos(data)
+    random.Random(0).shuffle(every)
+    parts = {"train": every[:80], "valid": every[80:90], "test": every[90:]}
+    return {name: [stanza for canto in part for stanza in canto] for name, part in parts.items()}
+
+
+def stages(data: Path) -> dict:
+    """The prose stage is trained once, and both rows that have it go on from there."""
+    files = {
+        name: lines_file(f"commedia-{name}.txt", ["\n".join([*each, ""]) for each in part])
+        for name, part in split(data).items()
+    }
+    prose, out = WORK / "poem-prose", ["--overwrite", "--out"]
+    flags = ["--unit", "syllable", "--minutes", PROSE_MINUTES, *out, prose]
+    plain = lines_file(
+        "prose.txt", [line.replace("'", "’") for line in read_corpus(data / "modern-prose.txt.gz").lines()]
+    )
+    first = kept("poem-prose", partial(lmgraft, "train", "lstm", plain, *flags))
+    other, rows = data / "dante-other.txt", {}
+    for name, before in {
+        "all": ["--from", prose, other],
+        "comedy": [],
+        "other": [other],
+        "prose": ["--from", prose],
+    }.items():
+        flags = [
+            "--valid",
+            files["valid"],
+            "--test",
+            files["test"],
+            "--minutes",
+            POET_MINUTES,
+            *out,
+            WORK / f"poem-{name}",
+        ]
+        row = kept(f"poem-{name}-stages", partial(lmgraft, "poem", "train", *before, files["train"], *flags))
+        earlier = first if prose in before else {"seconds": 0, "peak_gigabytes": 0}
+        rows[f"{name}: validation"], rows[f"{name}: test"] = (
+            row["stages"][-1]["validation_perplexity"],
+            row["test_perplexity"],
+        )
+        peak = max(row["peak_gigabytes"], earlier["peak_gigabytes"])
+        rows[f"{name}: cost"] = f"{row['seconds'] + earlier['seconds']:.0f} s, {peak:.1f} GB"
+    return rows
+
+
+def writing(data: Path) -> dict:
+    folder, parts = WORK / "poem-all", split(data)
+    poet, model, rows = load_poet(folder), load_model(folder), {}
+    copies = {tuple(bare_words(verse.lower())) for stanza in parts["train"] for verse in stanza}
+
+    def written(*flags: object) -> list[list[str]]:
+        return [poem["text"].split("\n") for poem in lmgraft("poem", "write", folder, *flags)["poems"]]
+
+    for name, tercets in {
+        "default": written("--samples", TERCETS),
+        "select": written("--method", "select", "--samples", SELECTED_FROM, "--keep", TERCETS),
+        "Dante": [stanza for stanza in parts["test"] if len(stanza) == 3][:TERCETS],
+    }.items():
+        scans, verses = [list(map(poet.scan, each)) for each in tercets], [verse for each in tercets for verse in each]
+        rows[f"{name}: sound"] = fmean(
+            [v.length for v in each] == [11] * 3 and rhymes(each[0], each[2]) for each in scans
+        )
+        rows[f"{name}: attested"] = fmean(
+            word.lower() in poet.vocabulary for verse in verses for word in bare_words(verse)
+        )
+        rows[f"{name}: copied"] = sum(tuple(bare_words(verse.lower())) in copies for verse in verses)
+        rows[f"{name}: distinct-2"] = distinct(verses, 2)
+        rows[f"{name}: perplexity"] = geometric_mean(perplexity([each], model, "it") for each in tercets)
+    start = time.monotonic()
+    (chain,) = written("--tercets", 10)
+    return rows | {"Seconds for ten tercets": time.monotonic() - start, "Those": " / ".join(chain)}
+
+
+def main() -> None:
+    data, *names = sys.argv[1:]
+    tables = {table.__name__: table for table in (scansion, stages, writing)}
+    for name in names or tables:
+        print_header(name, "")
+        for cells in kept(f"poem-{name}", partial(tables[name], Path(data, "italian"))).items():
+            print_row(*cells)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""Which vowel of an Italian word is stressed. Spelling rarely says, so each candidate has a cost."""
+
+import re
+
+Costs = dict[int, float]  # by the vowel's place in the word
+
+ACCENTED = "àáèéìíòóùúâêîô"
+
+# Words that are stressed on their third-last syllable.
+_THIRD_LAST = re.compile(
+    r"""
+    (?: [aiu]bil | evol | udin | [aiu]g+in | [aeiou]ss?im | [a-z]{2}[cg]ol | olog | graf
+      | .{3}[^mhd]ic | .{3}ich | .{2}[^ru]id ) [aeio]$
+    | (?: ss | bb | ett | [cv]ev | .av | .{2}iv ) (?:ero|ano)$ | [aeiu]rono$  # dissero, parlavano, furono
+    | (?: ss | nd | rd | ng | ll | nn | gg | nc | lg | [^p]rs | ggi ) (?:ere|ono)$  # prendere, vengono
+    | (?: sse | ece | ndo | olse | tte | ove | nne | ose ) (?:[mtscv]i|ne|l[aeio])$ | va(?:[msc]i|ne)$  # dissemi
+    | ^(?: abit | aer | alber | angel | anim | arbor | argin | camer | carcer | ceder | cener | chieder | conoscer
+      | creder | credit | debil | debit | debol | decim | diavol | domin | dubit | eran | esser | esul | facil | favol
+      | femmin | folgor | fulmin | giovan | giovin | giudic | impet | intim | isol | lacrim | lagrim | lecit | letter
+      | liber | limit | lucid | macchin | margin | marmor | medic | merit | metter | minim | miser | monac | nobil
+      | numer | nuvol | omer | oper | ordin | origin | ottim | pagin | pecor | pelag | perder | polver | popol | porpor
+      | pover | rider | scriver | secol | settim | sibil | simil | spirit | subit | tacit | tavol | tenebr | tener
+      | termin | ultim | umid | unic | uomin | vener | vergin | vider | viver | zefir ) [aeio]$
+    """,
+    re.VERBOSE,
+)
+_NOT_THIRD_LAST = re.compile(r"(?:(?:ant|feder|fel|rad|pend|corn|fat|mend|tr)ich?|.fid|divid|ccid)[aeio]$")
+# The same, with their last vowel cut off.
+_CUT_THIRD_LAST = re.compile(
+    r"""
+    (?: [bcgmt]il | evol | [cg]ol | popol | angel | ordin | termin | uomin | giovan | vergin | aer | arbor
+      | [^m]um | us | nt )$ (?<!gentil) (?<!sottil)
+    | (?: ^er | [aei]v | .{2}[^it] | ï | e ) an$ (?<!uman) (?<!pagan|roman|riman|doman) (?<!sovran|villan)  # parlavan
+    | (?: ur | ar | gg | ss | ng | gli | [^d]i[cv] | nd | ov | gn ) on$ (?<!caron|baron)  # furon
+    | (?: ss | bb | nd | rd | ng | gg | nn | sc | rr | tt | [ie]c | [rv]id | cred | chied | [io]v | [lnr][cgsv] | [io]s
+      | mp | rn | acqu ) er$ (?<!dover)  # esser
+    """,
+    re.VERBOSE,
+)
+_STRESSED_I = re.compile(r"(?:d[ei]s|foll|cortes|fantas|signor|compagn|mar|luc|nat|rest|obl|avv|inv|add|tuttav)i[aeo]")
+
+
+def vowel_groups(word: str) -> list[list[int]]:
+    """The places of the vowels, by runs. The u of qu and gu, and an i between two vowels, are consonants."""
+    sounded = re.sub(r"(?<=q)u|(?<=g)u(?=[aeioàèéìò])|(?<=[aeo])i(?=[aeouàèòù])|(?<=[^qg]u)i(?=[aeo])", "_", word)
+    return [list(range(*found.span())) for found in re.finditer(f"[aeiouyäëïöü{ACCENTED}]+", sounded)]
+
+
+def stress_costs(word: str, groups: list[list[int]], *, elided: bool) -> Costs:
+    """`word` is in lower case. `elided` says that an apostrophe follows it."""
+    if marked := [at for group in groups for at in group if word[at] in ACCENTED]:
+        return {marked[-1]: 0}
+    *before, last = groups
+    earlier = _within(word, before[-1]) if before else {}
+    if last[-1] < len(word) - 1:  # a vowel has been cut off
+        further = _third_last(word + "o") if elided else bool(_CUT_THIRD_LAST.search(word))
+        if len(last) > 1 and word[last[-2]] in "ïe" and word.endswith(("an", "er")):  # avean, aer
+            return {last[-2]: 0, last[-1]: 2}
+        return _plus(_within(word, last), 1.5 * (further and bool(before))) | _plus(earlier, 0 if further else 2)
+    if elided:  # trova' for trovai, and perche' for perché; or a closing quote
+        return _plus(stress_costs(word, groups, elided=False), 1) | {last[-1]: 0}
+    if word in ("ahi", "ohi"):
+        return {0: 0}
+    if len(last) > 1:
+        return _before_last_vowel(word, last, earlier)
+    if not before:
+        return {last[0]: 0}
+    between = word[before[-1][-1] + 1 : last[0]]
+    if len(before) < 2 or not re.fullmatch(r"[^z_]|[bcdgpt]r|[cg]h", between):  # a closed syllable draws the stress
+        return earlier | (_plus(_within(word, before[-2]), 5) if len(before) > 1 else {})
+    further = _third_last(word)
+    return _plus(earlier, 2 * further) | _plus(_within(word, before[-2]), 0 if further else 2.5)
+
+
+def _before_last_vowel(word: str, last: list[int], earlier: Costs) -> Costs:
+    """For a word that ends in several vowels: via or gloria, avea or aurea."""
+    at = last[-2]
+    if not earlier or len(last) > 2:
+        return {at: 0}
+    if word[at] == "ï":
+        return {at: 0} | _plus(earlier, 1)
+    if word[at] != "i":
+        return {at: 0} | _plus(earlier, 3)
+    if _STRESSED_I.fullmatch(word):
+        return {at: 0} | _plus(earlier, 2)
+    return earlier | {at: 4 if re.search("(?:cc|gg|gl|ch|gh|sc|zz?)i.$", word) else 1}
+
+
+def _within(word: str, group: list[int]) -> Costs:
+    """For a run of vowels with a consonant after it: fiore, but causa; paese, but also aere."""
+    costs: Costs = {group[-1]: 0}
+    if len(group) > 1:
+        first, second = word[group[-2]], word[group[-1]]
+        if first in "aeo" and second in "iu" and not word.startswith(("paur", "saul")):
+            return {group[-2]: 0, group[-1]: 0.7}
+        costs[group[-2]] = 0 if word.startswith("aer") else 3
+        costs[group[-1]] = 2 * word.startswith("aer")
+    return costs
+
+
+def _third_last(word: str) -> bool:
+    return bool(_THIRD_LAST.search(word)) and not _NOT_THIRD_LAST.search(word)
+
+
+def _plus(costs: Costs, more: float) -> Costs:
+    return {at: cost + more for at, cost in costs.items()}

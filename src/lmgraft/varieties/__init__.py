@@ -1,0 +1,1 @@
+"""Distances between language varieties, and telling which one a text belongs to."""

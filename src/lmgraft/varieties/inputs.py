@@ -1,0 +1,92 @@
+"""Varieties as users give them: a file or folder each, or one table with a column that names them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from lmgraft.errors import InputError
+from lmgraft.files.lines import format_suffix
+from lmgraft.files.tables import column_key
+from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.document import Document
+from lmgraft.text.formats import encodable
+
+MOST_VARIETIES = 200
+MOST_BYTES = 60_000_000  # in all; more is sampled
+
+
+@dataclass(frozen=True)
+class Varieties:
+    names: list[str]
+    documents: list[list[Document]]  # of each, with no fields but those asked for, as text
+    paths: list[Path]
+    warnings: list[str]
+
+
+def read_varieties(
+    inputs: Paths, *, by: str | None, text_field: str | None, fields: Sequence[str] = (), seed: int
+) -> Varieties:
+    given, warnings = each_path(inputs), list[str]()
+    if by is None:
+        if len(given) < 2:
+            raise InputError("one input holds one variety; name a file or folder for each, or a column with --by.")
+        corpora = [read_corpus(path, text_field=text_field) for path in given]
+        found = {
+            name: list(c.sample(MOST_BYTES // len(given), seed=seed))
+            for name, c in zip(_stems(given), corpora, strict=True)
+        }
+    else:
+        corpora = [read_corpus(given, text_field=text_field)]
+        found, warnings = _by_field(corpora[0].sample(MOST_BYTES, seed=seed), by)
+    if not 2 <= len(found) <= MOST_VARIETIES:
+        cause = f"--by {by} has {len(found):,} values" if by else f"{len(found):,} inputs were given"
+        raise InputError(f"{cause}, and there must be 2 to {MOST_VARIETIES} varieties; choose others.")
+    if sum(corpus.size for corpus in corpora) > MOST_BYTES:
+        warnings.append(f"The text is larger than {MOST_BYTES // 10**6} MB, so a sample of it was read.")
+    every = [document for documents in found.values() for document in documents]
+    columns = {field: _columns(every, field, "--condition") for field in fields}
+    kept = [
+        [Document(each.text, {field: _value(each.fields, names) for field, names in columns.items()}) for each in some]
+        for some in found.values()
+    ]
+    return Varieties(list(found), kept, [path for corpus in corpora for path in corpus.paths], warnings)
+
+
+def _stems(given: list[str]) -> list[str]:
+    """Or the paths, where two stems are the same."""
+    paths = [Path(name).absolute() for name in given]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("an input is named twice; name each variety once.")
+    bare = (p if format_suffix(p) == p.suffix.lower() else p.with_suffix("") for p in paths)  # without .gz
+    stems = [normalize("NFC", path.name if path.is_dir() else path.stem) for path in bare]
+    return stems if len(set(stems)) == len(stems) else given
+
+
+def _by_field(corpus: Corpus, by: str) -> tuple[dict[str, list[Document]], list[str]]:
+    """In alphabetical order. Names that differ only in case or spacing are one, in its commonest spelling."""
+    documents, spellings = defaultdict[str, list[Document]](list), defaultdict[str, Counter[str]](Counter)
+    columns = _columns(list(corpus), by, f"{corpus.name}: --by")
+    for document in corpus:
+        name = _value(document.fields, columns)
+        documents[column_key(name)].append(document)
+        spellings[column_key(name)][name] += 1
+    nameless = len(documents.pop("", ()))
+    warnings = [f"{nameless:,} records have no {by!r}, and were left out."] * bool(nameless)
+    return {spellings[key].most_common(1)[0][0]: documents[key] for key in sorted(documents)}, warnings
+
+
+def _columns(documents: list[Document], field: str, flag: str) -> list[str]:
+    """The ways in which the records spell the field."""
+    every = list(dict.fromkeys(column for document in documents for column in document.fields))
+    if found := [column for column in every if column_key(column) == column_key(field)]:
+        return found
+    way = "choose one of " + ", ".join(repr(each[:40]) for each in every[:20]) if every else "give a table or JSONL"
+    raise InputError(f"{flag} names {field!r}, which is no column beside the text; {way}.")
+
+
+def _value(fields: Mapping[str, Any], columns: list[str]) -> str:
+    value = next((fields[column] for column in columns if fields.get(column) is not None), "")
+    return " ".join(normalize("NFC", encodable(str(value))).split())
