@@ -2,7 +2,7 @@
 
     python benchmarks/ladder.py DATA [ROW...]
 
-DATA is a folder with the `transfer/` corpora. A ROW is a rung of the ladder, `scale` or `decoding`; the scale table
+DATA is a folder with the `transfer/` and `italian/` data. A ROW is a rung of the ladder, `scale` or `decoding`; the scale table
 needs Debian's `irstlm`. Rows are kept in benchmarks/work/, and one that is there is not run again. About 55 minutes on
 two cores.
 """
@@ -57,14 +57,18 @@ def print_ladder(names: list[str], data: Path) -> None:
 
 
 def scale(data: Path, every: int) -> dict:
-    """Real text in ten languages, as no one corpus here is long enough. IRSTLM is given it in our units."""
-    lines = list(read_corpus(sorted(data.glob("*/*.train.txt.gz"))).lines())[::every]
+    """Real text in eleven languages, as no one corpus here is long enough.
+
+    IRSTLM gets it in our units, and discounts absolutely: its Kneser-Ney refuses a vocabulary with few rare units.
+    """
+    files = [*sorted(data.glob("*/*.train.txt.gz")), data.parent / "italian/modern-prose.txt.gz"]
+    lines = list(read_corpus(files).lines())[::every]
     corpus, out = lines_file("scale.txt", lines), WORK / "ladder-scale"
     command = ["train", "ngram", corpus, "--out", out, "--overwrite"]
     row = {"ours": lmgraft(*command, "--no-arpa"), "ours with ARPA": lmgraft(*command)}
     encode = load_model(out).tokenizer.encode
     units = lines_file("scale.units.txt", [" ".join(map(str, ["<s>", *encode(line), "</s>"])) for line in lines])
-    flags = [f"-tr={units}", "-n=5", "-lm=ImprovedKneserNey", "-ps=no", f"-o={out / 'irstlm.arpa'}"]
+    flags = [f"-tr={units}", "-n=5", "-lm=ShiftBeta", "-ps=no", f"-o={out / 'irstlm.arpa'}"]
     start = time.monotonic()
     _, peak = measured(["irstlm", "tlm", *flags])
     row["IRSTLM with ARPA"] = {"seconds": time.monotonic() - start, "peak_gigabytes": peak}

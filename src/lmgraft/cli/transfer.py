@@ -7,6 +7,7 @@ import typer
 
 import lmgraft
 from lmgraft.cli.common import (
+    Arithmetic,
     Device,
     Json,
     Minutes,
@@ -19,13 +20,13 @@ from lmgraft.cli.common import (
     print_json,
     print_table,
     print_text,
+    print_warnings,
 )
 from lmgraft.errors import InputError
 from lmgraft.grafting.options import CoreChoice, Initialisation, TransferMethod, TransferOptions, VocabularyChoice
 from lmgraft.report.outcome import TransferResult, compared
 from lmgraft.report.verdict import account, outlook
 from lmgraft.training.launcher import is_follower
-from lmgraft.training.options import Precision
 
 
 def transfer(
@@ -89,9 +90,7 @@ def transfer(
     ] = None,
     seed: Seed = TransferOptions.seed,
     device: Device = TransferOptions.device,
-    precision: Annotated[
-        Precision, typer.Option(case_sensitive=False, help="Of training; auto takes the faster.")
-    ] = TransferOptions.precision,
+    precision: Arithmetic = TransferOptions.precision,
     text_field: TextField = None,
     report: Annotated[bool, typer.Option(help="Compare the result with the untouched model and baselines.")] = True,
     overwrite: Overwrite = False,
@@ -160,8 +159,7 @@ def transfer(
     )
     if is_follower():
         return
-    for warning in result.warnings:
-        typer.echo(f"warning: {warning}", err=True)
+    print_warnings(result.warnings)
     (print_json if as_json else _print_result)(result)
     if result.training and result.training.stop == "interrupted":
         raise typer.Exit(130)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lmgraft.api.vectors import align_vectors, evaluate_alignment, train_vectors, translate_words
-from lmgraft.cli.common import Json, Seed, TextField, print_json, print_table, print_text
+from lmgraft.cli.common import Json, Seed, TextField, print_json, print_table, print_text, print_warnings
 from lmgraft.training.options import Precision
 from lmgraft.vectors.options import AlignOptions, Kind, Method, Retrieval, TrainVectorsOptions
 
@@ -58,7 +58,7 @@ def train(
         precision=precision,
     )
     result = train_vectors(corpus, out=out, options=options, text_field=text_field, overwrite=overwrite, progress=True)
-    _warn(result.warnings)
+    print_warnings(result.warnings)
     if as_json:
         print_json(result)
         return
@@ -92,7 +92,7 @@ def align(
     result = align_vectors(
         source, target, out=out, dictionary=dictionary, options=options, overwrite=overwrite, progress=True
     )
-    _warn(result.warnings)
+    print_warnings(result.warnings)
     if as_json:
         print_json(result)
         return
@@ -143,7 +143,7 @@ def evaluate(
     result = evaluate_alignment(folder, dictionary, retrieval=retrieval)
     if result.seen_words:
         seen = f"{result.seen_words:,} of these {result.words:,} words"
-        _warn([f"The alignment was given the translation of {seen}, which flatters it."])
+        print_warnings([f"The alignment was given the translation of {seen}, which flatters it."])
     if as_json:
         print_json(result)
         return
@@ -152,8 +152,3 @@ def evaluate(
         ["Retrieval", "P@1", "P@5", "Coverage", "Words", "Usable pairs"],
         [[result.retrieval, *figures, f"{result.words:,}", f"{result.usable_pairs:,} of {result.pairs:,}"]],
     )
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        typer.echo(f"warning: {warning}", err=True)

@@ -11,7 +11,7 @@ from lmgraft.varieties.options import Interval, Intervals
 from lmgraft.varieties.passages import FOLDS, Passage, first, size
 
 MOST_TRAINED, MOST_TRAINED_IN_ALL = 3_000_000, 20_000_000  # characters
-MOST_TESTED, MOST_SCORED_IN_ALL = 300_000, 12_000_000  # the second counts a text once for each model
+MOST_TESTED, MOST_SCORED_IN_ALL = 1_200_000, 4_800_000  # the second counts a text once for each model
 RESAMPLINGS = 500
 
 Passages = list[list[Passage]]  # of each variety
