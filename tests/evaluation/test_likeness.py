@@ -76,3 +76,8 @@ def test_an_empty_line_is_an_empty_output_where_one_is_missing(saved):
     assert compare_texts(saved("a.txt", ["a b", "", "e f"]), references).rouge_l == pytest.approx(2 / 3)
     with pytest.raises(InputError, match=r"a\.txt holds 2 texts and .*b\.txt 3"):
         compare_texts(saved("a.txt", ["a b", "e f"]), references)
+
+
+def test_empty_lines_in_different_places_do_not_shift_the_pairs_in_silence(saved):
+    with pytest.raises(InputError, match="different places, such as line 2"):
+        compare_texts(saved("a.txt", ["a", "", "c", "d"]), saved("b.txt", ["a", "b", "", "d"]))

@@ -152,3 +152,10 @@ def test_a_second_run_is_refused_and_does_not_disturb_the_first(out):
 
     save(out, meanwhile=second)
     assert (out / "weights").read_text() == "first"
+
+
+def test_weights_can_be_read_by_whoever_may_read_the_other_files(tmp_path):
+    with staged_output(tmp_path / "out", overwrite=False) as stage:
+        (stage.folder / "plain").touch()
+        (stage.folder / "model.safetensors").touch(mode=0o600)
+    assert len({path.stat().st_mode for path in (tmp_path / "out").iterdir()}) == 1

@@ -48,9 +48,9 @@ def scan(
         for verse in result.verses
     )
     print_table(["Verse", "Syllables", "Rhyme", "Stresses"], rows)
-    print_text(
-        f"\nHendecasyllables: {sum(verse.hendecasyllable for verse in result.verses):,} of {len(result.verses):,}."
-    )
+    found = sum(verse.hendecasyllable for verse in result.verses)
+    if language == ITALIAN:
+        print_text(f"\nHendecasyllables: {found:,} of {len(result.verses):,}. For other than Italian, add --language.")
 
 
 @app.command(no_args_is_help=True)

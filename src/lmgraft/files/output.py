@@ -83,6 +83,7 @@ def staged_output(out: Path, *, overwrite: bool, resume: bool = False) -> Iterat
         with _room_to_write(out, stage):
             yield stage
         with writing(out):
+            _permit_as_usual(stage.folder)
             _publish(stage.folder, out, target, overwrite)
         if not stage.unfinished:
             shutil.rmtree(stage.checkpoints, ignore_errors=True)
@@ -122,6 +123,12 @@ def _check_replaceable(out: Path, target: Path, overwrite: bool) -> None:
 def _is_unfinished(target: Path) -> bool:
     """Whether the folder is what an interrupted run saved, which going on with that run may replace."""
     return bool((read_manifest(target) or {}).get("unfinished"))
+
+
+def _permit_as_usual(folder: Path) -> None:
+    """safetensors lets only the owner read its files, and a server that runs as another user could not."""
+    for path in folder.rglob("*.safetensors"):
+        path.chmod(folder.stat().st_mode & 0o666)
 
 
 def _publish(new: Path, out: Path, target: Path, overwrite: bool) -> None:
