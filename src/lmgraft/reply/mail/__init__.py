@@ -1,0 +1,1 @@
+"""Mail: reading it, finding the author's own words, joining threads and writing a draft."""
