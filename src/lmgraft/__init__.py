@@ -9,12 +9,18 @@ from typing import TYPE_CHECKING
 __all__ = [
     "AlignOptions",
     "AlignResult",
+    "CheckRulesResult",
+    "CleanMailResult",
     "CompareTextsResult",
     "CompareVarietiesOptions",
     "CompareVarietiesResult",
+    "DraftMailboxResult",
+    "DraftOptions",
+    "DraftResult",
     "EvaluateAlignmentResult",
     "EvaluateOptions",
     "EvaluateReordererResult",
+    "EvaluateRepliesResult",
     "EvaluateResult",
     "ExportOptions",
     "ExportResult",
@@ -22,11 +28,15 @@ __all__ = [
     "GenerateResult",
     "IdentifyResult",
     "InputError",
+    "LearnOptions",
+    "LearnResult",
     "RatingSheetOptions",
     "RatingSheetResult",
     "ReorderResult",
     "ScanResult",
     "ScoreRatingsResult",
+    "TrainAttributeOptions",
+    "TrainAttributeResult",
     "TrainIdentifierOptions",
     "TrainIdentifierResult",
     "TrainOptions",
@@ -44,21 +54,28 @@ __all__ = [
     "WritePoemsOptions",
     "WritePoemsResult",
     "align_vectors",
+    "check_rules",
+    "clean_mail",
     "compare_texts",
     "compare_varieties",
+    "draft_mailbox",
+    "draft_reply",
     "evaluate",
     "evaluate_alignment",
     "evaluate_reorderer",
+    "evaluate_replies",
     "export",
     "forecast_transfer",
     "generate",
     "identify_varieties",
+    "learn_replies",
     "load_model",
     "read_corpus",
     "reorder_sentences",
     "scan_verses",
     "score_ratings",
     "train",
+    "train_attribute",
     "train_identifier",
     "train_poet",
     "train_reorderer",
@@ -130,9 +147,27 @@ _HOMES = {
     "TrainIdentifierOptions": "varieties.options",
     "TrainIdentifierResult": "varieties.options",
     "IdentifyResult": "varieties.options",
+    "TrainAttributeOptions": "api.attribute",
+    "TrainAttributeResult": "api.attribute",
+    "train_attribute": "api.attribute",
+    "check_rules": "api.reply",
+    "draft_reply": "api.reply",
+    "CleanMailResult": "api.reply_clean",
+    "clean_mail": "api.reply_clean",
+    "draft_mailbox": "api.reply_mailbox",
+    "learn_replies": "api.reply_learning",
+    "evaluate_replies": "api.reply_scoring",
+    "CheckRulesResult": "reply.options",
+    "DraftMailboxResult": "reply.options",
+    "DraftOptions": "reply.options",
+    "DraftResult": "reply.options",
+    "EvaluateRepliesResult": "reply.options",
+    "LearnOptions": "reply.options",
+    "LearnResult": "reply.options",
 }
 
 if TYPE_CHECKING:
+    from lmgraft.api.attribute import TrainAttributeOptions, TrainAttributeResult, train_attribute
     from lmgraft.api.compare_texts import CompareTextsResult, compare_texts
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
     from lmgraft.api.export import export
@@ -143,6 +178,11 @@ if TYPE_CHECKING:
     from lmgraft.api.poem_training import train_poet
     from lmgraft.api.rate import score_ratings, write_rating_sheet
     from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
+    from lmgraft.api.reply import check_rules, draft_reply
+    from lmgraft.api.reply_clean import CleanMailResult, clean_mail
+    from lmgraft.api.reply_learning import learn_replies
+    from lmgraft.api.reply_mailbox import draft_mailbox
+    from lmgraft.api.reply_scoring import evaluate_replies
     from lmgraft.api.train import train
     from lmgraft.api.transfer import forecast_transfer, transfer
     from lmgraft.api.varieties import compare_varieties
@@ -169,6 +209,15 @@ if TYPE_CHECKING:
     )
     from lmgraft.rating.options import RatingSheetOptions, RatingSheetResult, ScoreRatingsResult
     from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
+    from lmgraft.reply.options import (
+        CheckRulesResult,
+        DraftMailboxResult,
+        DraftOptions,
+        DraftResult,
+        EvaluateRepliesResult,
+        LearnOptions,
+        LearnResult,
+    )
     from lmgraft.report.outcome import TransferForecast, TransferResult
     from lmgraft.runtimes.options import ExportOptions, ExportResult
     from lmgraft.text.corpus import read_corpus

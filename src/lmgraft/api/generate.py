@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from lmgraft.api.load import load_model
 from lmgraft.api.reorder import load_reorderer
+from lmgraft.api.toward import read_attribute, steered
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError, require_utf8
 from lmgraft.files.model_folder import require_model_folder
@@ -42,7 +43,8 @@ def generate(
         raise InputError("--reorder is for plain text that a model writes in another language's order; drop --chat.")
     if reorder is not None and options.phrases:
         raise InputError("--reorder could take a required phrase apart; leave out --require or --reorder.")
-    require_model_folder(fspath(model), any_kind=True)
+    require_model_folder(fspath(model), any_kind=options.toward is None)
+    attribute = read_attribute(options)
     if options.condition:
         require_conditions(fspath(model), options.condition)
     reorderer = None if reorder is None else load_reorderer(reorder, device=options.device)
@@ -53,13 +55,14 @@ def generate(
         from lmgraft.decoding.chat import question, replies
 
         chatting = _chat_model(fspath(model), options, trust_remote_code)
-        return GenerateResult(samples=replies(chatting, question(prompt), options, watch))
+        writer = steered(chatting, attribute, options)
+        return GenerateResult(samples=replies(chatting, question(prompt), options, watch, writer))
     loaded = load_model(model, device=options.device, trust_remote_code=trust_remote_code)
     if options.condition:
         from lmgraft.models.conditioned import condition_on
 
         condition_on(loaded, options.condition)
-    samples = continue_text(loaded, prompt, options, None if reorderer else watch)
+    samples = continue_text(steered(loaded, attribute, options), prompt, options, None if reorderer else watch)
     if reorderer:
         samples = [reorderer.reorder_text(sample, keep=len(prompt)) for sample in samples]
         for number, sample in enumerate(samples):
@@ -74,10 +77,12 @@ def converse(
     """A reply to each message, with all that was said before it in view."""
     from lmgraft.decoding.chat import question, replies
 
+    attribute = read_attribute(options)
     loaded, conversation = _chat_model(model, options, trust_remote_code), []
+    writer = steered(loaded, attribute, options)
     for message in messages:
         conversation += question(_typed(message))
-        (reply,) = replies(loaded, conversation, options, watch)
+        (reply,) = replies(loaded, conversation, options, watch, writer)
         conversation.append({"role": "assistant", "content": reply})
         yield reply
 

@@ -24,11 +24,15 @@ def clean_mail(mail: str | PathLike[str], *, keep_signature: bool = False) -> Cl
 
 def cleaned_texts(mail: str | PathLike[str], keep_signature: bool = False) -> Iterator[str]:
     """One message at a time, so a mailbox of any size takes the same memory."""
-    for package in ("lxml", "oxmsg", "quotequail"):
-        require_extra(package, extra="reply")
+    require_reply_extra()
 
     from lmgraft.reply.mail.cleaning import clean
     from lmgraft.reply.mail.reading import read_messages
 
     for message in read_messages(Path(mail)):
         yield clean(message.body, keep_signature=keep_signature).text
+
+
+def require_reply_extra() -> None:
+    for package in ("lxml", "oxmsg", "pypdf", "quotequail"):
+        require_extra(package, extra="reply")

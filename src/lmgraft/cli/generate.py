@@ -9,7 +9,7 @@ import typer
 
 import lmgraft
 from lmgraft.cli.common import Device, Json, Model, Seed, TrustRemoteCode, print_json, print_text
-from lmgraft.decoding.options import GenerateOptions
+from lmgraft.decoding.options import GenerateOptions, Steering
 from lmgraft.errors import require
 
 
@@ -43,6 +43,13 @@ def generate(
     condition: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="For a model of `varieties compare`. Repeatable.")
     ] = None,
+    toward: Annotated[
+        str | None, typer.Option(metavar="FILE|DIR:LABEL", help="Steer to a word list, photo, .npy vector or label.")
+    ] = None,
+    steering: Annotated[
+        Steering, typer.Option(case_sensitive=False, help="Tilt needs no gradients.")
+    ] = GenerateOptions.steering,
+    strength: Annotated[float, typer.Option(help="Of the steering.")] = GenerateOptions.strength,
     reorder: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Order each sentence's words with this `reorder train` folder.")
     ] = None,
@@ -69,6 +76,9 @@ def generate(
         stop=[text.replace(r"\n", "\n") for text in stop or ()],
         require=required or (),
         condition=dict(map(_field_and_value, condition or ())),
+        toward=toward,
+        steering=steering,
+        strength=strength,
         chat=chat,
         seed=seed,
         device=device,

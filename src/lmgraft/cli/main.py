@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from lmgraft.cli import poem, rate, reorder, varieties, vectors
+from lmgraft.cli import attribute, poem, rate, reorder, reply, varieties, vectors
 from lmgraft.cli.compare_texts import compare_texts
 from lmgraft.cli.evaluate import evaluate
 from lmgraft.cli.export import export
@@ -21,9 +21,11 @@ from lmgraft.errors import InputError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (transfer, evaluate, generate, export, train, compare_texts):
     app.command(no_args_is_help=True)(command)
+app.add_typer(attribute.app, name="attribute")
 app.add_typer(poem.app, name="poem")
 app.add_typer(rate.app, name="rate")
 app.add_typer(reorder.app, name="reorder")
+app.add_typer(reply.app, name="reply")
 app.add_typer(varieties.app, name="varieties")
 app.add_typer(vectors.app, name="vectors")
 

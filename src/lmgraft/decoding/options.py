@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
+from typing import Literal, get_args
 from unicodedata import normalize
 
-from lmgraft.errors import InputError, require, require_utf8
+from lmgraft.errors import InputError, require, require_choice, require_utf8
 
 MOST_STRINGS, LONGEST_STRING = 100, 1_000  # of `stop` and of `require`; characters
+
+Steering = Literal["tilt", "plug-and-play"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +25,9 @@ class GenerateOptions:
     stop: str | Sequence[str] = ()  # a sample ends before the first of these
     require: str | Sequence[str] = ()  # each stands in every sample, as whole words
     condition: Mapping[str, str] | None = None  # a value for each field, of a model that was trained with them
+    toward: str | PathLike[str] | None = None  # a word list, a photo, a .npy vector, or "DIR:LABEL" of a classifier
+    steering: Steering = "tilt"
+    strength: float = 1.0  # of the steering
     chat: bool = False  # the prompt is a user's message, and each sample a reply
     seed: int = 0
     device: str = "auto"
@@ -36,6 +43,8 @@ class GenerateOptions:
         require(self.beams == 1 or self.top_k is None, "--top-k", self.top_k, "left out with --beams")
         require(-10 <= self.length_penalty <= 10, "--length-penalty", self.length_penalty, "from -10 to 10")
         require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
+        require_choice("--steering", self.steering, get_args(Steering))
+        require(0 <= self.strength <= 10, "--strength", self.strength, "from 0 to 10")
         for flag, strings in (("--stop", self.stops), ("--require", self.phrases)):
             if len(strings) > MOST_STRINGS or not all(0 < len(string) <= LONGEST_STRING for string in strings):
                 raise InputError(f"{flag} takes up to {MOST_STRINGS} strings of 1 to {LONGEST_STRING:,} characters.")

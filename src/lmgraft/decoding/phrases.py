@@ -90,14 +90,12 @@ class Required:
         return self.room - sum(len(phrase.spaced) for phrase in self.missing)
 
 
-def require_phrases(
-    tokenizer: Tokenizer, phrases: Sequence[str], *, after: str, stops: Sequence[str], room: int
-) -> Required:
+def require_phrases(pieces: Pieces, phrases: Sequence[str], *, after: str, stops: Sequence[str], room: int) -> Required:
     """For a text of at most `room` tokens that follows the text `after`."""
     distinct = list(dict.fromkeys(phrases))
     outermost = [one for one in distinct if not any(holds_whole(other, one) for other in distinct if other != one)]
-    missing = tuple(_spell(tokenizer, phrase) for phrase in outermost)
-    required = Required(Pieces(tokenizer), stops, missing, after[-LONGEST_STRING:], room)
+    missing = tuple(_spell(pieces.tokenizer, phrase) for phrase in outermost)
+    required = Required(pieces, stops, missing, after[-LONGEST_STRING:], room)
     if (needed := sum(len(phrase.spaced) for phrase in missing)) > room and not any(required.openings()):
         raise InputError(
             f"--require cannot fit: it takes {needed} tokens, and there is room for {room}; raise --max-tokens."

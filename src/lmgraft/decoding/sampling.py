@@ -1,13 +1,14 @@
 """Sampling tokens from any language model, greedily or at random."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from lmgraft.decoding.drafts import Draft, Page, constrained
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.models.interface import LanguageModel
+from lmgraft.models.interface import LanguageModel, State
 
 SAMPLES_AT_ONCE = 32
 
@@ -22,24 +23,38 @@ def sample(
     """The samples, a batch at a time. `watch` is shown the first of each batch, with its number, as it grows."""
     generator = torch.Generator().manual_seed(options.seed)
     for first in range(0, options.samples, SAMPLES_AT_ONCE):
-        drafts = [blank] * min(SAMPLES_AT_ONCE, options.samples - first)
-        going = list(range(len(drafts)))
-        log_probs, state = model.step(torch.tensor([page.prompt]), None)  # read once, for all rows
-        log_probs, rows = log_probs.expand(len(drafts), -1), [0] * len(drafts)
-        for room in range(options.max_tokens, 0, -1):
-            tokens = draw(constrained(log_probs, [drafts[at] for at in going], room), options, generator)
-            for at, token in zip(going, tokens[:, 0].tolist(), strict=True):
-                drafts[at] = page.extend(drafts[at], token)
-            if watch and going[0] == 0:
-                watch(first, drafts[0])
-            kept = [row for row, at in enumerate(going) if not drafts[at].ended]
-            if not kept or room == 1:
-                break
-            if len(kept) < len(going) or rows[-1] != len(going) - 1:
-                state = state.select(torch.tensor([rows[row] for row in kept]))
-            going, rows = [going[row] for row in kept], list(range(len(kept)))
-            log_probs, state = model.step(tokens[kept], state)
-        yield from drafts
+        count = min(SAMPLES_AT_ONCE, options.samples - first)
+        begun, shown = model.step(torch.tensor([page.prompt]), None), partial(watch, first) if watch else None
+        yield from continue_drafts(model, page, [blank] * count, begun, [0] * count, options, generator, shown)
+
+
+def continue_drafts(
+    model: LanguageModel,
+    page: Page,
+    blanks: Sequence[Draft],
+    begun: tuple[Tensor, State],
+    rows: list[int],
+    options: GenerateOptions,
+    generator: torch.Generator,
+    watch: Callable[[Draft], None] | None = None,
+) -> list[Draft]:
+    """`begun` is the model's step on the prompts, each read once, and `rows` has each draft's prompt."""
+    (log_probs, state), drafts, going = begun, list(blanks), list(range(len(blanks)))
+    held, log_probs = len(log_probs), log_probs[rows]
+    for room in range(options.max_tokens, 0, -1):
+        tokens = draw(constrained(log_probs, [drafts[at] for at in going], room), options, generator)
+        for at, token in zip(going, tokens[:, 0].tolist(), strict=True):
+            drafts[at] = page.extend(drafts[at], token)
+        if watch and going[0] == 0:
+            watch(drafts[0])
+        kept = [row for row, at in enumerate(going) if not drafts[at].ended]
+        if not kept or room == 1:
+            break
+        if (chosen := [rows[row] for row in kept]) != list(range(held)):
+            state = state.select(torch.tensor(chosen))
+        going, rows, held = [going[row] for row in kept], list(range(len(kept))), len(kept)
+        log_probs, state = model.step(tokens[kept], state)
+    return drafts
 
 
 def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator) -> Tensor:

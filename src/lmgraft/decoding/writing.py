@@ -6,6 +6,7 @@ from lmgraft.decoding.beams import search
 from lmgraft.decoding.drafts import Draft, Page
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.phrases import require_phrases
+from lmgraft.decoding.pieces import Pieces
 from lmgraft.decoding.sampling import sample
 from lmgraft.models.interface import LanguageModel
 
@@ -37,8 +38,8 @@ def write(
     """`after` is the text that the samples follow, and `show` makes a sample of what was written."""
     page, blank = Page(model.tokenizer, prompt, options.stops), Draft()
     if options.phrases:
-        room = options.max_tokens
-        blank = Draft(require_phrases(model.tokenizer, options.phrases, after=after, stops=page.stops, room=room))
+        room, pieces = options.max_tokens, Pieces(model.tokenizer)
+        blank = Draft(require_phrases(pieces, options.phrases, after=after, stops=page.stops, room=room))
     growing = (lambda number, draft: watch(number, show(page.settled(draft)))) if watch else None
     drafts = search(model, page, blank, options) if options.beams > 1 else sample(model, page, blank, options, growing)
     texts: list[str] = []

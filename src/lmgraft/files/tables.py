@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
@@ -23,18 +23,18 @@ def column_key(name: str) -> str:
     return normalize("NFC", name).strip().casefold()
 
 
-def read_table(path: Path, *, expected: str) -> Iterator[Record]:
+def read_table(path: Path, *, expected: str, key: Callable[[str], str] = column_key) -> Iterator[Record]:
     """The rows under the header, which the `expected` column helps to find. Unnamed columns are "1", "2" and so on."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     lines = read_lines(path)
     first_lines = list(islice(lines, _HEAD_LINES))
-    separator = max(_SEPARATORS, key=lambda separator: _fit(first_lines, separator, expected))
+    separator = max(_SEPARATORS, key=lambda separator: _fit(first_lines, separator, expected, key))
     rows = (row for row in split_rows(path, chain(first_lines, lines), separator) if any(map(str.strip, row[1])))
     first_rows = list(islice(rows, _HEAD_LINES))
     if not first_rows:
         return
     head = [cells for _, cells in first_rows]
-    at = _named_header(head, expected)
+    at = _named_header(head, expected, key)
     if at is None:
         at = _likely_header(head)
     header = [""] * mode(map(len, head)) if at is None else head[at]
@@ -51,21 +51,20 @@ def read_table(path: Path, *, expected: str) -> Iterator[Record]:
             yield number, dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
 
 
-def _fit(lines: list[str], separator: str, expected: str) -> tuple[bool, bool, float]:
+def _fit(lines: list[str], separator: str, expected: str, key: Callable[[str], str]) -> tuple[bool, bool, float]:
     """How much the lines look like a table with this separator. csv.Sniffer is misled by the commas of prose."""
     rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if any(row)] or [[]]
-    at = _named_header(rows, expected)
+    at = _named_header(rows, expected, key)
     width = mode(map(len, rows)) if at is None else len(rows[at])
     return at is not None, width > 1, sum(len(row) == width for row in rows) / len(rows)
 
 
-def _named_header(rows: list[list[str]], expected: str) -> int | None:
-    key = column_key(expected)
-    if key.isdecimal():
+def _named_header(rows: list[list[str]], expected: str, key: Callable[[str], str]) -> int | None:
+    if key(expected).isdecimal():
         return None
     for at, row in enumerate(rows[:_TITLE_ROWS]):
         # Further down, the name may be a mere label beside a sentence.
-        if key in map(column_key, row) and (_all_names(row) or (at == 0 and not _recurs(row, rows[1:]))):
+        if key(expected) in map(key, row) and (_all_names(row) or (at == 0 and not _recurs(row, rows[1:]))):
             return at
     return None
 

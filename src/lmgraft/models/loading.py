@@ -46,6 +46,18 @@ def load_masked(name: str, *, device: torch.device, trust_remote_code: bool = Fa
     return Masked(network=network.to(device).eval(), tokenizer=tokenizer)
 
 
+def load_network(
+    kind: Any, name: str, device: torch.device, dtype: torch.dtype = torch.float32, reader: Any = AutoTokenizer
+) -> tuple[Any, Any]:
+    """A model of any `Auto` class, and what prepares its input."""
+    require_model_folder(name)
+    with _loading(name):
+        network, found = kind.from_pretrained(name, dtype=dtype, output_loading_info=True)
+        if missing := [key for key in found["missing_keys"] if "pooler" not in key]:
+            raise InputError(f"{name} lacks weights such as {min(missing)}; use a model that was trained for this job.")
+        return network.to(device).eval(), reader.from_pretrained(name)
+
+
 def _load(kind: Any, name: str, config: PreTrainedConfig, dtype: torch.dtype, trusted: bool) -> tuple[Any, Any]:
     with _loading(name):
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trusted)

@@ -1,13 +1,17 @@
-"""A token stream, cut into full windows with no padding and dealt out in a seeded order."""
+"""Batches in a seeded order: full windows of a token stream with no padding, or examples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from lmgraft.text.stream import Stream
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -72,3 +76,19 @@ class Lanes:
         first, last = self._pass[1][place : place + 2]
         places = np.arange(self.rows)[:, None] * self.lane + np.arange(first, last + 1)
         return Batch(torch.from_numpy(self.stream[places % len(self.stream)]).long(), continues=place > 0)
+
+
+class Shuffled(Generic[T]):
+    """Examples that stand alone, in a new order for each pass."""
+
+    def __init__(self, examples: Sequence[T], *, size: int, seed: int) -> None:
+        self.examples, self.size = examples, size
+        self._order = lru_cache(1)(lambda number: np.random.default_rng([seed, number]).permutation(len(examples)))
+
+    def __len__(self) -> int:
+        """Steps in one pass over the examples."""
+        return -(-len(self.examples) // self.size)
+
+    def __getitem__(self, step: int) -> list[T]:
+        number, place = divmod(step, len(self))
+        return [self.examples[at] for at in self._order(number)[place * self.size : (place + 1) * self.size]]

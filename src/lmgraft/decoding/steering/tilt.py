@@ -1,0 +1,41 @@
+"""Steering without gradients: the attribute's pull is added to the log probabilities."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from lmgraft.decoding.steering.attributes import Attribute
+from lmgraft.models.interface import LanguageModel, State
+from lmgraft.text.tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class _Written:
+    inner: State
+    ids: Tensor  # since the prompt
+
+    def select(self, rows: Tensor) -> "_Written":
+        return _Written(self.inner.select(rows), self.ids[rows])
+
+
+@dataclass(frozen=True)
+class Tilted:
+    model: LanguageModel
+    attribute: Attribute
+    strength: float = 1.0
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.model.tokenizer
+
+    def log_probs(self, ids: Tensor) -> Tensor:
+        """Steering is for writing, and leaves the score of a text alone."""
+        return self.model.log_probs(ids)
+
+    def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
+        inner, written = None, ids[:, :0]
+        if isinstance(state, _Written):
+            inner, written = state.inner, torch.cat([state.ids, ids], dim=1)
+        log_probs, inner = self.model.step(ids, inner)
+        return (log_probs + self.strength * self.attribute.pull(written)).log_softmax(-1), _Written(inner, written)

@@ -1,0 +1,1 @@
+"""Drafting a reply from a thread, its attachments, a profile and rules."""

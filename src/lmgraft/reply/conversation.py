@@ -1,0 +1,56 @@
+"""A thread as drafting sees it: who said what, and what came with it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from lmgraft.errors import InputError
+from lmgraft.reply.mail.cleaning import clean
+from lmgraft.reply.mail.message import Attachment, Message
+from lmgraft.reply.wording import sentences
+
+
+@dataclass(frozen=True)
+class Turn:
+    ours: bool
+    sentences: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    turns: list[Turn]
+    answered: Message  # the one to reply to
+    quoted: list[str]  # its quoted or forwarded sentences that are in no turn
+    attachments: list[Attachment]  # that we were sent, oldest first, each once
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The sentences since our last message."""
+        last = max((at for at, turn in enumerate(self.turns) if turn.ours), default=-1)
+        return [sentence for turn in self.turns[last + 1 :] for sentence in turn.sentences]
+
+
+def is_ours(message: Message, me: Collection[str]) -> bool:
+    """`me` holds addresses in lower case, or domains as @example.com."""
+    return message.sender in me or "@" + message.sender.rpartition("@")[2] in me
+
+
+def exchanged(messages: Sequence[Message]) -> list[Message]:
+    """Those that a person wrote and sent."""
+    return [message for message in messages if not (message.automatic or message.draft)]
+
+
+def conversation_of(messages: Sequence[Message], me: Collection[str], more: Sequence[Attachment] = ()) -> Conversation:
+    """Of messages in order. Without `me`, we are whoever the last one was sent to."""
+    messages = exchanged(messages) or messages
+    me = me or set(messages[-1].to) - {messages[-1].sender}
+    if not (theirs := [message for message in messages if not is_ours(message, me)]):
+        raise InputError(f"{messages[-1].source}: every message is from {', '.join(me)}; check --me.")
+    turns = [Turn(is_ours(message, me), sentences(clean(message.body).text)) for message in messages]
+    said = {sentence for turn in turns for sentence in turn.sentences}
+    attachments = [*(each for message in theirs for each in message.attachments), *more]
+    return Conversation(
+        turns=turns,
+        answered=theirs[-1],
+        quoted=[each for each in sentences(clean(theirs[-1].body).quoted) if each not in said],
+        attachments=list({each.content or each.name: each for each in attachments}.values()),
+    )

@@ -1,0 +1,53 @@
+"""Whether a text already gives a fact that is needed: a model quotes an answer, and another checks it."""
+
+import regex
+
+from lmgraft.reply.judging import ABOUT
+from lmgraft.reply.passages import Index, text_of
+
+MOST_PASSAGES = 4  # for each fact
+# Asking twice costs a little, and not asking costs more. An answer of the right shape needs less of a lead.
+FOLLOWS, SURELY_FOLLOWS = 0.95, 0.975  # probabilities
+CLEAR_LEAD, LEAST_LEAD = 0.5, -10.0  # nats, over giving no answer
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_COUNT = (
+    r"\d|\b(?:no|none|zero|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|hundred|thousand|million)\b"
+)
+_DAY = r"\b(?:today|yesterday|tomorrow|\w{3,6}day)\b"
+# By the words of an ask: what an answer must look like, and what leaves little doubt.
+_SHAPES = [
+    (r"e-?mail", r"@", r"@"),
+    (r"phone|fax|mobile", r"\d{3}", r"^[\d\s().+-]{7,}$"),
+    (
+        r"\bdate\b|birthday",
+        rf"(?i)\d|\b{_MONTH}|{_DAY}",
+        rf"(?i)\d.{{0,6}}{_MONTH}|{_MONTH}\w*\.? \d|\d+[-/.]\d+[-/.]\d",
+    ),
+    (r"address", r"\d|,", r"\d.* \p{Lu}"),
+    (r"number of|how many|years", f"(?i){_COUNT}", r"^\d+$"),
+    (r"number\b|\bvin\b", r"\d", r"(\d.*){6}"),
+    (r"\b(amount|cost|price|value|rent|revenue|payroll|limit|premium)\b", f"(?i){_COUNT}", r"\p{Sc} ?\d|\d ?\p{Sc}"),
+    (r"\bname\b", r"\w", r"^\p{Lu}\S+( \p{Lu}\S+)+$"),
+]
+_WITHHELD = regex.compile(r"(?i)\b(not sure|unknown|unsure|(do|does|did)(n.t| not) know|to follow|tbd|tba|tbc)\b")
+
+
+def find_fact(ask: str, index: Index) -> str | None:
+    """The sentence that gives it, the latest first."""
+    places = index.nearest(ask, MOST_PASSAGES)[::-1]
+    if not places:
+        return None
+    shapes = ((shape, sure) for words, shape, sure in _SHAPES if regex.search(words, ask.lower()))
+    shape, sure = next(shapes, (r"\w", r"^$"))
+    answers = index.readers.answerer.answer([(f"What is {ask}?", text_of(index.passages[at])) for at in places])
+    for place, (answer, lead) in zip(places, answers, strict=True):
+        clear = lead >= CLEAR_LEAD
+        if regex.search(shape, answer) and (clear or (lead >= LEAST_LEAD and regex.search(sure, answer))):
+            passage = index.passages[place]
+            at = next((at for at in range(len(passage)) if answer in text_of(passage[: at + 1])), 0)
+            pair = ABOUT + text_of(passage[max(0, at - 1) : at + 1]), f"{ask[0].upper()}{ask[1:]} is {answer}."
+            ((follows, _),) = index.readers.entailment.judge([pair])
+            if follows >= (FOLLOWS if clear else SURELY_FOLLOWS) and not _WITHHELD.search(answer):
+                return passage[at]
+    return None
