@@ -2,9 +2,9 @@
 
     python benchmarks/ladder.py DATA [ROW...]
 
-DATA is a folder with the `transfer/` and `italian/` data. A ROW is a rung of the ladder, `scale` or `decoding`; the scale table
-needs Debian's `irstlm`. Rows are kept in benchmarks/work/, and one that is there is not run again. About 55 minutes on
-two cores.
+DATA is a folder with the `transfer/` and `italian/` data. A ROW is a rung of the ladder, `scale` or `decoding`; the
+scale table needs Debian's `irstlm`. Rows are kept in benchmarks/work/, and one that is there is not run again. About
+55 minutes on two cores.
 """
 
 import shutil

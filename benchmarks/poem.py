@@ -115,7 +115,7 @@ def stages(data: Path) -> dict:
         "all": ["--from", prose, other],
         "comedy": [],
         "other": [other],
-        "prose": ["--from", prose],
+        "prose-only": ["--from", prose],
     }.items():
         flags = [
             "--valid",

@@ -1,4 +1,4 @@
-"""The tables of docs/reply.md: drafts for the threads of benchmarks/threads/, and the planner on Schema-Guided Dialogue.
+"""The tables of docs/reply.md: drafts for the threads of benchmarks/threads/, and the planner on dialogues.
 
     python benchmarks/reply.py DATA [ROW...]
 
@@ -85,7 +85,7 @@ def prompt_only(*, data: Path) -> dict:
         ]
         said = [f"{'Us' if turn.ours else 'Broker'}: {' '.join(turn.sentences)}" for turn in case.conversation.turns]
         attached = [
-            f"Attached {each.kind}: {each.text[:150]} { ({name: field.value for name, field in each.fields.items()} or '') }"
+            f"Attached {each.kind}: {each.text[:150]} " + " ".join(f"{k}={v.value!r}" for k, v in each.fields.items())
             for each in map(open_attachment, case.conversation.attachments)
         ]
         profile = [f"{name}: {value or 'MISSING'}" for name, value in case.profile.fields.items()]

@@ -120,8 +120,8 @@ def main() -> None:
     prompts, both = lines(data / "steering/topic-prompts.txt")[:PROMPTS], [None, "tilt", "plug-and-play"]
     tables = {
         "topics": (prompts, topics(data, TOPICS), both),
-        "sentiment": (lines(data / "steering/sentiment-prompts.txt"), sentiments(data), both),
-        "vectors": (prompts, vectors(data, MENTIONS), both[:2]),
+        "sentiment": (lines(data / "steering/sentiment-prompts.txt"), sentiments(data), both[:2]),
+        "vectors": (prompts[:5], vectors(data, MENTIONS), both[:2]),
     }
     for name, (starts, aims, methods) in tables.items():
         rows = {way: kept(f"steering-{name}-{way}", partial(measured, starts, aims, way)) for way in methods}

@@ -57,7 +57,7 @@ def draft_mailbox(
     from lmgraft.report.pages import render
     from lmgraft.training.progress import progress_display
 
-    drafts, listed, failed, answered, earlier = [], [], list[str](), 0, 0
+    drafts, listed, failed, answered, earlier = list[MailboxDraft](), list[dict](), list[str](), 0, 0
     with progress_display(progress) as show:
         for thread in read_threads(paths, lambda error: failed.append(str(error))):
             if not (sent := exchanged(thread)[-MOST_MESSAGES:]) or is_ours(sent[-1], ours):

@@ -13,7 +13,7 @@ from lmgraft.api.reply import drafter_for, read_case
 from lmgraft.api.reply_clean import require_reply_extra
 from lmgraft.errors import InputError
 from lmgraft.files.records import read_json
-from lmgraft.reply.checks import holds_in_order, invented
+from lmgraft.reply.checks import around, invented
 from lmgraft.reply.options import DraftOptions, EvaluateRepliesResult, ScoredCase
 from lmgraft.reply.profiles import Profile
 from lmgraft.reply.rules import Rules
@@ -63,7 +63,7 @@ def evaluate_replies(
             draft = drafter.draft(case.conversation, case.profile, case.rules)
             seconds.append(time.monotonic() - drafter.readers.loading_seconds - start)
             details += draft.details
-            present += [holds_in_order(draft.text, each.ask) for each in draft.details]
+            present += [around(each.ask, draft.text) is not None for each in draft.details]
             scored.append(
                 ScoredCase(
                     id=case.id,
@@ -92,9 +92,13 @@ def read_cases(path: Path, rules: str | PathLike[str] | None, me: str | Sequence
     for line, record in read_json(path):
         lists = {key: _strings(record, key, f"{path}, line {line}") for key in ("thread", "attach", "rules", "profile")}
         files = {key: [path.parent / name for name in names] for key, names in lists.items()}
-        if "asks" not in record or not files["thread"] or not (book := [*files["rules"], *each_path(rules or ())]):
+        if (
+            "asks" not in record
+            or not files["thread"]
+            or not (book := [*files["rules"], *map(Path, each_path(rules or ()))])
+        ):
             raise InputError(f'{path}, line {line}: a case needs "thread", "asks", and "rules" or --rules; add them.')
-        own = rules_of(Path(book[0]))
+        own = rules_of(book[0])
         conversation, profile = read_case(files["thread"], files["attach"], next(iter(files["profile"]), None), own, me)
         asks = _strings(record, "asks", f"{path}, line {line}")
         cases.append(LabelledCase(str(record.get("id", line)), conversation, profile, own, asks))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lmgraft.models.pretrained import Pretrained
 
 MOST_PHRASES, LONGEST_PHRASE = 100_000, 200  # the latter in characters
+FEWEST_OF_A_TOPIC = 10  # phrases
 PICTURES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif"}
 
 Maker = Callable[["Pretrained"], "Attribute"]
@@ -77,7 +78,7 @@ def _words(phrases: list[str], model: "Pretrained") -> "Attribute":
     from lmgraft.decoding.steering.attributes import Words
     from lmgraft.decoding.steering.space import TokenSpace
 
-    return Words(TokenSpace(model), phrases)
+    return Words(TokenSpace(model, sharp=len(phrases) < FEWEST_OF_A_TOPIC), phrases)
 
 
 def _label(folder: Path, number: int, model: "Pretrained") -> "Attribute":
@@ -85,7 +86,7 @@ def _label(folder: Path, number: int, model: "Pretrained") -> "Attribute":
     from lmgraft.decoding.steering.classifier import load_classifier
     from lmgraft.decoding.steering.space import TokenSpace
 
-    return Label(TokenSpace(model), load_classifier(folder, model), number)
+    return Label(TokenSpace(model, sharp=False), load_classifier(folder, model), number)
 
 
 def _vector(path: Path, model: "Pretrained") -> "Attribute":

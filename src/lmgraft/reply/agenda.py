@@ -13,7 +13,7 @@ from lmgraft.reply.mail.headers import without_reply_prefix
 from lmgraft.reply.options import Supplied
 from lmgraft.reply.passages import Index, passages
 from lmgraft.reply.photos import Photo, allot
-from lmgraft.reply.profiles import Profile, context_token, is_blank
+from lmgraft.reply.profiles import Profile, context_token, insured_name, is_blank
 from lmgraft.reply.readers import Readers
 from lmgraft.reply.rules import Form, Need, Rule, Rules, leaves
 from lmgraft.reply.wording import field_key, is_question, sentences
@@ -75,7 +75,7 @@ class Case:
     def _holding(self) -> list[tuple[Rule, Verdict]]:
         claims = [each for rule in self.rules.rules for each in leaves(rule.when) if isinstance(each, str)]
         subject = without_reply_prefix(self.conversation.answered.subject)
-        statements = judge_statements(claims, self.said, self.readers, subject)
+        statements = judge_statements(claims, self.said, self.readers, subject, insured_name(self.profile))
         unsaid = [claim for claim, verdict in statements.items() if not verdict.evidence and self.conversation.quoted]
         for claim, verdict in judge_statements(unsaid, list(passages(self.conversation.quoted)), self.readers).items():
             if verdict.holds:
@@ -124,14 +124,16 @@ class Case:
     ) -> None:
         if rule and not form and (value := self.profile.get(need.id)):
             self._supply(need.id, context_token(need.id, value))
-        elif found := find_fact(need.ask, self._facts):
+        elif found := find_fact(need.ask, self._facts, insured_name(self.profile)):
             self._supply(need.id, found)
         else:
             self._ask(need, reason, evidence, rule, form)
 
     def _ask(self, need: Need, reason: str, evidence: str, rule: Rule | None, form: str | None = None) -> None:
-        item = Item(id=need.id, ask=need.ask, reason=reason, evidence=evidence, rule=rule and rule.id, form=form)
-        self._agenda.items.append(item)
+        name = rule.id if rule else None
+        self._agenda.items.append(
+            Item(id=need.id, ask=need.ask, reason=reason, evidence=evidence, rule=name, form=form)
+        )
 
     def _supply(self, name: str, evidence: str) -> None:
         self._agenda.supplied.append(Supplied(id=name, evidence=evidence))

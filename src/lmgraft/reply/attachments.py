@@ -88,7 +88,7 @@ def _pdf(name: str, content: bytes) -> Received:
     except Exception as error:  # a damaged PDF fails in any way at all
         raise InputError(f"{name} is a damaged or locked PDF; open it yourself.") from error
     if scanned:
-        text = _recognised(name, [image for data in pictures if (image := read_image(name, data))])
+        text = _recognised(name, [image for data in pictures if data and (image := read_image(name, data))])
     return Received(name=name, kind="document", text=_text(f"{title}\n{text}")[:LONGEST_TEXT], fields=fields)
 
 

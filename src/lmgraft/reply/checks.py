@@ -18,6 +18,11 @@ REQUEST_WORDS = frozenset(
     )
 )
 
+# And these are all that may follow the ask.
+CLOSING_WORDS = frozenset(terms("please as well too for our file files records review to with us if possible"))
+
+_CLOSES = regex.compile(r"( (please|as well|too|for (our )?(files?|records|review)|(to|with) us|if possible))*")
+_CANNOT_LEAD = frozenset(terms("the a an any your their our its whether if what when who how why that and or"))
 _NAME_OR_NUMBER = regex.compile(r"(?<=[\w,;(] ?|\()\b\p{Lu}[\p{L}\p{M}]+|\S*\d\S*")
 _MEANINGFUL = regex.compile(
     r"(?i)\b(cover\w*|bind\w*|bound|approv\w*|accept\w*|guarant\w*|insur\w*|premium\w*|refund\w*|pay|paid|claim\w*"
@@ -34,13 +39,15 @@ _OUR_DEED = regex.compile(
 
 def key_phrases(ask: str) -> list[str]:
     """The runs of words that carry its meaning."""
-    runs = groupby(ask.split(), lambda word: word.lower() in FUNCTION_WORDS - {"whether", "who", "how", "when", "why"})
-    return [" ".join(words) for is_function, words in runs if not is_function] or [ask]
+    words, filling = ask.split(), FUNCTION_WORDS - {"whether", "who", "how", "when", "why"}
+    runs = groupby(enumerate(words, 1), lambda pair: pair[1].lower() in filling and pair[0] < len(words))
+    return [" ".join(word for _, word in run) for fills, run in runs if not fills]
 
 
-def holds_in_order(text: str, ask: str) -> bool:
-    words = iter(terms(text))
-    return all(term in words for phrase in key_phrases(ask) for term in terms(phrase))
+def around(ask: str, text: str) -> tuple[list[str], list[str]] | None:
+    """The words before and after the ask, if the text has it word for word."""
+    before, found, after = f" {' '.join(terms(text))} ".partition(f" {' '.join(terms(ask))} ")
+    return (before.split(), after.split()) if found else None
 
 
 def invented(text: str, inputs: str) -> list[str]:
@@ -64,8 +71,12 @@ def fault(sentence: str, ask: str, house_words: Collection[str] = ()) -> str | N
     allowed = {*terms(ask), *FUNCTION_WORDS, *REQUEST_WORDS, *house_words}
     if added := invented(sentence, ask) or [term for term in terms(sentence) if term not in allowed]:
         return f'it adds "{added[0]}"'
-    if not holds_in_order(sentence, ask):
+    if not (frame := around(ask, sentence)):
         return "it changes what is asked"
+    before, after = frame
+    housed = set(after) & set(house_words) - FUNCTION_WORDS - REQUEST_WORDS
+    if _CANNOT_LEAD.intersection(before[-1:]) or not (housed or _CLOSES.fullmatch(" ".join(["", *after]))):
+        return "it adds to what is asked"
     if any(terms(sentence).count(term) > terms(ask).count(term) for term in set(terms(ask)) - FUNCTION_WORDS):
         return "it repeats itself"
     if not is_request(sentence) or _OUR_DEED.search(sentence):

@@ -33,7 +33,7 @@ class Clients:
             raise InputError(f"{path} has no column {field!r} with values in it; check --match.")
 
     def match(self, messages: Sequence[Message]) -> Match:
-        """Case, spaces and punctuation do not count. Quotes and signatures are searched only if nothing else has one."""
+        """Case, spaces and punctuation do not count. Quotes and signatures are searched last."""
         own = [text for each in messages for text in (each.subject, each.sender, clean(each.body).text)]
         sure = self._named_in(own)
         keys = sure or self._named_in(each.body for each in messages)

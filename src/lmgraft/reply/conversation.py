@@ -3,10 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import regex
+
 from lmgraft.errors import InputError
 from lmgraft.reply.mail.cleaning import clean
 from lmgraft.reply.mail.message import Attachment, Message
 from lmgraft.reply.wording import sentences
+
+_NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){0,3}( ?[|,].*)?")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def conversation_of(messages: Sequence[Message], me: Collection[str], more: Sequ
     me = me or set(messages[-1].to) - {messages[-1].sender}
     if not (theirs := [message for message in messages if not is_ours(message, me)]):
         raise InputError(f"{messages[-1].source}: every message is from {', '.join(me)}; check --me.")
-    turns = [Turn(is_ours(message, me), sentences(clean(message.body).text)) for message in messages]
+    turns = [Turn(is_ours(message, me), sentences(_unsigned(clean(message.body).text))) for message in messages]
     said = {sentence for turn in turns for sentence in turn.sentences}
     attachments = [*(each for message in theirs for each in message.attachments), *more]
     return Conversation(
@@ -54,3 +58,15 @@ def conversation_of(messages: Sequence[Message], me: Collection[str], more: Sequ
         quoted=[each for each in sentences(clean(theirs[-1].body).quoted) if each not in said],
         attachments=list({each.content or each.name: each for each in attachments}.values()),
     )
+
+
+def _unsigned(text: str) -> str:
+    """Cleaning keeps a last block that may be a signature. The broker's own name and number must not pass for the
+    client's, so here it goes, unless it was announced or holds a sentence.
+    """
+    before, _, last = text.rstrip().rpartition("\n\n")
+    lines = [line.strip() for line in last.splitlines()]
+    lines = lines[1:] if lines[1:] and lines[0].endswith(",") and len(lines[0].split()) < 4 else lines
+    prose = any(len(regex.findall(r"\b\p{Ll}{2,} ", line)) > 2 or line.endswith("?") for line in lines)
+    signs = len(before.split()) > 3 and not before.rstrip().endswith(":") and _NAME.fullmatch(lines[0]) and not prose
+    return before if signs else text

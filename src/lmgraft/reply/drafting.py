@@ -31,7 +31,7 @@ class Drafter:
 
     def __init__(self, options: DraftOptions, learned: Learned | None = None, trust_remote_code: bool = False) -> None:
         self.options, self.learned, self.trusted, self.readers = options, learned, trust_remote_code, Readers(options)
-        self.planner = learned and learned.planner()
+        self.planner = learned.planner() if learned else None
 
     def draft(self, conversation: Conversation, profile: Profile, rules: Rules) -> DraftResult:
         agenda = Case(conversation, profile, rules, self.readers).agenda()

@@ -2,12 +2,12 @@
 
 import regex
 
-from lmgraft.reply.judging import ABOUT
+from lmgraft.reply.judging import about
 from lmgraft.reply.passages import Index, text_of
 
 MOST_PASSAGES = 4  # for each fact
 # Asking twice costs a little, and not asking costs more. An answer of the right shape needs less of a lead.
-FOLLOWS, SURELY_FOLLOWS = 0.95, 0.975  # probabilities
+FOLLOWS, SURELY_FOLLOWS, FOLLOWS_DESPITE_DOUBT = 0.95, 0.985, 0.995  # probabilities
 CLEAR_LEAD, LEAST_LEAD = 0.5, -10.0  # nats, over giving no answer
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -25,29 +25,38 @@ _SHAPES = [
         rf"(?i)\d.{{0,6}}{_MONTH}|{_MONTH}\w*\.? \d|\d+[-/.]\d+[-/.]\d",
     ),
     (r"address", r"\d|,", r"\d.* \p{Lu}"),
-    (r"number of|how many|years", f"(?i){_COUNT}", r"^\d+$"),
+    (r"number of|how many|years", f"(?i){_COUNT}", rf"(?i)^(\d+|{_COUNT})$"),
     (r"number\b|\bvin\b", r"\d", r"(\d.*){6}"),
     (r"\b(amount|cost|price|value|rent|revenue|payroll|limit|premium)\b", f"(?i){_COUNT}", r"\p{Sc} ?\d|\d ?\p{Sc}"),
     (r"\bname\b", r"\w", r"^\p{Lu}\S+( \p{Lu}\S+)+$"),
 ]
-_WITHHELD = regex.compile(r"(?i)\b(not sure|unknown|unsure|(do|does|did)(n.t| not) know|to follow|tbd|tba|tbc)\b")
+_WITHHELD = regex.compile(
+    r"(?i)\b(not sure|unknown|unsure|(do|does|did|could|ca)(n.t| not) (know|say|tell)|to follow|tbd|tba|tbc)\b"
+)
 
 
-def find_fact(ask: str, index: Index) -> str | None:
+def find_fact(ask: str, index: Index, insured: str) -> str | None:
     """The sentence that gives it, the latest first."""
     places = index.nearest(ask, MOST_PASSAGES)[::-1]
     if not places:
         return None
     shapes = ((shape, sure) for words, shape, sure in _SHAPES if regex.search(words, ask.lower()))
     shape, sure = next(shapes, (r"\w", r"^$"))
-    answers = index.readers.answerer.answer([(f"What is {ask}?", text_of(index.passages[at])) for at in places])
+    answers = index.readers.answerer.answer([(_question(ask), text_of(index.passages[at])) for at in places])
     for place, (answer, lead) in zip(places, answers, strict=True):
         clear = lead >= CLEAR_LEAD
         if regex.search(shape, answer) and (clear or (lead >= LEAST_LEAD and regex.search(sure, answer))):
             passage = index.passages[place]
             at = next((at for at in range(len(passage)) if answer in text_of(passage[: at + 1])), 0)
-            pair = ABOUT + text_of(passage[max(0, at - 1) : at + 1]), f"{ask[0].upper()}{ask[1:]} is {answer}."
+            pair = about(insured) + text_of(passage[max(0, at - 1) : at + 1]), f"{ask[0].upper()}{ask[1:]} is {answer}."
             ((follows, _),) = index.readers.entailment.judge([pair])
-            if follows >= (FOLLOWS if clear else SURELY_FOLLOWS) and not _WITHHELD.search(answer):
+            doubted = _WITHHELD.search(text_of(passage[at : at + 2]))
+            least = FOLLOWS_DESPITE_DOUBT if doubted else FOLLOWS if clear else SURELY_FOLLOWS
+            if follows >= least and not _WITHHELD.search(answer):
                 return passage[at]
     return None
+
+
+def _question(ask: str) -> str:
+    counted = regex.fullmatch(r"(?i)the number of (.+)", ask)
+    return f"How many {counted[1]} are there?" if counted else f"What is {ask}?"

@@ -34,7 +34,7 @@ def is_document(ask: str) -> bool:
 
 def find_document(ask: str, documents: Sequence[Received]) -> Received | None:
     """The latest whose name or first lines have every telling word of the ask."""
-    wanted = stems(ask) - _OF_ANY_DOCUMENT
+    wanted = stems(re.split(r" (?:from|by|showing|that|which) ", ask)[0]) - _OF_ANY_DOCUMENT
     heads = ((each, stems(f"{each.name.replace('_', ' ')} {each.text[:HEAD]}")) for each in reversed(documents))
     return next((each for each, head in heads if wanted and wanted <= head), None)
 

@@ -11,11 +11,9 @@ from lmgraft.reply.readers import Readers
 from lmgraft.reply.rules import Condition, FieldTest, Joined, leaves
 from lmgraft.reply.wording import is_question, sentences, stems
 
-FOLLOWS, OVERRIDES, IS_ANOTHERS = 0.5, 0.9, 0.6  # probabilities
+MAY_FOLLOW, FOLLOWS, OVERRIDES, IS_ANOTHERS = 0.5, 0.98, 0.8, 0.6  # probabilities
 MOST_PASSAGES, SENTENCES_TRIED = 6, 3  # for each statement
 
-# Mail names the client, where a rule says "the insured".
-ABOUT, ABOUT_THE_CLIENT = "About the insured: ", "The broker writes about the insured client: "
 _YES_OR_NO = re.compile(r"(?i)(yes|yeah|yep|no|nope|correct|that's right|it is|they are|not any)\b")
 
 
@@ -24,6 +22,11 @@ class Verdict:
     holds: bool
     evidence: str = ""
     doubt: str = ""  # why it may hold after all
+
+
+def about(insured: str) -> str:
+    """Mail names the client, where a rule says "the insured"."""
+    return f"The insured is {insured}. The broker writes: " if insured else "About the insured: "
 
 
 def told(turns: Sequence[Turn]) -> list[Passage]:
@@ -38,7 +41,7 @@ def told(turns: Sequence[Turn]) -> list[Passage]:
 
 
 def judge_statements(
-    statements: Iterable[str], said: Sequence[Passage], readers: Readers, subject: str = ""
+    statements: Iterable[str], said: Sequence[Passage], readers: Readers, subject: str = "", insured: str = ""
 ) -> dict[str, Verdict]:
     """The last passage that says yes or no decides. The subject line comes before all."""
     verdicts = dict.fromkeys(statements, Verdict(False))
@@ -51,20 +54,24 @@ def judge_statements(
         for place in index.nearest(statement, MOST_PASSAGES)
         if index.passages[place] != [subject] or (stems(subject) & stems(statement) and not is_question(subject))
     ]
-    scores = readers.entailment.judge([(ABOUT + text_of(index.passages[at]), claim) for claim, at in pairs])
-    found, overridden = dict[str, int](), dict[str, int]()
+    scores = readers.entailment.judge([(about(insured) + text_of(index.passages[at]), claim) for claim, at in pairs])
+    found, overridden, sure = dict[str, int](), dict[str, int](), set[str]()
     for (statement, place), (follows, contradicted) in zip(pairs, scores, strict=True):
-        if follows >= FOLLOWS:
+        if follows >= FOLLOWS or (follows >= MAY_FOLLOW and statement not in sure):
             found[statement] = place
+            sure |= {statement} if follows >= FOLLOWS else set()
             overridden.pop(statement, None)
         elif contradicted >= OVERRIDES and statement in found:
             overridden[statement] = place
     for statement, place in found.items():
         evidence = _evidence(statement, index, place)
-        own = ABOUT_THE_CLIENT + text_of(index.passages[place]), _of_the_insured(statement)
+        opening = about(insured) if insured else "The broker writes about the insured client: "
+        own = opening + text_of(index.passages[place]), _of_the_insured(statement)
         if statement in overridden:
             (later,) = index.sentences_near(statement, overridden[statement], 1)
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems overridden by "{later}"')
+        elif statement not in sure:
+            verdicts[statement] = Verdict(False, evidence, f'"{evidence}" only suggests it')
         elif readers.entailment.judge([own])[0][1] >= IS_ANOTHERS:
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems not to be about the insured')
         else:
@@ -74,7 +81,7 @@ def judge_statements(
 
 def _evidence(statement: str, index: Index, place: int) -> str:
     near = index.sentences_near(statement, place, SENTENCES_TRIED)
-    scores = index.readers.entailment.judge([(ABOUT + sentence, statement) for sentence in near])
+    scores = index.readers.entailment.judge([(about("") + sentence, statement) for sentence in near])
     return near[max(range(len(near)), key=lambda at: round(scores[at][0], 1))]
 
 
@@ -110,7 +117,7 @@ def _tested(test: FieldTest, value: str) -> Verdict:
 
 
 def fires_on(condition: Condition, text: str, readers: Readers) -> bool:
-    """By its statements alone: of its tests of fields, those under `all` are taken as met, and those under `any` not."""
+    """By its statements alone, without its tests of fields."""
     claims = [each for each in leaves(condition) if isinstance(each, str)]
     verdicts = judge_statements(claims, list(passages(sentences(text))), readers)
 

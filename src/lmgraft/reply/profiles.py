@@ -34,6 +34,11 @@ class Profile:
         return ""
 
 
+def insured_name(profile: Profile) -> str:
+    whole = map(profile.get, ("business_name", "insured_name", "client_name", "full_name", "name"))
+    return next(filter(None, whole), f"{profile.get('first_name')} {profile.get('last_name')}".strip())[:100]
+
+
 def is_blank(value: str) -> bool:
     return field_key(value) in _PLACEHOLDERS
 

@@ -18,19 +18,20 @@ from lmgraft.decoding.steering.space import TokenSpace
 from lmgraft.errors import InputError
 from lmgraft.models.padded import Padded
 from lmgraft.models.pretrained import Pretrained
-from lmgraft.reply.checks import REQUEST_WORDS, fault, key_phrases
+from lmgraft.reply.checks import CLOSING_WORDS, REQUEST_WORDS, fault, key_phrases
 from lmgraft.reply.wording import FUNCTION_WORDS, plain_request
 from lmgraft.text.words import terms
 
 CANDIDATES, ASKS_AT_ONCE = 4, 8
 STRENGTH = 0.2  # of the steering
-FRAME_TOKENS = 22  # that a sentence may take beside its ask
+FRAME_TOKENS = 18  # that a sentence may take beside its ask
 SAMPLING = GenerateOptions(temperature=0.8, top_k=20, top_p=0.95)
 
 TASK = "Write one polite sentence that asks the broker for the item."
 SHOWN = {
     "the year the boiler was installed": "Could you tell us the year the boiler was installed?",
     "a copy of the alarm certificate": "Please send us a copy of the alarm certificate.",
+    "who owns the garage": "Can you let us know who owns the garage?",
     "whether the pool is fenced": "We also need to know whether the pool is fenced.",
 }
 
@@ -48,6 +49,7 @@ class _Asking:
 
     required: Required
     forbidden: Tensor
+    forbidden_after: Tensor  # once the key words are written
     direction: Direction
     ids: tuple[int, ...] = ()
 
@@ -59,7 +61,8 @@ class _Asking:
         if self.met and self.required.tail.endswith((".", "?")):
             return torch.zeros_like(log_probs).masked_fill(~self.required.pieces.ends, -math.inf)
         pull = self.direction.pull(torch.tensor([self.ids], dtype=torch.long))[0]
-        return self.required.shape((log_probs + STRENGTH * pull).masked_fill(self.forbidden, -math.inf), room)
+        forbidden = self.forbidden_after if self.met else self.forbidden
+        return self.required.shape((log_probs + STRENGTH * pull).masked_fill(forbidden, -math.inf), room)
 
     def after(self, token: int) -> "_Asking":
         return replace(self, required=self.required.after(token), ids=(*self.ids, token))
@@ -82,7 +85,8 @@ class Writer:
         """`house_words` come with a model that has learnt a house style."""
         self.model, self.styled, self.house_words = model, house_words is not None, house_words or ()
         self.pieces, self.space = Pieces(model.tokenizer), TokenSpace(model)
-        self.common = self._tokens([*FUNCTION_WORDS, *REQUEST_WORDS, *self.house_words, *".?,", "'s", "'d", "'ll"])
+        self.common = self._tokens([*FUNCTION_WORDS, *REQUEST_WORDS, *self.house_words, ",", "'d"])
+        self.closing = self._tokens([*CLOSING_WORDS, *self.house_words, *".?,"])
 
     def sentences(self, asks: Sequence[str], seed: int) -> list[Sentence]:
         generator, chosen, openings = torch.Generator().manual_seed(seed), [], set[tuple[str, ...]]()
@@ -94,7 +98,7 @@ class Writer:
                 if not sound:
                     chosen.append(Sentence(plain_request(ask), rejected=f'"{candidates[0]}": {faults[0]}'))
                     continue
-                best = min(sound, key=lambda text: _awkwardness(text, ask, openings))
+                best = min(sound, key=lambda text: _awkwardness(text, openings))
                 openings.add(tuple(terms(best)[:3]))
                 chosen.append(Sentence(best, by_model=True))
         return chosen
@@ -118,7 +122,7 @@ class Writer:
         phrases = key_phrases(ask)
         required = require_phrases(self.pieces, phrases, after="", stops=(), room=room)
         own = self._tokens([ask, *phrases, *ask.split()])
-        return _Asking(required, ~(self.common | own), Direction(self.space, self.space.vector(phrases)))
+        return _Asking(required, ~(self.common | own), ~self.closing, Direction(self.space, self.space.vector(phrases)))
 
     def _tokens(self, words: Sequence[str]) -> Tensor:
         forms = {form for word in words for form in (word, word.capitalize())}
@@ -129,8 +133,8 @@ class Writer:
         return found
 
 
-def _awkwardness(text: str, ask: str, openings: Collection[tuple[str, ...]]) -> tuple[bool, bool, bool, int]:
-    """Best is the ask as the rule words it, in a short frame that the reply has not used yet."""
+def _awkwardness(text: str, openings: Collection[tuple[str, ...]]) -> tuple[bool, bool]:
+    """Best is an opening that the reply has not used yet."""
     words = terms(text)
     misplaced = not openings and not {"also", "addition", "additionally", "finally", "lastly"}.isdisjoint(words)
-    return ask not in text, misplaced, tuple(words[:3]) in openings, max(len(words) - len(terms(ask)), 7)
+    return misplaced, tuple(words[:3]) in openings

@@ -10,8 +10,10 @@ from torch import Tensor
 from lmgraft.decoding.steering.classifier import Classifier
 from lmgraft.decoding.steering.space import TokenSpace
 
-WORD_PULL, VECTOR_PULL, LABEL_PULL = 5.5, 7.0, 0.9  # nats
-WORD_FADING, VECTOR_FADING = 0.7, 0.5  # of the pull, with each hit: a model that has a subject keeps to it
+WORD_PULL, VECTOR_PULL, LABEL_PULL = 6.0, 8.0, 0.95  # nats
+WORD_FADING, VECTOR_FADING = 0.8, 0.5  # of the pull, with each hit: a model that has a subject keeps to it
+WORD_NEIGHBOURS, VECTOR_NEIGHBOURS = 1500, 400  # tokens that are attracted
+MEMBER = 0.7  # of the pull, at least, for a word of the bag
 OPENING = 0.5  # of the pull, for the first of several tokens, which begins other words too
 FOLLOWING = 2.0  # and for each later one
 STRONGEST_EVIDENCE = 3.0  # standard deviations
@@ -31,7 +33,7 @@ class Direction:
     """Any vector of the model's width (Garneau's equation 3.1): it is likely where the tokens near it are."""
 
     def __init__(self, space: TokenSpace, vector: Tensor) -> None:
-        self.weights = space.near(vector) ** 1.5
+        self.weights = space.near(vector, VECTOR_NEIGHBOURS) ** 1.5
 
     def pull(self, written: Tensor) -> Tensor:
         return VECTOR_PULL * VECTOR_FADING ** _hits(self.weights, written) * _unused(self.weights, written)
@@ -44,11 +46,12 @@ class Words:
     """A bag of words and phrases. Its pull also reaches the words that are near the bag's mean."""
 
     def __init__(self, space: TokenSpace, phrases: Sequence[str]) -> None:
-        spellings = [tuple(ids) for ids in map(space.spell, phrases) if ids]
+        forms = dict.fromkeys([*phrases, *map(str.lower, phrases)])
+        spellings = [tuple(ids) for ids in map(space.spell, forms) if ids]
         self.members = torch.zeros(len(space.rows))
         self.members[[ids[0] for ids in spellings]] = OPENING
         self.members[[ids[0] for ids in spellings if len(ids) == 1]] = 1
-        self.weights = self.members.maximum(space.near(space.vector(phrases)))
+        self.weights = space.near(space.vector(phrases), WORD_NEIGHBOURS).maximum(MEMBER * self.members)
         self.longest = max(map(len, spellings))
         self.next: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for ids in spellings:

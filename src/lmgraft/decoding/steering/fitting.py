@@ -53,7 +53,7 @@ def fit_classifier(
 
 @torch.no_grad()
 def _features(model: Pretrained, texts: Sequence[str], run: Run) -> Tensor:
-    space, parts = TokenSpace(model), []
+    space, parts = TokenSpace(model, sharp=False), []
     for first in range(0, len(texts), SORTED_AT_ONCE):
         encoded = model.tokenizer.encode_all([" " + text for text in texts[first : first + SORTED_AT_ONCE]])
         rows = [torch.tensor([model.tokenizer.start, *ids][: min(LONGEST_TEXT, model.positions)]) for ids in encoded]
