@@ -4,6 +4,7 @@ from letters import RULES
 from lmgraft import InputError
 from lmgraft.reply.checks import fault, invented
 from lmgraft.reply.conversation import conversation_of
+from lmgraft.reply.forms import is_document
 from lmgraft.reply.mail.message import Message
 from lmgraft.reply.profiles import read_profile, readings
 from lmgraft.reply.rules_file import read_rules
@@ -120,3 +121,9 @@ def test_the_brokers_own_number_is_no_fact_about_the_client_but_an_announced_add
 
     assert "555" not in said("The house is empty now.\n\nKyle Brand\nPrairie Agencies\ncell 555-0195")
     assert "12 Elm" in said("The executor of the estate is:\n\nJane Doe\n12 Elm Street")
+    assert "vacant" in said("One more thing about this file.\n\nAlso, house is vacant")
+
+
+def test_only_an_ask_for_a_document_needs_an_attachment():
+    asks = ["a copy of the lease", "a roof inspection report", "the plans for the house", "the date of the report"]
+    assert list(map(is_document, asks)) == [True, True, False, False]

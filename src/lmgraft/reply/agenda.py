@@ -18,6 +18,7 @@ from lmgraft.reply.readers import Readers
 from lmgraft.reply.rules import Form, Need, Rule, Rules, leaves
 from lmgraft.reply.wording import field_key, is_question, sentences
 
+FIELDS_NAMED = 12
 ANSWERS = 0.6  # the cosine between a question and the words of a rule that answers it
 
 
@@ -66,8 +67,7 @@ class Case:
                 if need.id not in {each.id for each in agenda.items} | {each.id for each in agenda.supplied}:
                     self._consider(need, rule, verdict.evidence, photos.get(need.id, []))
 
-        unused = (each.name for each in self.documents if id(each) not in self._used)
-        agenda.check += [f"{name} was read, and not counted as any document that is needed." for name in unused]
+        agenda.check += [_not_counted(each) for each in self.documents if id(each) not in self._used]
         agenda.context = list(self._context())
         agenda.questions = self._unanswered(holding)
         return agenda
@@ -166,8 +166,14 @@ class Case:
         if not questions or not answers:
             return questions
         nearness = (self.readers.encoder.vectors(questions) @ self.readers.encoder.vectors(answers).T).amax(1)
-        answered = {verdict.evidence for rule, verdict in holding if rule.say}
+        answered = {verdict.evidence for rule, verdict in holding if not rule.needs}
         return [each for each, near in zip(questions, nearness, strict=True) if near < ANSWERS and each not in answered]
+
+
+def _not_counted(document: Received) -> str:
+    empty = list(filling(document, Form()).empty.values()) if document.fields else []
+    named = f" Empty in it: {', '.join(empty[:FIELDS_NAMED])}{', ...' * (len(empty) > FIELDS_NAMED)}." * bool(empty)
+    return f"{document.name} was read, and not counted as any document that is needed.{named}"
 
 
 def _reason(rule: Rule) -> str:

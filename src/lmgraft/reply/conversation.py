@@ -10,7 +10,7 @@ from lmgraft.reply.mail.cleaning import clean
 from lmgraft.reply.mail.message import Attachment, Message
 from lmgraft.reply.wording import sentences
 
-_NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){0,3}( ?[|,].*)?")
+_NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){1,4}( ?\|.*|, \p{Lu}\S*)?")
 
 
 @dataclass(frozen=True)

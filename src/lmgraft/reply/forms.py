@@ -15,9 +15,10 @@ LONGEST_LABEL = 80
 _LABELLED = re.compile(rf"^[ \t]*([^:?\n]{{2,{LONGEST_LABEL}}})[:?](.*)$", re.MULTILINE)
 _OF_ANY_DOCUMENT = stems("copy completed signed current recent latest valid full scan original")
 _DOCUMENT = re.compile(
-    r"(?i)(?!.*\b(date|number|name|amount|cost|address)\b).*\b(cop(y|ies)|report|letter|certificate|plan|receipt"
-    r"|invoice|proof|statement|appraisal|agreement|contract|deed|permit|form|questionnaire|bill|photo|picture)s?\b"
+    r"(?i)\b(plan|(cop(y|ie)|report|letter|certificate|receipt|invoice|proof|statement|appraisal|agreement|contract"
+    r"|deed|lease|permit|form|questionnaire|application|bill|photo|picture)s?)$"
 )
+_AFTER_THE_HEAD = re.compile(r"(?i)\b(?:of|on|for|in|to|from|by|showing|that|which|whether|who|how|when|why)\b|\(")
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Filling:
 
 def is_document(ask: str) -> bool:
     """Whether only an attachment can supply it."""
-    return bool(_DOCUMENT.match(ask))
+    return bool(_DOCUMENT.search(_AFTER_THE_HEAD.split(ask)[0].strip()))
 
 
 def find_document(ask: str, documents: Sequence[Received]) -> Received | None:
