@@ -200,7 +200,7 @@ def test_the_teams_order_and_style_are_learnt_and_the_base_model_is_left_alone(d
         box(tmp_path / "sent.mbox", sent), out=tmp_path / "house", rules=RULES, me=US, options=options
     )
     assert (learnt.choices, learnt.validation_accuracy, learnt.rule_order_accuracy) == (20, 1, 0)
-    assert "furnish" in json.loads((tmp_path / "house/lmgraft.json").read_text())["house_words"]
+    assert "kindly furnish" in json.loads((tmp_path / "house/lmgraft.json").read_text())["house_leads"]
     assert (model / "model.safetensors").read_bytes() == weights
     plain = DraftOptions(model=str(model))
     styled = draft(VACANT, learned=tmp_path / "house", options=plain)

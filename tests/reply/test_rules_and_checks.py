@@ -86,6 +86,8 @@ def test_a_plain_request_passes(sentence):
         f"We will send you {ASK}.",
         f"Do you need {ASK}?",
         f"We have {ASK}.",
+        f"Would you be so please to confirm {ASK}?",
+        f"Please send {ASK}, please.",
         "Please send the date.",
         f"Please send {ASK}",
         "",

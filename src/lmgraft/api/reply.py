@@ -46,9 +46,14 @@ def draft_reply(
     require_reply_extra()
     from lmgraft.reply.mail.outgoing import draft_bytes, is_untouched_draft
 
+    def is_ours(path: Path) -> bool:
+        if not is_untouched_draft(path):
+            raise InputError(f"{path} is an edited draft or another file, and is kept; move it or change --out.")
+        return True
+
     book = read_rules(Path(rules))
     conversation, client = read_case(thread, attach, profile, book, me)
-    files = None if out is None else OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=is_untouched_draft)
+    files = None if out is None else OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=is_ours)
     if files:
         require(files.paths[0].suffix.lower() == ".eml", "--out", str(out), "a file name that ends in .eml")
         files.check(map(Path, [*each_path(thread), *each_path(attach)]))

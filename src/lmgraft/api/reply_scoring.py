@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -101,6 +102,11 @@ def read_cases(path: Path, rules: str | PathLike[str] | None, me: str | Sequence
         own = rules_of(book[0])
         conversation, profile = read_case(files["thread"], files["attach"], next(iter(files["profile"]), None), own, me)
         asks = _strings(record, "asks", f"{path}, line {line}")
+        known = [need.id for need in own.every_need()]
+        for ask in set(asks) - {*known, *(name for form in own.forms.values() for name in form.names)}:
+            # Any other may be a field of a PDF.
+            if close := get_close_matches(ask, known, n=1, cutoff=0.9):
+                raise InputError(f'{path}, line {line}: no need has the id "{ask}". Did you mean "{close[0]}"?')
         cases.append(LabelledCase(str(record.get("id", line)), conversation, profile, own, asks))
     if not cases:
         raise InputError(f"{path} holds no case; write one JSON object a line.")

@@ -97,8 +97,11 @@ def draft(
         device=device,
     )
     if each:
-        if profile or attach or overwrite or not (out and me):
-            raise InputError("--each needs --out and --me, and takes no --profile, --attach or --overwrite.")
+        for flag, given in (("--profile", profile), ("--attach", attach), ("--overwrite", overwrite)):
+            if given:
+                raise InputError(f"{flag} is for one thread; leave it out with --each.")
+        if not (out and me):
+            raise InputError(f"--each needs {'--me, your address' if out else '--out, a folder for the drafts'}.")
         found = lmgraft.draft_mailbox(
             thread,
             rules=rules,
@@ -133,7 +136,10 @@ def draft(
 def _print_draft(result: DraftResult) -> None:
     print_text(result.text)
     notes = [
-        *(f"Asked for {each.id}, worded by the {each.written_by}. {each.reason}" for each in result.details),
+        *(
+            f"Asked for {each.id}, worded by the {each.written_by}. {each.reason} [{each.evidence}]"
+            for each in result.details
+        ),
         *(f"Not asked for {each.id}, as it came: {each.evidence}" for each in result.supplied),
         *(f"No rule answers: {question}" for question in result.questions),
         *(f"Check: {note}" for note in result.check),
@@ -146,7 +152,8 @@ def _print_mailbox(result: DraftMailboxResult) -> None:
     print_warnings(result.failed)
     print_text(
         f"Drafts: {len(result.drafts):,}, of which {sum(each.doubtful for each in result.drafts):,} with a doubtful "
-        f"client. Skipped: {result.answered:,} answered, {result.already_drafted:,} drafted before, "
+        f"client and {sum(bool(each.draft.questions) for each in result.drafts):,} with questions for you to answer. "
+        f"Skipped: {result.answered:,} answered or automatic, {result.already_drafted:,} drafted before, "
         f"{len(result.failed):,} unreadable.\nReview them in {result.review}."
     )
 
@@ -226,7 +233,7 @@ def learn(
         return
     print_warnings(result.warnings)
     print_text(
-        f"On threads held out of {result.choices:,} choices, the planner picks the next item "
+        f"Learnt from {result.choices:,} choices. On held-out threads the planner picks the next item "
         f"{result.validation_accuracy:.0%} of the time, and the rules' order {result.rule_order_accuracy:.0%}."
     )
     if result.style_sentences:

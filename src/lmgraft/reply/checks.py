@@ -1,28 +1,30 @@
 """What a sentence that the model wrote must not add."""
 
 from collections.abc import Collection
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import regex
 
-from lmgraft.reply.wording import FUNCTION_WORDS, sentences
+from lmgraft.reply.wording import FUNCTION_WORDS, sentences, stems
 from lmgraft.text.words import terms
 
-# With the ask's own words and the function words, these are all that a sentence may use.
-REQUEST_WORDS = frozenset(
-    terms(
-        "please kindly send provide confirm tell let know advise forward share supply give attach include specify "
-        "indicate state need needs needed require required like appreciate appreciated grateful helpful help able "
-        "receive get obtain request ask review file files records information details addition additionally finally "
-        "lastly next still well along over possible"
-    )
+_VERB = (
+    r"(send|provide|confirm|tell|advise|forward|share|supply|give|attach|include|specify|indicate|state)"
+    r"( us| me)?( with| over)?|let (us|me) (know|have)"
 )
+# What may stand before the ask, unless the team has other words.
+_LEADS = regex.compile(
+    r"((also|additionally|finally|lastly|next|in addition) )?"
+    rf"((could|can|would|will) you (please |kindly |also )*(be able to )?({_VERB})|(please|kindly) (also )?({_VERB})"
+    rf"|(we|i) (also |still |will |would |d )*(need|require|like)( you to ({_VERB})| to (know|receive|have|confirm))?"
+    r"|(may|could|can) (we|i) (please |also )*(have|get))"
+)
+REQUEST_WORDS = frozenset(terms(_LEADS.pattern))
+# And what may follow it.
+_CLOSES = regex.compile(r"( (please|as well|too|for (our )?(file|files|records|review)|(to|with) us|if possible))*")
+CLOSING_WORDS = frozenset(terms(_CLOSES.pattern))
 
-# And these are all that may follow the ask.
-CLOSING_WORDS = frozenset(terms("please as well too for our file files records review to with us if possible"))
-
-_CLOSES = regex.compile(r"( (please|as well|too|for (our )?(files?|records|review)|(to|with) us|if possible))*")
-_CANNOT_LEAD = frozenset(terms("the a an any your their our its whether if what when who how why that and or"))
+_THING = regex.compile(r"(?i)an? |.*\b(photo|picture|copie)s\b")
 _NAME_OR_NUMBER = regex.compile(r"(?<=[\w,;(] ?|\()\b\p{Lu}[\p{L}\p{M}]+|\S*\d\S*")
 _MEANINGFUL = regex.compile(
     r"(?i)\b(cover\w*|bind\w*|bound|approv\w*|accept\w*|guarant\w*|insur\w*|premium\w*|refund\w*|pay|paid|claim\w*"
@@ -30,10 +32,6 @@ _MEANINGFUL = regex.compile(
 )
 _REQUEST = regex.compile(
     r"(?i)\b(please|kindly|(we|i)\b.{0,20}\b(need|require|appreciate|like|grateful|ask|request)|needed|required)\b|\?$"
-)
-_OUR_DEED = regex.compile(
-    r"(?i)\b(we|i)\b(?!.{0,20}\byou\b).{0,20}\b(send|provide|confirm|tell|forward|share|supply|give|attach|include)\b"
-    r"|\b(you|do we|do i) (need|require|like)\b|\b(send|give|tell|provide) you\b"
 )
 
 
@@ -66,21 +64,29 @@ def is_request(sentence: str) -> bool:
     return bool(_REQUEST.search(sentence))
 
 
-def fault(sentence: str, ask: str, house_words: Collection[str] = ()) -> str | None:
+def lead_of(sentence: str, ask: str) -> str:
+    """The words of a request before it comes to the ask."""
+    words = list(takewhile(lambda term: not stems(term) & stems(ask), terms(sentence)))
+    while words and words[-1] in {"the", "a", "an", *terms(ask)}:
+        words.pop()
+    return " ".join(words)
+
+
+def fault(sentence: str, ask: str, house_leads: Collection[str] = ()) -> str | None:
     """Why the sentence cannot stand for the ask, if it cannot."""
-    allowed = {*terms(ask), *FUNCTION_WORDS, *REQUEST_WORDS, *house_words}
-    if added := invented(sentence, ask) or [term for term in terms(sentence) if term not in allowed]:
+    if added := invented(sentence, ask):
         return f'it adds "{added[0]}"'
     if not (frame := around(ask, sentence)):
         return "it changes what is asked"
     before, after = frame
-    housed = set(after) & set(house_words) - FUNCTION_WORDS - REQUEST_WORDS
-    if _CANNOT_LEAD.intersection(before[-1:]) or not (housed or _CLOSES.fullmatch(" ".join(["", *after]))):
+    if not (_LEADS.fullmatch(" ".join(before)) or " ".join(before) in house_leads):
+        return "it is no plain request"
+    if {"know", "tell"} & set(before) and _THING.match(ask):
+        return "it asks to be told a thing that must be sent"
+    if not _CLOSES.fullmatch(" ".join(["", *after])):
         return "it adds to what is asked"
-    if any(terms(sentence).count(term) > terms(ask).count(term) for term in set(terms(ask)) - FUNCTION_WORDS):
+    if any([*before, *after].count(word) > 1 for word in ("please", "kindly", "also", "us")):
         return "it repeats itself"
-    if not is_request(sentence) or _OUR_DEED.search(sentence):
-        return "it is no request"
     if not (sentence[0].isupper() and sentence[-1] in ".?" and len(sentences(sentence)) <= len(sentences(ask))):
         return "it is not one whole sentence"
     return None

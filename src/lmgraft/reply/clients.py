@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from lmgraft.errors import InputError
@@ -30,7 +31,8 @@ class Clients:
             if (key := field_key(profile.get(field))) and profile not in self._by_key[key]:
                 self._by_key[key].append(profile)
         if not self._by_key:
-            raise InputError(f"{path} has no column {field!r} with values in it; check --match.")
+            columns = ", ".join([name for row in islice(read_profiles(path, field), 1) for name in row.fields][:20])
+            raise InputError(f"{path} has no column {field!r} with values in it; for --match, it has: {columns}.")
 
     def match(self, messages: Sequence[Message]) -> Match:
         """Case, spaces and punctuation do not count. Quotes and signatures are searched last."""

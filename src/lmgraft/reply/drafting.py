@@ -71,10 +71,10 @@ class Drafter:
     def _load_writer(self) -> Writer:
         device, dtype = self.readers.device, self.readers.dtype
         model = load_pretrained(self.options.model, device=device, dtype=dtype, trust_remote_code=self.trusted)
-        if self.learned is None or self.learned.house_words is None:
+        if self.learned is None or self.learned.house_leads is None:
             return Writer(model)
         self.learned.dress(model)
-        return Writer(model, self.learned.house_words)
+        return Writer(model, self.learned.house_leads)
 
     def _planned(self, items: list[Item], conversation: Conversation, rules: Rules) -> list[Item]:
         if self.planner is None or len(items) < 2:
@@ -85,7 +85,10 @@ class Drafter:
             raised=tuple(need.ask for sentence in ours for need in raised_by(sentence, rules.every_need())),
             open=tuple(item.ask for item in items),
         )
-        return [items[at] for at in self.planner.order(situation, self.readers.encoder)]
+        ranked = [items[at] for at in self.planner.order(situation, self.readers.encoder)]
+        # A rule's asks stay together, as what it says refers to them.
+        order = list(dict.fromkeys(item.rule for item in ranked))
+        return sorted(ranked, key=lambda item: order.index(item.rule))
 
 
 def _greeting(name: str) -> str:

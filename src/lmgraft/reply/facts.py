@@ -4,6 +4,7 @@ import regex
 
 from lmgraft.reply.judging import about
 from lmgraft.reply.passages import Index, text_of
+from lmgraft.reply.wording import is_clause, is_question, stems
 
 MOST_PASSAGES = 4  # for each fact
 # Asking twice costs a little, and not asking costs more. An answer of the right shape needs less of a lead.
@@ -40,6 +41,8 @@ def find_fact(ask: str, index: Index, insured: str) -> str | None:
     places = index.nearest(ask, MOST_PASSAGES)[::-1]
     if not places:
         return None
+    if clause := regex.fullmatch(r"(?i)(?:whether|if)(?: or not)? (.+)", ask):
+        return _settled(clause[1], places, index, insured)
     shapes = ((shape, sure) for words, shape, sure in _SHAPES if regex.search(words, ask.lower()))
     shape, sure = next(shapes, (r"\w", r"^$"))
     answers = index.readers.answerer.answer([(_question(ask), text_of(index.passages[at])) for at in places])
@@ -57,6 +60,16 @@ def find_fact(ask: str, index: Index, insured: str) -> str | None:
     return None
 
 
+def _settled(clause: str, places: list[int], index: Index, insured: str) -> str | None:
+    """The sentence that says yes or no."""
+    near = (index.sentences_near(clause, place, 1)[0] for place in places)
+    plain = [each for each in near if stems(each) & stems(clause) and not (is_question(each) or _WITHHELD.search(each))]
+    scores = index.readers.entailment.judge([(about(insured) + each, f"{clause.capitalize()}.") for each in plain])
+    return next((each for each, both in zip(plain, scores, strict=True) if max(both) >= SURELY_FOLLOWS), None)
+
+
 def _question(ask: str) -> str:
+    if is_clause(ask):
+        return f"{ask[0].upper()}{ask[1:]}?"
     counted = regex.fullmatch(r"(?i)the number of (.+)", ask)
     return f"How many {counted[1]} are there?" if counted else f"What is {ask}?"

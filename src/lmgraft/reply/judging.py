@@ -12,6 +12,7 @@ from lmgraft.reply.rules import Condition, FieldTest, Joined, leaves
 from lmgraft.reply.wording import is_question, sentences, stems
 
 MAY_FOLLOW, FOLLOWS, OVERRIDES, IS_ANOTHERS = 0.5, 0.98, 0.8, 0.6  # probabilities
+ON_THE_MATTER = 0.25  # a cosine
 MOST_PASSAGES, SENTENCES_TRIED = 6, 3  # for each statement
 
 _YES_OR_NO = re.compile(r"(?i)(yes|yeah|yep|no|nope|correct|that's right|it is|they are|not any)\b")
@@ -67,7 +68,8 @@ def judge_statements(
         evidence = _evidence(statement, index, place)
         opening = about(insured) if insured else "The broker writes about the insured client: "
         own = opening + text_of(index.passages[place]), _of_the_insured(statement)
-        if statement in overridden:
+        # The model also finds contradictions in text that says nothing on the matter.
+        if statement in overridden and index.nearness([statement, evidence], overridden[statement]) >= ON_THE_MATTER:
             (later,) = index.sentences_near(statement, overridden[statement], 1)
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems overridden by "{later}"')
         elif statement not in sure:

@@ -18,7 +18,7 @@ KIND, PLANNER, STYLE = "reply learn", "planner.safetensors", "style"
 @dataclass(frozen=True)
 class Learned:
     folder: Path
-    house_words: list[str] | None  # None without a style
+    house_leads: list[str] | None  # None without a style
 
     def planner(self) -> "Planner":
         from safetensors import SafetensorError
@@ -51,11 +51,11 @@ def read_learned(folder: Path, options: DraftOptions) -> Learned:
         raise InputError(f"--learned {folder} is no folder of `reply learn`; check the path.")
     if not all((folder / name).is_file() for name in manifest["files"]):
         raise _damaged(folder)
-    for flag in ["encoder", *["model"] * (manifest["house_words"] is not None and not options.template)]:
+    for flag in ["encoder", *["model"] * (manifest["house_leads"] is not None and not options.template)]:
         own, given = manifest["options"][flag], getattr(options, flag)
         if Path(own).name != Path(given).name:
             raise InputError(f"{folder} was learnt with another model than {given}; add --{flag} {own}.")
-    return Learned(folder, manifest["house_words"])
+    return Learned(folder, manifest["house_leads"])
 
 
 def _damaged(folder: Path) -> InputError:

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from lmgraft.models.encoders import SentenceEncoder
 from lmgraft.models.pretrained import Pretrained
-from lmgraft.reply.checks import is_harmless
+from lmgraft.reply.checks import is_harmless, lead_of
 from lmgraft.reply.choices import Choice
 from lmgraft.reply.planner import Planner, features_of, vectors_of
 from lmgraft.reply.writing import prompt_for
@@ -52,7 +52,7 @@ def fit_planner(choices: Sequence[Choice], encoder: SentenceEncoder, run: Run) -
 
 
 def fit_style(model: Pretrained, sentences: Sequence[tuple[str, str]], folder: Path, run: Run) -> list[str]:
-    """Saves a LoRA adapter, and gives the words that the team uses whatever it asks for."""
+    """Saves a LoRA adapter, and gives the words with which the team has begun more than one request."""
     from peft import LoraConfig, get_peft_model
     from transformers.pytorch_utils import Conv1D
 
@@ -79,5 +79,5 @@ def fit_style(model: Pretrained, sentences: Sequence[tuple[str, str]], folder: P
     schedule = Schedule(stage="House style", groups=rates, passes=min(4, 200 / len(batches)), checks=3)
     fit(adapted, batches, loss, validate=lambda: loss(adapted, rows[:cut]).item(), schedule=schedule, run=run)
     adapted.save_pretrained(str(folder), save_embedding_layers=False)
-    beside = Counter(word for word, _ in {(w, ask) for ask, text in pairs for w in terms(text) if w not in terms(ask)})
-    return sorted(word for word, asks in beside.items() if asks > 1 and is_harmless(word))
+    leads = Counter(lead_of(text, ask) for ask, text in pairs)
+    return sorted(lead for lead, count in leads.items() if lead and count > 1 and all(map(is_harmless, terms(lead))))

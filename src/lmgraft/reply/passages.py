@@ -38,6 +38,10 @@ class Index:
         nearness = [(each @ vector).max().item() for each in self.vectors[:-1]]
         return [*sorted(sorted(range(len(nearness)), key=lambda at: -nearness[at])[: most - 1]), len(nearness)]
 
+    def nearness(self, texts: Sequence[str], place: int) -> float:
+        """The best cosine between any of the texts and any sentence of that passage."""
+        return (self.vectors[place] @ self.readers.encoder.vectors(texts).T).max().item()
+
     def sentences_near(self, statement: str, place: int, most: int) -> list[str]:
         (vector,) = self.readers.encoder.vectors([statement])
         return [self.passages[place][at] for at in (self.vectors[place] @ vector).argsort(descending=True)[:most]]

@@ -60,7 +60,8 @@ def readings(text: str) -> set[float]:
 
 def context_token(name: str, value: str) -> str:
     """As Garneau writes a field: First_Name:Nicolas."""
-    return f"{field_words(name).title().replace(' ', '_')}:{'Empty' if is_blank(value) else value}"
+    words = field_words(re.sub("['’]", "", name)).title().replace(" ", "_")
+    return f"{words}:{'Empty' if is_blank(value) else value}"
 
 
 def read_profile(path: Path, expected: str) -> Profile:

@@ -40,6 +40,10 @@ def is_question(sentence: str) -> bool:
     return bool(_QUESTION.search(sentence))
 
 
+def is_clause(ask: str) -> bool:
+    return bool(_CLAUSE.match(ask))
+
+
 def stems(text: str) -> set[str]:
     """Of the words that carry meaning, cut roughly."""
     return {
@@ -60,4 +64,4 @@ def field_words(name: str) -> str:
 
 def plain_request(ask: str) -> str:
     """The rule's own wording, as a sentence."""
-    return f"Please {'tell us' if _CLAUSE.match(ask) else 'provide'} {ask}."
+    return f"Please {'tell us' if is_clause(ask) else 'provide'} {ask}."

@@ -19,7 +19,7 @@ from lmgraft.errors import InputError
 from lmgraft.models.padded import Padded
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.reply.checks import CLOSING_WORDS, REQUEST_WORDS, fault, key_phrases
-from lmgraft.reply.wording import FUNCTION_WORDS, plain_request
+from lmgraft.reply.wording import plain_request
 from lmgraft.text.words import terms
 
 CANDIDATES, ASKS_AT_ONCE = 4, 8
@@ -81,19 +81,19 @@ def prompt_for(ask: str, model: Pretrained, *, examples: bool) -> list[int]:
 
 
 class Writer:
-    def __init__(self, model: Pretrained, house_words: Collection[str] | None = None) -> None:
-        """`house_words` come with a model that has learnt a house style."""
-        self.model, self.styled, self.house_words = model, house_words is not None, house_words or ()
+    def __init__(self, model: Pretrained, house_leads: Collection[str] | None = None) -> None:
+        """`house_leads` come with a model that has learnt a house style."""
+        self.model, self.styled, self.house_leads = model, house_leads is not None, house_leads or ()
         self.pieces, self.space = Pieces(model.tokenizer), TokenSpace(model)
-        self.common = self._tokens([*FUNCTION_WORDS, *REQUEST_WORDS, *self.house_words, ",", "'d"])
-        self.closing = self._tokens([*CLOSING_WORDS, *self.house_words, *".?,"])
+        self.common = self._tokens([*REQUEST_WORDS, *terms(" ".join(self.house_leads)), ",", "'d"])
+        self.closing = self._tokens([*CLOSING_WORDS, *".?,"])
 
     def sentences(self, asks: Sequence[str], seed: int) -> list[Sentence]:
         generator, chosen, openings = torch.Generator().manual_seed(seed), [], set[tuple[str, ...]]()
         for first in range(0, len(asks), ASKS_AT_ONCE):
             some = asks[first : first + ASKS_AT_ONCE]
             for ask, candidates in zip(some, self._candidates(some, generator), strict=True):
-                faults = [fault(each, ask, self.house_words) for each in candidates]
+                faults = [fault(each, ask, self.house_leads) for each in candidates]
                 sound = [each for each, found in zip(candidates, faults, strict=True) if not found]
                 if not sound:
                     chosen.append(Sentence(plain_request(ask), rejected=f'"{candidates[0]}": {faults[0]}'))
