@@ -11,7 +11,7 @@ from lmgraft.errors import InputError
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output, staged_output
-from lmgraft.files.tables import column_key
+from lmgraft.files.tables import column_key, label_key
 from lmgraft.text.corpus import read_corpus
 from lmgraft.training.options import TrainingOptions
 
@@ -86,7 +86,7 @@ def _read_labelled(path: Path, text_field: str | None, label_field: str | None) 
         way = f"choose one of {', '.join(columns[:20])} with --label-field" if columns else "give a table or JSONL"
         raise InputError(f"{path} has no column {label_field or 'label'!r} beside the text; {way}.")
     values = (next((each.fields[name] for name in found if each.fields.get(name) is not None), "") for each in records)
-    labels = [column_key(str(value)) for value in values]
+    labels = [label_key(str(value)) for value in values]
     examples = [(" ".join(each.text.split()), label) for each, label in zip(records, labels, strict=True) if label]
     if not 2 <= (count := len({label for _, label in examples})) <= MOST_LABELS:
         raise InputError(f"{path} has {count:,} labels, and there must be 2 to {MOST_LABELS}; see --label-field.")

@@ -12,7 +12,7 @@ from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError
 from lmgraft.files.lines import open_bytes
 from lmgraft.files.manifest import read_manifest
-from lmgraft.files.tables import column_key
+from lmgraft.files.tables import label_key
 from lmgraft.text.entries import read_entries
 
 if TYPE_CHECKING:
@@ -67,11 +67,11 @@ def _label_number(folder: Path, label: str) -> int:
     manifest = read_manifest(folder) or {}
     if manifest.get("kind") != KIND:
         raise InputError(f"--toward {folder} holds no classifier; make one with `lmgraft attribute train`.")
-    if column_key(label) not in (labels := manifest["labels"]):
+    if label_key(label) not in (labels := manifest["labels"]):
         raise InputError(
             f"--toward needs a label of {folder}, as in {folder}:{labels[-1]}; it has {', '.join(labels)}."
         )
-    return labels.index(column_key(label))
+    return labels.index(label_key(label))
 
 
 def _words(phrases: list[str], model: "Pretrained") -> "Attribute":

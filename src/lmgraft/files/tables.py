@@ -23,6 +23,11 @@ def column_key(name: str) -> str:
     return normalize("NFC", name).strip().casefold()
 
 
+def label_key(label: str) -> str:
+    """Likewise for a label, which may also be typed in full-width letters or with a full stop."""
+    return column_key(normalize("NFKC", label)).removesuffix(".")
+
+
 def read_table(path: Path, *, expected: str, key: Callable[[str], str] = column_key) -> Iterator[Record]:
     """The rows under the header, which the `expected` column helps to find. Unnamed columns are "1", "2" and so on."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)

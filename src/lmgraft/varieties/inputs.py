@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix
-from lmgraft.files.tables import column_key
+from lmgraft.files.tables import column_key, label_key
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.document import Document
 from lmgraft.text.formats import encodable
@@ -71,8 +71,8 @@ def _by_field(corpus: Corpus, by: str) -> tuple[dict[str, list[Document]], list[
     columns = _columns(list(corpus), by, f"{corpus.name}: --by")
     for document in corpus:
         name = _value(document.fields, columns)
-        documents[column_key(name)].append(document)
-        spellings[column_key(name)][name] += 1
+        documents[label_key(name)].append(document)
+        spellings[label_key(name)][name] += 1
     nameless = len(documents.pop("", ()))
     warnings = [f"{nameless:,} records have no {by!r}, and were left out."] * bool(nameless)
     return {spellings[key].most_common(1)[0][0]: documents[key] for key in sorted(documents)}, warnings
