@@ -126,7 +126,7 @@ def planner(*, data: Path) -> dict:
     lmgraft("reply", "learn", data / "sgd/train", "--out", WORK / "reply-planner", "--overwrite")
     learned = read_learned(WORK / "reply-planner", DraftOptions()).planner()
     encoder = SentenceEncoder(DraftOptions.encoder, torch.device("cpu"))
-    train, dev = (from_dialogues([data / "sgd" / part]).choices for part in ("train", "dev"))
+    train = from_dialogues([data / "sgd/train"]).choices
     schemas = [json.loads((data / "sgd" / part / "schema.json").read_bytes()) for part in ("train", "dev")]
     names = {slot["description"]: slot["name"] for schema in schemas for each in schema for slot in each["slots"]}
     counts = Counter(names[choice.situation.open[at]] for choice in train for at in choice.right)
@@ -137,8 +137,13 @@ def planner(*, data: Path) -> dict:
             range(len(situation.open)), key=lambda at: counts[names[situation.open[at]]]
         ),
     }
-    row = {name: fmean(pick(choice.situation) in choice.right for choice in dev) for name, pick in picks.items()}
-    return row | {"Chance": fmean(len(each.right) / len(each.situation.open) for each in dev), "Choices": len(dev)}
+    row = {}
+    for among, only_required in (("all", False), ("required", True)):
+        dev = from_dialogues([data / "sgd/dev"], only_required=only_required).choices
+        row |= {f"{among}: {name}": fmean(pick(c.situation) in c.right for c in dev) for name, pick in picks.items()}
+        row[f"{among}: chance"] = fmean(len(each.right) / len(each.situation.open) for each in dev)
+        row[f"{among}: choices"] = len(dev)
+    return row
 
 
 ROWS = {

@@ -59,8 +59,8 @@ def from_threads(threads: Iterable[Sequence[Message]], needs: Sequence[Need], me
     return lessons
 
 
-def from_dialogues(folders: Sequence[Path]) -> Lessons:
-    """Folders in the format of Schema-Guided Dialogue. Open are the required slots that have no value yet."""
+def from_dialogues(folders: Sequence[Path], *, only_required: bool = False) -> Lessons:
+    """Folders in the format of Schema-Guided Dialogue. Open are the service's slots that have no value yet."""
     choices, group = list[Choice](), 0
     for folder in folders:
         path = folder / SCHEMA
@@ -68,7 +68,7 @@ def from_dialogues(folders: Sequence[Path]) -> Lessons:
             services = {service["service_name"]: service for _, service in read_json(path)}
             for path in sorted(folder.glob("dialogues*")):
                 for _, dialogue in read_json(path) if format_suffix(path).startswith(".json") else ():
-                    choices += _requests(dialogue["turns"], services, group := group + 1)
+                    choices += _requests(dialogue["turns"], services, group := group + 1, only_required)
                     if len(choices) >= MOST_CHOICES:
                         return Lessons(choices)
         except (KeyError, TypeError, AttributeError) as error:
@@ -76,7 +76,9 @@ def from_dialogues(folders: Sequence[Path]) -> Lessons:
     return Lessons(choices)
 
 
-def _requests(turns: list[dict[str, Any]], services: dict[str, Any], group: int) -> Iterator[Choice]:
+def _requests(
+    turns: list[dict[str, Any]], services: dict[str, Any], group: int, only_required: bool
+) -> Iterator[Choice]:
     said, raised, states = "", list[str](), dict[str, Any]()
     for turn in turns:
         if turn["speaker"] == "USER":
@@ -87,7 +89,8 @@ def _requests(turns: list[dict[str, Any]], services: dict[str, Any], group: int)
             service, state = services[frame["service"]], states.get(frame["service"], {})
             words = {slot["name"]: slot["description"] for slot in service["slots"]}
             intents = (each for each in service["intents"] if each["name"] == state.get("active_intent"))
-            left = [slot for each in intents for slot in each["required_slots"] if slot not in state["slot_values"]]
+            slots = [slot for each in intents for slot in each["required_slots"]] if only_required else words
+            left = [slot for slot in slots if slot not in state.get("slot_values", ())]
             if len(left) > 1 and (right := tuple(at for at, slot in enumerate(left) if slot in asked)):
                 situation = Situation(conversation=said, raised=tuple(raised), open=tuple(words[each] for each in left))
                 yield Choice(situation, right, group)

@@ -17,7 +17,7 @@ from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.tokenizer import Tokenizer
 
 ITERATIONS = 3
-WORD_STEP, LABEL_STEP = 0.03, 0.04
+WORD_STEP, LABEL_STEP = 0.09, 0.08
 GRADIENT_POWER = 1.5  # of the norm that a gradient is divided by; for a classifier, 1
 WINDOW = 5  # the last positions, which words change; a classifier changes all
 KL_WEIGHT = 0.01
