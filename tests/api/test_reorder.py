@@ -17,6 +17,7 @@ from lmgraft.api.reorder import (
     train_reorderer,
 )
 from lmgraft.cli.main import app
+from lmgraft.decoding.drafts import Draft
 from lmgraft.errors import InputError
 
 SUBJECTS, OBJECTS = ["chat", "chien", "loup", "coq"], ["pain", "vin", "riz", "lait"]
@@ -85,10 +86,10 @@ def test_running_text_keeps_its_marks_lines_and_prompt(aligned):
 
 
 def test_generate_reorders_what_the_model_wrote_and_not_the_prompt(aligned, tiny_model, monkeypatch):
-    def sample(model, prompt, options):
-        return [model.tokenizer.encode(" voit du frais pain. Le gris loup aime du doux vin.")]
+    def sample(model, *_):
+        return [Draft(ids=tuple(model.tokenizer.encode(" voit du frais pain. Le gris loup aime du doux vin.")))]
 
-    monkeypatch.setattr("lmgraft.decoding.sampling.sample", sample)
+    monkeypatch.setattr("lmgraft.decoding.writing.sample", sample)
     written = run("generate", tiny_model(), "--prompt", "Le noir chat", "--reorder", aligned, group=())
     assert written == "Le noir chat voit du pain frais. Le loup gris aime du vin doux.\n"
 

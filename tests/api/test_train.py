@@ -31,8 +31,9 @@ def test_a_network_learns_and_is_saved_as_it_validated(kind, danish, danish_test
         options = TrainOptions(unit="char", steps=steps, width=32, layers=1, learning_rate=0.01, precision="fp32")
         return train(kind, danish, valid=danish_test, out=tmp_path / str(steps), options=options)
 
-    untrained, result = run(0), run(100)
-    assert (result.steps, result.warnings) == (100, [])
+    steps = 300 if kind == "transformer" else 100  # it has no bias to start from the units' frequencies with
+    untrained, result = run(0), run(steps)
+    assert (result.steps, result.warnings) == (steps, [])
     assert result.validation_bits_per_byte < 0.85 * min(untrained.validation_bits_per_byte, 4.5)
     assert bits(result.out, danish_test) == pytest.approx(result.validation_bits_per_byte, rel=1e-3)
 

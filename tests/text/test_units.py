@@ -38,7 +38,7 @@ def test_growing_keeps_the_old_ids_and_shortens_the_new_text(unit):
 
 
 def test_the_unknown_rate_counts_what_is_spelt_out(unit):
-    expected = {"word": 1 / 5, "char": 1 / 22}.get(unit)
+    expected = {"word": 1 / 5, "char": 1 / 22, "syllable": 1 / 7}.get(unit)  # The tre-e and øen ta-pe
     assert unknown_rate(unit, learned(unit), "The tree and øen\ntape\n") == expected
 
 
