@@ -3,7 +3,7 @@
     python benchmarks/steering.py DATA
 
 DATA is a folder with the `reply/` data. distilgpt2 writes, and GPT-2 gives the perplexity. The strengths were chosen on
-other prompts and topics than these. Rows are kept in benchmarks/work/. About 10 minutes on two cores.
+other prompts and topics than these. Rows are kept in benchmarks/work/. About 20 minutes on two cores.
 """
 
 import math
