@@ -17,26 +17,39 @@ __all__ = [
     "DraftMailboxResult",
     "DraftOptions",
     "DraftResult",
+    "EmbedResult",
     "EvaluateAlignmentResult",
+    "EvaluateAnalogiesOptions",
+    "EvaluateAnalogiesResult",
     "EvaluateOptions",
     "EvaluateReordererResult",
     "EvaluateRepliesResult",
     "EvaluateResult",
     "ExportOptions",
     "ExportResult",
+    "ExtractAnalogiesOptions",
+    "ExtractAnalogiesResult",
     "GenerateOptions",
     "GenerateResult",
+    "GroundOptions",
+    "GroundResult",
     "IdentifyResult",
     "InputError",
     "LearnOptions",
     "LearnResult",
+    "ProbeResult",
     "RatingSheetOptions",
     "RatingSheetResult",
     "ReorderResult",
     "ScanResult",
     "ScoreRatingsResult",
+    "SensesResult",
+    "TagOptions",
+    "TagResult",
     "TrainAttributeOptions",
     "TrainAttributeResult",
+    "TrainEncoderOptions",
+    "TrainEncoderResult",
     "TrainIdentifierOptions",
     "TrainIdentifierResult",
     "TrainOptions",
@@ -58,24 +71,32 @@ __all__ = [
     "clean_mail",
     "compare_texts",
     "compare_varieties",
+    "disambiguate",
     "draft_mailbox",
     "draft_reply",
+    "embed",
     "evaluate",
     "evaluate_alignment",
+    "evaluate_analogies",
     "evaluate_reorderer",
     "evaluate_replies",
     "export",
+    "extract_analogies",
     "forecast_transfer",
     "generate",
+    "ground",
     "identify_varieties",
     "learn_replies",
     "load_model",
+    "probe",
     "read_corpus",
     "reorder_sentences",
     "scan_verses",
     "score_ratings",
+    "tag",
     "train",
     "train_attribute",
+    "train_encoder",
     "train_identifier",
     "train_poet",
     "train_reorderer",
@@ -164,11 +185,35 @@ _HOMES = {
     "EvaluateRepliesResult": "reply.options",
     "LearnOptions": "reply.options",
     "LearnResult": "reply.options",
+    "train_encoder": "api.encoder",
+    "embed": "api.encoder",
+    "tag": "api.encoder_tasks",
+    "disambiguate": "api.encoder_tasks",
+    "TrainEncoderOptions": "encoder.options",
+    "TrainEncoderResult": "encoder.options",
+    "EmbedResult": "encoder.options",
+    "TagOptions": "encoder.options",
+    "TagResult": "encoder.options",
+    "SensesResult": "encoder.options",
+    "extract_analogies": "api.analogies",
+    "evaluate_analogies": "api.analogies",
+    "ground": "api.analogies",
+    "probe": "api.probe",
+    "ProbeResult": "api.probe",
+    "ExtractAnalogiesOptions": "grounding.options",
+    "ExtractAnalogiesResult": "grounding.options",
+    "EvaluateAnalogiesOptions": "grounding.options",
+    "EvaluateAnalogiesResult": "grounding.options",
+    "GroundOptions": "grounding.options",
+    "GroundResult": "grounding.options",
 }
 
 if TYPE_CHECKING:
+    from lmgraft.api.analogies import evaluate_analogies, extract_analogies, ground
     from lmgraft.api.attribute import TrainAttributeOptions, TrainAttributeResult, train_attribute
     from lmgraft.api.compare_texts import CompareTextsResult, compare_texts
+    from lmgraft.api.encoder import embed, train_encoder
+    from lmgraft.api.encoder_tasks import disambiguate, tag
     from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
     from lmgraft.api.export import export
     from lmgraft.api.generate import GenerateResult, generate
@@ -176,6 +221,7 @@ if TYPE_CHECKING:
     from lmgraft.api.load import load_model
     from lmgraft.api.poem import scan_verses, write_poems
     from lmgraft.api.poem_training import train_poet
+    from lmgraft.api.probe import ProbeResult, probe
     from lmgraft.api.rate import score_ratings, write_rating_sheet
     from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
     from lmgraft.api.reply import check_rules, draft_reply
@@ -197,8 +243,24 @@ if TYPE_CHECKING:
         translate_words,
     )
     from lmgraft.decoding.options import GenerateOptions
+    from lmgraft.encoder.options import (
+        EmbedResult,
+        SensesResult,
+        TagOptions,
+        TagResult,
+        TrainEncoderOptions,
+        TrainEncoderResult,
+    )
     from lmgraft.errors import InputError
     from lmgraft.grafting.options import TransferOptions
+    from lmgraft.grounding.options import (
+        EvaluateAnalogiesOptions,
+        EvaluateAnalogiesResult,
+        ExtractAnalogiesOptions,
+        ExtractAnalogiesResult,
+        GroundOptions,
+        GroundResult,
+    )
     from lmgraft.ladder.options import TrainOptions, TrainResult
     from lmgraft.poetry.options import (
         ScanResult,

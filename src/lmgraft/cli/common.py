@@ -25,6 +25,11 @@ Paragraphs = Annotated[bool, typer.Option("--paragraphs", help="Empty lines part
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+def listed(value: str) -> tuple[str, ...]:
+    """The names in a flag's value, parted by commas or spaces."""
+    return tuple(dict.fromkeys(value.replace(",", " ").split()))
+
+
 def print_json(result: Any) -> None:
     print(json.dumps(asdict(result), indent=2))
 

@@ -9,19 +9,22 @@ from typing import Annotated
 
 import typer
 
-from lmgraft.cli import attribute, poem, rate, reorder, reply, varieties, vectors
+from lmgraft.cli import analogies, attribute, encoder, poem, rate, reorder, reply, varieties, vectors
 from lmgraft.cli.compare_texts import compare_texts
 from lmgraft.cli.evaluate import evaluate
 from lmgraft.cli.export import export
 from lmgraft.cli.generate import generate
+from lmgraft.cli.probe import probe
 from lmgraft.cli.train import train
 from lmgraft.cli.transfer import transfer
 from lmgraft.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (transfer, evaluate, generate, export, train, compare_texts):
+for command in (transfer, evaluate, generate, export, train, compare_texts, probe):
     app.command(no_args_is_help=True)(command)
+app.add_typer(analogies.app, name="analogies")
 app.add_typer(attribute.app, name="attribute")
+app.add_typer(encoder.app, name="encoder")
 app.add_typer(poem.app, name="poem")
 app.add_typer(rate.app, name="rate")
 app.add_typer(reorder.app, name="reorder")

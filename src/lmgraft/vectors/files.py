@@ -3,7 +3,7 @@
 import gzip
 import struct
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -37,13 +37,18 @@ def read_vectors(path: Path, *, top: int | None = None) -> WordVectors:
 
 
 def write_vectors(vectors: WordVectors, path: Path) -> None:
+    matrix = vectors.matrix.numpy()
+    write_rows(zip(vectors.words, matrix, strict=True), matrix.shape, path)
+
+
+def write_rows(rows: Iterable[tuple[str, np.ndarray]], shape: tuple[int, ...], path: Path) -> None:
     """Write word2vec's text format, compressed if the name ends in .gz."""
-    count, dimensions = vectors.matrix.shape
+    count, dimensions = shape
     numbers = " %.5g" * dimensions
     opener: Callable = partial(gzip.open, compresslevel=1) if path.suffix.lower() == ".gz" else open
     with opener(path, "wt", encoding="utf-8", newline="\n") as file:
         file.write(f"{count} {dimensions}\n")
-        for word, row in zip(vectors.words, vectors.matrix.numpy(), strict=True):
+        for word, row in rows:
             file.write(f"{word}{numbers % tuple(row.tolist())}\n")
 
 

@@ -1,0 +1,130 @@
+"""`probe`: what models' frozen states are good for."""
+
+import re
+import time
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+
+from lmgraft.errors import InputError
+from lmgraft.files.folders import find_files
+from lmgraft.files.model_folder import require_model_folder
+from lmgraft.text.corpus import Paths, each_path
+from lmgraft.text.entries import read_entries
+from lmgraft.text.tagged import Tagged, marks_spans, read_tagged, read_training_tags, unshared_tags
+from lmgraft.training.options import TrainingOptions
+
+Name = str | PathLike[str]
+MOST_SENTENCES = 50_000  # of a language, for retrieval
+MOST_WORDS = 1_000_000  # of a tagged file, as all their states are held
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskScores:
+    mean: float
+    tests: dict[str, float]  # by language or file
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelProbes:
+    model: str
+    tatoeba: TaskScores | None = None  # the share of translations found
+    ner: TaskScores | None = None  # span F1
+    pos: TaskScores | None = None  # the share of right tags
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeResult:
+    models: list[ModelProbes]
+    warnings: list[str]
+
+
+def probe(
+    models: Paths,
+    *,
+    tatoeba: Name | None = None,
+    ner_train: Name | None = None,
+    ner_test: Paths = (),
+    pos_train: Name | None = None,
+    pos_test: Paths = (),
+    layer: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    progress: bool = False,
+) -> ProbeResult:
+    """Score masked or causal models by retrieval of translations, and by linear taggers on their frozen states."""
+    options, names = TrainingOptions(seed=seed, device=device, steps=0), each_path(models)
+    for name in names:
+        require_model_folder(name)
+    pairs = {} if tatoeba is None else _parallel(Path(tatoeba))
+    given = {"ner": (ner_train, each_path(ner_test)), "pos": (pos_train, each_path(pos_test))}
+    tasks = {task: _tagged(task, train, tests) for task, (train, tests) in given.items() if train or tests}
+    if not (names and (pairs or tasks)):
+        raise InputError("give a MODEL and --tatoeba, --ner-train with --ner-test, or --pos-train with --pos-test.")
+    warnings = []
+    for train, tests in tasks.values():
+        known = [tag for sentence in train for tag in sentence.tags]
+        warnings += [warning for name, test in tests.items() for warning in unshared_tags(name, test, known)]
+
+    from lmgraft.evaluation.probes import retrieval, tagging
+    from lmgraft.models.loading import read_config
+    from lmgraft.models.states import load_states
+    from lmgraft.training.progress import progress_display
+    from lmgraft.training.run import start_run
+
+    for name in names:
+        read_config(name, or_masked=True)
+    found = []
+    with progress_display(progress) as show:
+        run = replace(start_run(options, started=time.monotonic(), progress=show), steps=None)
+        for name in names:
+            model, scores = load_states(name, run.device, layer=layer), {}
+            if pairs:
+                run.announce(f"{name}: tatoeba")
+                scores["tatoeba"] = {language: retrieval(model, *pair, run) for language, pair in pairs.items()}
+            for task, (train, tests) in tasks.items():
+                run.announce(f"{name}: {task}")
+                scores[task] = dict(zip(tests, tagging(model, train, list(tests.values()), run), strict=True))
+            means = {task: TaskScores(mean=fmean(own.values()), tests=own) for task, own in scores.items()}
+            found.append(ModelProbes(model=name, **means))
+    return ProbeResult(models=found, warnings=warnings)
+
+
+def _parallel(folder: Path) -> dict[str, tuple[list[str], list[str]]]:
+    """Files are named as LASER's are: tatoeba.dan-eng.dan beside tatoeba.dan-eng.eng."""
+    found = {}
+    for path in find_files(folder):
+        if named := re.fullmatch(r"(.*?(\w+)-(\w+)\.)\2(\.gz)?", path.name):
+            other = path.with_name(f"{named[1]}{named[3]}{named[4] or ''}")
+            sides = [_without_last_blanks(read_entries(each)) for each in (path, other)]
+            if len(sides[0]) != len(sides[1]):
+                raise InputError(f"{path} has {len(sides[0])} lines and {other} {len(sides[1])}; they must match.")
+            if len(sides[0]) > MOST_SENTENCES:
+                raise InputError(f"{path} has over {MOST_SENTENCES:,} lines; use a part of it.")
+            if not (both := [pair for pair in zip(*sides, strict=True) if all(pair)]):
+                raise InputError(f"{path} and {other} have text on no line that they share; they must match.")
+            found[f"{named[2]}-{named[3]}"] = [a for a, _ in both], [b for _, b in both]
+    if not found:
+        raise InputError(f"{folder} has no two files named like tatoeba.dan-eng.dan and tatoeba.dan-eng.eng.")
+    return found
+
+
+def _without_last_blanks(lines: list[str]) -> list[str]:
+    return lines[: max(at for at, line in enumerate(lines, 1) if line)]
+
+
+def _tagged(task: str, train: Name | None, tests: list[str]) -> tuple[list[Tagged], dict[str, list[Tagged]]]:
+    if train is None or not tests:
+        raise InputError(f"--{task}-train and --{task}-test go together; give both.")
+    paths = [path for name in tests for path in find_files(Path(name))]
+    unique = len({path.name for path in paths}) == len(paths)
+    lessons = read_training_tags(Path(train))
+    exams = {path.name if unique else str(path): read_tagged(path) for path in paths}
+    for name, sentences in [(train, lessons), *exams.items()]:
+        if sum(map(len, sentences)) > MOST_WORDS:
+            raise InputError(f"{name} holds over {MOST_WORDS:,} words; use a part of it.")
+        if marks_spans({tag for sentence in sentences for tag in sentence.tags}) != (task == "ner"):
+            wanted = "names such as B-PER and O" if task == "ner" else "parts of speech"
+            raise InputError(f"{name} has tags such as {sentences[0].tags[0]!r}, and --{task}-* takes {wanted}.")
+    return lessons, exams

@@ -1,0 +1,122 @@
+"""From a dump or a file of facts to a data set, in memory that depends on --pairs and not on the source."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from hashlib import blake2b
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from lmgraft.errors import InputError
+from lmgraft.files.lines import read_lines
+from lmgraft.files.records import read_json
+from lmgraft.files.tables import column_key
+from lmgraft.grounding.dump import DEFAULT_PROPERTIES, dump_entities, dump_facts
+from lmgraft.grounding.facts import Entity, Fact, Facts, split_facts
+from lmgraft.grounding.options import ExtractAnalogiesOptions
+
+SPARE = 3  # times as many facts are drawn from a dump, as an object's labels are known only on the second reading
+_ENDS = ("subject", "object")
+
+
+def extract(source: Path, options: ExtractAnalogiesOptions, announce: Callable[[str], None]) -> Facts:
+    languages = list(options.languages)
+    announce("Reading facts")
+    if is_dump(source):
+        found = dump_facts(source, set(options.properties or DEFAULT_PROPERTIES), languages)
+        drawn = _draw(found, SPARE * options.pairs, options.seed)
+        announce("Reading their entities")
+        entities = dict(dump_entities(source, {name for group in drawn for fact in group for name in fact}, languages))
+        names = {name: each.labels.get("en", name) for name, each in entities.items()}
+    else:
+        listed = (fact for fact, _ in _listed(source, languages))
+        chosen = (fact for fact in listed if not options.properties or fact.property in options.properties)
+        drawn = _draw(chosen, options.pairs, options.seed)
+        entities = _listed_entities(source, {name for group in drawn for fact in group for name in fact}, languages)
+        names = {each.get("id", ""): str(each.get("label", "")) for each in _beside(source, "properties")}
+
+    labelled = {name for name, entity in entities.items() if entity.labels.keys() == set(languages)}
+    kept = [list(islice((each for each in group if labelled >= set(each[1:])), options.pairs)) for group in drawn]
+    facts = sorted(fact for group in kept if len(group) > 1 for fact in group)
+    if not facts:
+        raise InputError(
+            f"{source} has no two facts of one property whose entities it labels in all of {','.join(languages)}; "
+            "choose fewer --languages or other --properties."
+        )
+    used = {name: entities[name] for name in sorted({name for fact in facts for name in fact[1:]})}
+    properties = {fact.property: names.get(fact.property) or fact.property for fact in facts}
+    return Facts(languages, used, properties, split_facts(facts, used, options.seed))
+
+
+def is_dump(source: Path) -> bool:
+    head = "".join(islice(filter(str.strip, read_lines(source)), 8))
+    if not head:
+        raise InputError(f"{source} is empty; give a Wikidata JSON dump or a file of facts.")
+    return '"labels"' in head or '"claims"' in head
+
+
+def files_beside(source: Path, name: str) -> list[Path]:
+    return [path for suffix in (".jsonl", ".jsonl.gz") if (path := source.with_name(name + suffix)).is_file()][:1]
+
+
+def _draw(facts: Iterable[Fact], most: int, seed: int) -> list[list[Fact]]:
+    """For each property, the facts with the highest hashes: a sample that the source's order has no say in."""
+    heaps: dict[str, list[tuple[bytes, Fact]]] = defaultdict(list)
+    held: set[Fact] = set()
+    for fact in facts:
+        if fact.subject != fact.object and fact not in held:
+            held.add(fact)
+            heapq.heappush(heaps[fact.property], (blake2b(repr((seed, *fact)).encode(), digest_size=8).digest(), fact))
+            if len(heaps[fact.property]) > most:
+                held.remove(heapq.heappop(heaps[fact.property])[1])
+    return [[fact for _, fact in sorted(heap, reverse=True)] for heap in heaps.values()]
+
+
+def _listed(path: Path, languages: Sequence[str]) -> Iterator[tuple[Fact, list[dict[str, str]]]]:
+    """The facts that are labelled in every language, with the labels of subject and object."""
+    for number, raw in read_json(path):
+        record = {column_key(key): value for key, value in raw.items()}
+        try:
+            fact = Fact(*(record[key].strip().upper() for key in Fact._fields))
+            labels = [_labels(record[f"{end}_labels"], languages) for end in _ENDS]
+        except (KeyError, AttributeError, TypeError) as error:
+            raise InputError(
+                f"{path}, line {number}: a fact needs the ids property, subject and object, and subject_labels and "
+                'object_labels such as {"en": "Paris"}.'
+            ) from error
+        if all(len(each) == len(languages) for each in labels):
+            yield fact, labels
+
+
+def _labels(given: dict[str, str], languages: Sequence[str]) -> dict[str, str]:
+    labels = {column_key(language): normalize("NFC", label or "").strip() for language, label in given.items()}
+    return {each: label for each in languages if (label := labels.get(each) or labels.get("mul"))}
+
+
+def _listed_entities(source: Path, wanted: Container[str], languages: Sequence[str]) -> dict[str, Entity]:
+    entities: dict[str, Entity] = {}
+    for fact, labels in _listed(source, languages):
+        entities |= {name: Entity(own) for name, own in zip(fact[1:], labels, strict=True) if name in wanted}
+    for record in _beside(source, "entities"):
+        if (name := record["id"]) in entities:
+            try:
+                aliases, descriptions = record.get("aliases") or {}, record.get("descriptions") or {}
+                entities[name] = replace(
+                    entities[name],
+                    aliases={each: [alias.strip() for alias in aliases[each]] for each in languages if each in aliases},
+                    descriptions=_labels(descriptions, languages),
+                    types=[each.strip() for each in record.get("types") or ()],
+                )
+            except (AttributeError, TypeError) as error:
+                raise InputError(
+                    f"the entities beside {source}: {name} needs a list of types, and its aliases by language."
+                ) from error
+    return entities
+
+
+def _beside(source: Path, name: str) -> Iterator[dict[str, Any]]:
+    for path in files_beside(source, name):
+        yield from (record for _, record in read_json(path) if isinstance(record.get("id"), str))

@@ -1,0 +1,60 @@
+"""Batches for grounding: a few pairs of a few properties, and every analogy that they form."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import permutations
+
+import torch
+
+from lmgraft.grounding.facts import Fact, Facts
+from lmgraft.grounding.losses import Lesson
+from lmgraft.grounding.options import GroundOptions
+
+PROPERTIES, PAIRS = 4, 16  # of a batch; pairs of each property
+NEGATIVES = 5  # of the contrastive loss
+
+
+class Lessons:
+    """A batch is in one language, and depends on the seed and the step alone."""
+
+    def __init__(self, facts: Facts, languages: Sequence[str], options: GroundOptions) -> None:
+        self.facts, self.languages, self.options = facts, languages, options
+        self.known = set(facts.parts["train"])
+        groups = defaultdict(list)
+        for fact in facts.parts["train"]:
+            groups[fact.property].append(fact)
+        self.groups = [group for group in groups.values() if any(_differ(a, b) for a in group[:50] for b in group)]
+
+    def __len__(self) -> int:
+        return max(len(self.known) * len(self.languages) // (PROPERTIES * PAIRS), 1)
+
+    def __getitem__(self, step: int) -> Lesson:
+        generator = random.Random(f"{self.options.seed} {step}")
+        pairs: list[tuple[Fact, Fact]] = []
+        while not pairs:
+            drawn = generator.choices(self.groups, [len(group) for group in self.groups], k=PROPERTIES)
+            groups = [generator.sample(group, min(PAIRS, len(group))) for group in drawn]
+            pairs = [pair for group in groups for pair in permutations(group, 2) if _differ(*pair)]
+        names = list(dict.fromkeys(name for group in groups for fact in group for name in fact[1:]))
+        place, asked = {name: at for at, name in enumerate(names)}, {fact for _, fact in pairs}
+        rows = torch.tensor([[place[name] for name in (*a[1:], *b[1:])] for a, b in pairs])
+        analogies = torch.cat([rows, rows[:, [1, 0, 3, 2]]])
+        objects = {fact: torch.tensor([(*fact[:2], name) in self.known for name in names]) for fact in asked}
+        subjects = {fact: torch.tensor([(fact[0], name, fact[2]) in self.known for name in names]) for fact in asked}
+        wrong = ~torch.stack([right[fact] for right in (objects, subjects) for _, fact in pairs])
+        wrong.scatter_(1, analogies, False)
+        entities, language = [self.facts.entities[name] for name in names], self.languages[step % len(self.languages)]
+        odds = wrong + 1e-9
+        if self.options.negatives == "type":  # any wrong entity serves where none shares a type with the answer
+            alike = torch.tensor([[not set(a.types).isdisjoint(b.types) for b in entities] for a in entities])
+            odds = odds + 1e6 * (wrong & alike[analogies[:, 3]])
+        chance = torch.Generator().manual_seed(generator.getrandbits(32))
+        negatives = odds.multinomial(NEGATIVES, replacement=True, generator=chance)
+        return Lesson(
+            [entity.text(language, self.options.entities) for entity in entities], analogies, wrong, negatives
+        )
+
+
+def _differ(first: Fact, second: Fact) -> bool:
+    return len({*first[1:], *second[1:]}) == 4
