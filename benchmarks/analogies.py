@@ -1,0 +1,173 @@
+"""The figures of docs/analogies.md: grounding multilingual BERT, its losses, probes and speed. About an hour.
+
+    python benchmarks/analogies.py DATA [TABLE...]
+
+DATA holds `analogies/` and `transfer/`. A TABLE is main, losses, probes, danish or speed; by default all are made.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+from command import DISTILGPT2, WORK, kept, lmgraft, print_header, print_row
+
+from lmgraft import GroundOptions
+from lmgraft.grounding.facts import load_facts
+from lmgraft.grounding.job import top_layers
+from lmgraft.grounding.lessons import Lessons
+from lmgraft.grounding.losses import Lesson, analogy_loss
+from lmgraft.models.states import load_states
+from lmgraft.training.run import silent, start_run
+
+MBERT = "google-bert/bert-base-multilingual-cased"
+FACTS, GROUNDED = WORK / "analogies", WORK / "analogies-grounded"
+MINUTES, SHORT_STEPS, THREE = 20, 90, "en,es,fr"  # these have aliases
+KEYS = ["p_at_1", "filtered_p_at_1", "p_at_10", "mrr", "translated_p_at_1", "overlap_p_at_1", "most_common_p_at_1"]
+KEYS += ["subject_p_at_1", "subject_filtered_p_at_1"]
+RECIPES = {
+    "softmax": [],
+    "softmax-alias": ["--entities", "alias"],
+    "contrastive-random": ["--loss", "contrastive"],
+    "contrastive-type": ["--loss", "contrastive", "--negatives", "type"],
+    "explicit": ["--loss", "explicit"],
+}
+
+
+def row(name: str, *arguments: object) -> dict:
+    return kept(f"analogies-{name}", partial(lmgraft, *arguments))
+
+
+def scored(name: str, model: object, *flags: object) -> dict:
+    return row(f"{name}-scores", "analogies", "evaluate", model, FACTS, *flags)
+
+
+def whole(data: Path) -> None:
+    print(row("ground", "analogies", "ground", MBERT, FACTS, "--minutes", MINUTES, "--out", GROUNDED, "--overwrite"))
+    for name, model in (("before", MBERT), ("after", GROUNDED)):
+        result = scored(name, model, "--out", WORK / f"analogies-{name}", "--overwrite")
+        print_header(name, *KEYS)
+        for group, own in ({"all": result} | result["languages"] | result["distances"]).items():
+            print_row(group, *(own[key] for key in KEYS))
+        print(result["hypothesis"]["verdict"])
+        print({key: result[key] for key in ("analogies", "encoding_seconds", "scoring_seconds", "peak_gigabytes")})
+
+
+def losses(data: Path) -> None:
+    print_header("Model", *KEYS, "Mean cosine", "Collapsed")
+    three, out = ["--languages", THREE], WORK / "analogies-short"
+    for name, flags in RECIPES.items():
+        made = row(
+            name,
+            "analogies",
+            "ground",
+            MBERT,
+            FACTS,
+            *three,
+            *flags,
+            "--steps",
+            SHORT_STEPS,
+            "--out",
+            out,
+            "--overwrite",
+        )
+        result = scored(name, out, *three, "--ungrounded", out)  # this table has no distances
+        print_row(name, *(result[key] for key in KEYS), made["last"]["similarity"], made["collapsed"])
+    others = {"ungrounded": [MBERT, *three], "ungrounded-alias": [MBERT, *three, "--entities", "alias"]}
+    others |= {
+        f"vectors-{each}": [data / f"transfer/vectors/{each}.vec.gz", "--languages", each] for each in ("en", "fr")
+    }
+    for name, arguments in others.items():
+        result = scored(name, *arguments)
+        print_row(name, *(result[key] for key in KEYS), f"coverage {result['coverage']:.2f}", "")
+
+
+def print_probes(models: list[dict]) -> None:
+    print_header("Task", "Test", *(Path(model["model"]).name for model in models))
+    for task in filter(models[0].get, ("tatoeba", "ner", "pos")):
+        for name in models[0][task]["tests"]:
+            print_row(task, name, *(model[task]["tests"][name] for model in models))
+        print_row(task, "mean", *(model[task]["mean"] for model in models))
+
+
+def probes(data: Path) -> None:
+    tagged = data / "transfer"
+    flags = ["--tatoeba", data / "analogies/tatoeba", "--ner-train", tagged / "uner/en_ewt-ud-dev.iob2.gz"]
+    flags += [f"--ner-test={tagged}/uner/{name}-ud-test.iob2.gz" for name in ("da_ddt", "de_pud", "sv_pud")]
+    flags += ["--pos-train", tagged / "ud/en_ewt-ud-dev.conllu.gz"]
+    flags += [f"--pos-test={tagged}/{name}-ud-test.conllu.gz" for name in ("ud/da_ddt", "pud/fi_pud", "pud/fr_pud")]
+    models = {"before": MBERT, "after": GROUNDED}
+    print_probes([row(f"probe-{name}", "probe", model, *flags)["models"][0] for name, model in models.items()])
+
+
+def danish(data: Path) -> None:
+    out, corpus = WORK / "analogies-danish", data / "transfer/europarl/da.train.txt.gz"
+    row("transfer", "transfer", DISTILGPT2, corpus, "--minutes", 3, "--no-report", "--out", out, "--overwrite")
+    train, test = (data / f"transfer/ud/da_ddt-ud-{part}.conllu.gz" for part in ("dev", "test"))
+    print_probes(row("probe-danish", "probe", DISTILGPT2, out, "--pos-train", train, "--pos-test", test)["models"])
+
+
+def training_speed() -> dict:
+    """Analogies a second, forward and backward, beside 32 analogies a step with four texts each."""
+    options = GroundOptions(steps=0)
+    run, facts = start_run(options, started=time.monotonic(), progress=silent), load_facts(FACTS)
+    model, lessons = load_states(MBERT, run.device), Lessons(facts, facts.languages, options)
+    top_layers(model.network, None)
+
+    def apart(lesson: Lesson) -> Lesson:
+        rows = lesson.analogies[torch.randperm(len(lesson.analogies) // 2)[:32]]
+        own = torch.arange(rows.numel()).view(-1, 4)
+        texts = [lesson.texts[at] for at in rows.flatten()]
+        return replace(lesson, texts=texts, analogies=torch.cat([own, own[:, [1, 0, 3, 2]]]))
+
+    def rate(change: Callable[[Lesson], Lesson]) -> float:
+        count, start = 0, time.perf_counter()
+        for lesson in (change(lessons[step]) for step in range(6)):
+            with run.autocast():
+                loss = analogy_loss(model.means(model.ids(lesson.texts)), lesson, "explicit")
+            loss.backward()
+            count += len(lesson.analogies) // 2
+        return count / (time.perf_counter() - start)
+
+    return {"apart": max(rate(apart), rate(apart)), "shared": rate(lambda lesson: lesson)}
+
+
+def extraction(size: int) -> dict:
+    """Of a generated dump, in which each entity has a `mul` label and five facts."""
+    path = WORK / "analogies-dump.json"
+    with path.open("w") as file:
+        for number in range(size):
+            values = {f"P{name}": {"id": f"Q{number * name % size}"} for name in (17, 19, 20, 27, 30)}
+            claims = {
+                k: [{"mainsnak": {"datavalue": {"type": "wikibase-entityid", "value": v}}}] for k, v in values.items()
+            }
+            item = {"id": f"Q{number}", "labels": {"mul": {"value": f"thing {number}"}}, "claims": claims}
+            file.write((",\n" if number else "[\n") + json.dumps(item))
+        file.write("\n]\n")
+    start = time.monotonic()
+    result = lmgraft("analogies", "extract", path, "--pairs", 500, "--out", WORK / "analogies-dump", "--overwrite")
+    return {"bytes": path.stat().st_size, "seconds": time.monotonic() - start, "gigabytes": result["peak_gigabytes"]}
+
+
+def speed(data: Path) -> None:
+    for size in (50_000, 500_000):
+        print(size, kept(f"analogies-dump-{size}", partial(extraction, size)))
+    print(kept("analogies-speed", training_speed))
+
+
+def main() -> None:
+    data, tables = (
+        Path(sys.argv[1]),
+        {"main": whole} | {each.__name__: each for each in (probes, losses, danish, speed)},
+    )
+    row("extract", "analogies", "extract", data / "analogies/facts.jsonl.gz", "--out", FACTS, "--overwrite")
+    for name in sys.argv[2:] or tables:
+        tables[name](data)
+
+
+if __name__ == "__main__":
+    main()
