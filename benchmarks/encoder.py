@@ -211,7 +211,7 @@ def main() -> None:
     test = read_tagged(data / "conll2000-test.txt.gz")
     print_header("Tagger", "F1", "seqeval's", "With typing errors", "Lost", "Seconds")
     for name, make in taggers.items():
-        print_row(name, *(f"{each:.4f}" for each in kept(f"encoder-{name}", partial(scored, make, test)).values()))
+        print_row(name, *(f"{each:.4f}" for each in kept(f"encoder-tag-{name}", partial(scored, make, test)).values()))
     files = ["--train", data / "wsd/semcor-part.data.xml.gz", "--test", data / "wsd/ALL.data.xml.gz"]
     files += ["--wordnet", folder / "corpora/wordnet"]
     print_header("Senses", "Set", "F1", "Most frequent sense")
