@@ -61,3 +61,12 @@ def test_only_a_recurrent_tagger_learns_tags_that_depend_on_the_next_word(width,
     vectors = list(torch.eye(4).repeat(1, 4)[words])
     tagger = fit_tagger(vectors[:200], tags[:200], Run(steps=300), width=width, crf=crf)
     assert (score_tags(tags[200:], tagger.tag(vectors[200:])).accuracy > 0.9) == learns
+
+
+def test_a_linear_tagger_does_not_scatter_a_rare_tag_over_unseen_words():
+    vectors = torch.randn(300, 10, 768, generator=torch.Generator().manual_seed(0))
+    names = torch.rand(300, 10, generator=torch.Generator().manual_seed(1)) < 0.04
+    vectors[names, :100] += 1
+    tags = [["B-PER" if name else "O" for name in row] for row in names.tolist()]
+    tagger = fit_tagger(list(vectors[:200]), tags[:200], Run(), width=0, crf=False)
+    assert score_tags(tags[200:], tagger.tag(list(vectors[200:]))).f1 > 0.9

@@ -18,7 +18,7 @@ from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
 BATCH_WORDS, PASSES, FEWEST_STEPS = 640, 12, 200
-LEARNING_RATE, DROPOUT = 3e-3, 0.3
+LEARNING_RATE, LINEAR_RATE, DROPOUT = 3e-3, 1e-2, 0.3
 MOST_VALIDATION = 500  # sentences
 
 # Gives the vectors of some sentences, one (words, dimensions) each.
@@ -92,6 +92,9 @@ def fit_tagger(
         spread = sample.std(0, correction=0)
         tagger.centre.copy_(sample.mean(0))
         tagger.spread.copy_(spread.clamp(min=max(0.5 * float(spread.median()), 1e-6)))
+    if not width:  # On centred vectors only the bias can tell that a tag is common, and it learns too slowly for that.
+        nn.init.zeros_(tagger.head.weight)
+        tagger.head.bias.data.copy_(torch.cat(right).bincount().log())
 
     def loss(_: nn.Module, batch: list[int]) -> Tensor:
         return tagger.loss(vectors([sentences[at] for at in batch]), [right[at] for at in batch]) / BATCH_WORDS
@@ -104,7 +107,7 @@ def fit_tagger(
     whole = nn.ModuleList([tagger, *([below] if below else [])])
     schedule = Schedule(
         stage="Training the tagger",
-        groups=[Group(list(whole.parameters()), LEARNING_RATE, 0.05)],
+        groups=[Group(list(whole.parameters()), LEARNING_RATE if width else LINEAR_RATE, 0.05)],
         passes=max(PASSES, FEWEST_STEPS / len(groups)),
         largest_gradient=1.0,
     )
