@@ -71,6 +71,7 @@ __all__ = [
     "clean_mail",
     "compare_texts",
     "compare_varieties",
+    "copy_samples",
     "disambiguate",
     "draft_mailbox",
     "draft_reply",
@@ -94,6 +95,7 @@ __all__ = [
     "scan_verses",
     "score_ratings",
     "tag",
+    "track",
     "train",
     "train_attribute",
     "train_encoder",
@@ -142,6 +144,8 @@ _HOMES = {
     "translate_words": "api.vectors",
     "AlignOptions": "vectors.options",
     "TrainVectorsOptions": "vectors.options",
+    "track": "api.tracking",
+    "copy_samples": "api.samples",
     "train": "api.train",
     "TrainOptions": "ladder.options",
     "TrainResult": "ladder.options",
@@ -229,6 +233,8 @@ if TYPE_CHECKING:
     from lmgraft.api.reply_learning import learn_replies
     from lmgraft.api.reply_mailbox import draft_mailbox
     from lmgraft.api.reply_scoring import evaluate_replies
+    from lmgraft.api.samples import copy_samples
+    from lmgraft.api.tracking import track
     from lmgraft.api.train import train
     from lmgraft.api.transfer import forecast_transfer, transfer
     from lmgraft.api.varieties import compare_varieties

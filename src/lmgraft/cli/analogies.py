@@ -14,6 +14,7 @@ from lmgraft.cli.common import (
     Overwrite,
     Seed,
     Steps,
+    Track,
     figure,
     listed,
     print_json,
@@ -161,6 +162,7 @@ def ground(
     device: Device = GroundOptions.device,
     precision: Arithmetic = GroundOptions.precision,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Train an encoder on the analogies. The result loads with AutoModel and with sentence-transformers.
@@ -182,7 +184,9 @@ def ground(
         device=device,
         precision=precision,
     )
-    result = lmgraft.ground(model, data, out=out, options=options, overwrite=overwrite, progress=True)
+    result = lmgraft.track(lmgraft.ground, track)(
+        model, data, out=out, options=options, overwrite=overwrite, progress=True
+    )
     print_warnings(result.warnings)
     if as_json:
         print_json(result)

@@ -17,6 +17,7 @@ from lmgraft.cli.common import (
     Seed,
     Steps,
     TextField,
+    Track,
     TrustRemoteCode,
     print_json,
     print_text,
@@ -39,6 +40,7 @@ def train(
     precision: Arithmetic = TrainAttributeOptions.precision,
     overwrite: Overwrite = False,
     trust_remote_code: TrustRemoteCode = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Fit a classifier on a frozen model's hidden states, for `generate --toward DIR:LABEL`.
@@ -47,7 +49,7 @@ def train(
     Example:
       lmgraft attribute train distilbert/distilgpt2 reviews.tsv --out sentiment
     """
-    result = lmgraft.train_attribute(
+    result = lmgraft.track(lmgraft.train_attribute, track)(
         model,
         labelled,
         out=out,

@@ -22,6 +22,7 @@ Minutes = Annotated[
 Steps = Annotated[int | None, typer.Option(help="Training steps; such a run repeats exactly.")]
 Arithmetic = Annotated[Precision, typer.Option(case_sensitive=False, help="Of training; auto takes the faster.")]
 Paragraphs = Annotated[bool, typer.Option("--paragraphs", help="Empty lines part the texts, and not every line end.")]
+Track = Annotated[str | None, typer.Option(metavar="URI", help="Log the run to MLflow, as in sqlite:///mlflow.db.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -14,6 +14,7 @@ from lmgraft.cli.common import (
     Seed,
     Steps,
     TextField,
+    Track,
     figure,
     listed,
     print_json,
@@ -49,6 +50,7 @@ def train(
     precision: Arithmetic = TrainEncoderOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Learn to read words from their characters, and to predict each from the words around it.
@@ -60,7 +62,7 @@ def train(
     options = TrainEncoderOptions(
         size=size, tokenized=tokenized, minutes=minutes, steps=steps, seed=seed, device=device, precision=precision
     )
-    result = lmgraft.train_encoder(
+    result = lmgraft.track(lmgraft.train_encoder, track)(
         corpus, out=out, options=options, text_field=text_field, overwrite=overwrite, progress=True
     )
     if as_json:
@@ -143,6 +145,7 @@ def tag(
     device: Device = TagOptions.device,
     precision: Arithmetic = TagOptions.precision,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Train a tagger of chunks, names or parts of speech on the encoder's vectors, score it, and apply it.
@@ -163,7 +166,7 @@ def tag(
         device=device,
         precision=precision,
     )
-    result = lmgraft.tag(
+    result = lmgraft.track(lmgraft.tag, track)(
         model, train=train, test=test, apply=apply, out=out, options=options, overwrite=overwrite, progress=True
     )
     print_warnings(result.warnings)

@@ -7,7 +7,17 @@ import typer
 
 import lmgraft
 from lmgraft.api.evaluate import EvaluateOptions
-from lmgraft.cli.common import Device, Json, TextField, TrustRemoteCode, figure, print_json, print_table, print_text
+from lmgraft.cli.common import (
+    Device,
+    Json,
+    TextField,
+    Track,
+    TrustRemoteCode,
+    figure,
+    print_json,
+    print_table,
+    print_text,
+)
 
 
 def evaluate(
@@ -19,6 +29,7 @@ def evaluate(
     device: Device = EvaluateOptions.device,
     text_field: TextField = None,
     trust_remote_code: TrustRemoteCode = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Score models on a text, in bits per byte.
@@ -28,7 +39,7 @@ def evaluate(
       lmgraft evaluate da-model distilbert/distilgpt2 --text da.test.txt
     """
     options = EvaluateOptions(context=context, device=device)
-    result = lmgraft.evaluate(
+    result = lmgraft.track(lmgraft.evaluate, track)(
         models, text, options=options, text_field=text_field, trust_remote_code=trust_remote_code, progress=True
     )
     for score in result.results:

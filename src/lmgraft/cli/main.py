@@ -15,12 +15,13 @@ from lmgraft.cli.evaluate import evaluate
 from lmgraft.cli.export import export
 from lmgraft.cli.generate import generate
 from lmgraft.cli.probe import probe
+from lmgraft.cli.samples import samples
 from lmgraft.cli.train import train
 from lmgraft.cli.transfer import transfer
 from lmgraft.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (transfer, evaluate, generate, export, train, compare_texts, probe):
+for command in (transfer, evaluate, generate, export, train, compare_texts, probe, samples):
     app.command(no_args_is_help=True)(command)
 app.add_typer(analogies.app, name="analogies")
 app.add_typer(attribute.app, name="attribute")

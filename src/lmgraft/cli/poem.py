@@ -15,6 +15,7 @@ from lmgraft.cli.common import (
     Seed,
     Steps,
     TextField,
+    Track,
     print_json,
     print_table,
     print_text,
@@ -72,6 +73,7 @@ def train(
     precision: Arithmetic = TrainPoetOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Train a model of syllables, from general text to the poet.
@@ -83,7 +85,7 @@ def train(
     options = TrainPoetOptions(
         language=language, minutes=minutes, steps=steps, seed=seed, device=device, precision=precision
     )
-    result = lmgraft.train_poet(
+    result = lmgraft.track(lmgraft.train_poet, track)(
         corpora,
         out=out,
         valid=valid or (),

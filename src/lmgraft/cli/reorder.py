@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 import lmgraft
-from lmgraft.cli.common import Device, Json, Overwrite, Seed, Steps, TextField, print_json, print_table, print_text
+from lmgraft.cli.common import (
+    Device,
+    Json,
+    Overwrite,
+    Seed,
+    Steps,
+    TextField,
+    Track,
+    print_json,
+    print_table,
+    print_text,
+)
 from lmgraft.training.options import Precision, TrainingOptions
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Learn a language's word order, and apply it.")
@@ -36,6 +47,7 @@ def train(
     ] = TrainingOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Learn to restore shuffled sentences or, with --aligned, to turn the source's word order into the target's.
@@ -45,7 +57,7 @@ def train(
       lmgraft reorder train fr.txt --minutes 2 --out fr-order
       lmgraft reorder train fr.txt --aligned en-fr.tsv --minutes 2 --out en-fr-order
     """
-    result = lmgraft.train_reorderer(
+    result = lmgraft.track(lmgraft.train_reorderer, track)(
         corpus or (),
         out=out,
         aligned=aligned,

@@ -14,6 +14,7 @@ from lmgraft.cli.common import (
     Overwrite,
     Seed,
     Steps,
+    Track,
     TrustRemoteCode,
     figure,
     print_json,
@@ -200,6 +201,7 @@ def learn(
     precision: Arithmetic = LearnOptions.precision,
     overwrite: Overwrite = False,
     trust_remote_code: TrustRemoteCode = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Learn from sent replies in which order to ask, and in which words.
@@ -218,7 +220,7 @@ def learn(
         device=device,
         precision=precision,
     )
-    result = lmgraft.learn_replies(
+    result = lmgraft.track(lmgraft.learn_replies, track)(
         mailbox,
         out=out,
         rules=rules,

@@ -15,6 +15,7 @@ from lmgraft.cli.common import (
     Seed,
     Steps,
     TextField,
+    Track,
     print_json,
     print_text,
     print_warnings,
@@ -63,6 +64,7 @@ def train(
     precision: Arithmetic = TrainOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Train an n-gram, feed-forward, LSTM or transformer model from nothing.
@@ -92,7 +94,7 @@ def train(
         device=device,
         precision=precision,
     )
-    result = lmgraft.train(
+    result = lmgraft.track(lmgraft.train, track)(
         kind,
         corpus,
         out=out,

@@ -16,6 +16,7 @@ from lmgraft.cli.common import (
     Seed,
     Steps,
     TextField,
+    Track,
     TrustRemoteCode,
     print_json,
     print_table,
@@ -97,6 +98,7 @@ def transfer(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint of this command.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, time and memory; save nothing.")] = False,
     trust_remote_code: TrustRemoteCode = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Turn a pretrained model into a model of a corpus's language.
@@ -144,7 +146,7 @@ def transfer(
         return
     if out is None:
         raise InputError("--out is missing; name the folder to write.")
-    result = lmgraft.transfer(
+    result = lmgraft.track(lmgraft.transfer, track)(
         model,
         corpus,
         out=out,

@@ -15,6 +15,7 @@ from lmgraft.cli.common import (
     Seed,
     Steps,
     TextField,
+    Track,
     print_json,
     print_table,
     print_text,
@@ -49,6 +50,7 @@ def compare(
     precision: Arithmetic = CompareVarietiesOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Train a model on each variety, and read distances from how surprised each is by the others.
@@ -69,7 +71,7 @@ def compare(
         device=device,
         precision=precision,
     )
-    result = lmgraft.compare_varieties(
+    result = lmgraft.track(lmgraft.compare_varieties, track)(
         inputs,
         by=by,
         out=out,
@@ -101,6 +103,7 @@ def train(
     seed: Seed = TrainIdentifierOptions.seed,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Learn to tell the varieties apart.
@@ -110,7 +113,7 @@ def train(
       lmgraft varieties train news.tsv --by 2 --out news-identifier
     """
     options = TrainIdentifierOptions(minutes=minutes, steps=steps, seed=seed)
-    result = lmgraft.train_identifier(
+    result = lmgraft.track(lmgraft.train_identifier, track)(
         inputs, out=out, by=by, options=options, text_field=text_field, overwrite=overwrite, progress=True
     )
     print_warnings(result.warnings)

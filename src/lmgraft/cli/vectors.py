@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from lmgraft.api.vectors import align_vectors, evaluate_alignment, train_vectors, translate_words
-from lmgraft.cli.common import Json, Seed, TextField, print_json, print_table, print_text, print_warnings
+import lmgraft
+from lmgraft.api.vectors import align_vectors, evaluate_alignment, translate_words
+from lmgraft.cli.common import Json, Seed, TextField, Track, print_json, print_table, print_text, print_warnings
 from lmgraft.training.options import Precision
 from lmgraft.vectors.options import AlignOptions, Kind, Method, Retrieval, TrainVectorsOptions
 
@@ -38,6 +39,7 @@ def train(
     ] = TrainVectorsOptions.precision,
     text_field: TextField = None,
     overwrite: Overwrite = False,
+    track: Track = None,
     as_json: Json = False,
 ) -> None:
     """Train word vectors on a corpus.
@@ -57,7 +59,9 @@ def train(
         device=device,
         precision=precision,
     )
-    result = train_vectors(corpus, out=out, options=options, text_field=text_field, overwrite=overwrite, progress=True)
+    result = lmgraft.track(lmgraft.train_vectors, track)(
+        corpus, out=out, options=options, text_field=text_field, overwrite=overwrite, progress=True
+    )
     print_warnings(result.warnings)
     if as_json:
         print_json(result)

@@ -16,6 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 from lmgraft.errors import InputError
 from lmgraft.training.averaging import Average
 from lmgraft.training.checkpoints import Checkpoints
+from lmgraft.training.curves import Curve
 from lmgraft.training.history import History, Point
 from lmgraft.training.run import Run
 from lmgraft.training.sharding import local
@@ -84,7 +85,8 @@ def fit(
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     trained = [parameter for group in schedule.groups for parameter in group.parameters]
     mean = Average(trained if schedule.averaged else [])
-    replica, judge = run.team.replicate(module, run.device), _Judge(module, trained, mean, validate, run)
+    curve = run.tracker(schedule.stage)
+    replica, judge = run.team.replicate(module, run.device), _Judge(module, trained, mean, validate, curve, run)
     if checkpoints:
         checkpoints.tensors |= _state(trained, judge.best, optimizer)
 
@@ -130,6 +132,7 @@ def fit(
             mean.update()
             optimizer.zero_grad()
             history.step += 1
+            curve("loss", history.step, latest)
             average = latest if average is None else 0.9 * average + 0.1 * latest
             run.progress(schedule.stage, done, f"loss {average:.2f}")
         else:
@@ -210,9 +213,16 @@ class _Judge:
 
     @torch.no_grad()
     def __init__(
-        self, module: nn.Module, trained: list[Tensor], mean: Average, validate: Callable[[], float], run: Run
+        self,
+        module: nn.Module,
+        trained: list[Tensor],
+        mean: Average,
+        validate: Callable[[], float],
+        curve: Curve,
+        run: Run,
     ) -> None:
         self.module, self.trained, self.mean, self.validate, self.run = module, trained, mean, validate, run
+        self.curve = curve
         self.best = [local(parameter).to("cpu", copy=True) for parameter in trained]
 
     @torch.no_grad()
@@ -232,6 +242,7 @@ class _Judge:
             history.caution /= 2
         self.mean.swap()
         history.points.append(Point(history.step, self.run.seconds_used, value))
+        self.curve("validation", history.step, value)
         history.validation_seconds = time.monotonic() - start
 
     @torch.no_grad()

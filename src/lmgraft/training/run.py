@@ -1,4 +1,4 @@
-"""What one command's stages share: the budget, the seed, the device and the progress display."""
+"""What one command's stages share: the budget, the seed, the device, the progress display and the tracker."""
 
 import time
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Self
 
 import torch
 
+from lmgraft.training.curves import TRACKER, Tracker
 from lmgraft.training.hardware import choose_device, choose_precision
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.training.options import TrainingOptions
@@ -31,6 +32,7 @@ class Run:
     steps: int | None = None
     started: float = field(default_factory=time.monotonic)
     progress: Progress = silent
+    tracker: Tracker = field(default_factory=TRACKER.get)
     team: Team = field(default_factory=Team)
 
     @property
