@@ -22,8 +22,26 @@ def test_the_manifest_records_options_inputs_versions_and_files(tmp_path):
         "source": "gpt2",
         "options": {"seed": 3, "test": str(corpus)},
         "inputs": [{"name": "corpus.txt", "sha256": SHA256_OF_ABC}],
+        "models": [],
         "files": ["lmgraft.json", "plots/loss.svg"],
     }
+
+
+def test_a_local_model_is_recorded_by_its_hashes_and_a_cached_one_by_its_commit(tmp_path, monkeypatch):
+    commit, cached = "0123456789" * 4, tmp_path / "cache/models--owner--model"
+    for name, text in {
+        cached / "refs/main": commit,
+        cached / f"snapshots/{commit}/config.json": "{}",
+        tmp_path / "local/weights": "abc",
+    }.items():
+        name.parent.mkdir(parents=True)
+        name.write_text(text)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
+    write_manifest(tmp_path, kind="test", options={}, inputs=[], models=[tmp_path / "local", None, "owner/model"])
+    assert read_manifest(tmp_path)["models"] == [
+        {"name": str(tmp_path / "local"), "files": [{"name": "weights", "sha256": SHA256_OF_ABC}]},
+        {"name": "owner/model", "revision": commit},
+    ]
 
 
 def test_a_folder_without_a_manifest_has_none(tmp_path):

@@ -114,7 +114,7 @@ def evaluate_analogies(
 
     with staged_output(Path(out), overwrite=overwrite) as stage:
         (stage.folder / REPORT).write_text(page(result), encoding="utf-8")
-        write_manifest(stage.folder, kind="analogy-report", options=asdict(options), inputs=_files(data), model=name)
+        write_manifest(stage.folder, kind="analogy-report", options=asdict(options), inputs=_files(data), models=[name])
     return replace(result, report=str(Path(out, REPORT)))
 
 
@@ -185,7 +185,9 @@ def ground(
         done = job.ground(states, lessons, exam, options, run.reserve(SAVING_SECONDS))
         job.save(states, stage.folder)
         source = str(Path(name).resolve()) if Path(name).exists() else name
-        write_manifest(stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), source=source)
+        write_manifest(
+            stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), models=[name], source=source
+        )
     before, last, best = done.standings[0], done.standings[-1], max(done.standings, key=lambda each: each.mrr)
     if collapsed := 1 - last.similarity < COLLAPSE * (1 - before.similarity):
         warnings.append(

@@ -71,7 +71,7 @@ def tag(
         with staged_output(Path(out), overwrite=overwrite) as stage:
             save_encoder(trained, stage.folder)
             tagger.save(stage.folder)
-            write_manifest(stage.folder, kind=TAGGER, options=asdict(options), inputs=inputs)
+            write_manifest(stage.folder, kind=TAGGER, options=asdict(options), inputs=inputs, models=[model])
     given = zip(text, tagger.tag(text), strict=True)
     return TagResult(
         out=None if out is None else str(out),

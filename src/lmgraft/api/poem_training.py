@@ -96,7 +96,7 @@ def train_poet(
             )
         save_poet(poet, stage.folder)
         settings = {"from": start_from, "text_field": text_field, **asdict(options)}
-        write_manifest(stage.folder, kind="poem train", options=settings, inputs=inputs)
+        write_manifest(stage.folder, kind="poem train", options=settings, inputs=inputs, models=[start_from])
     return TrainPoetResult(
         out=str(out),
         language=language,

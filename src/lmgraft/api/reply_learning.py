@@ -80,7 +80,10 @@ def learn_replies(
             model = load_pretrained(options.model, device=run.device, trust_remote_code=trust_remote_code)
             words = fit_style(model, lessons.sentences, stage.folder / STYLE, run)
         inputs = [path for path in [*paths, *map(Path, filter(None, [rules]))] if path.is_file()]
-        write_manifest(stage.folder, kind=KIND, options=asdict(options), inputs=inputs, house_leads=words)
+        models = [options.encoder, options.model if options.style else None]
+        write_manifest(
+            stage.folder, kind=KIND, options=asdict(options), inputs=inputs, models=models, house_leads=words
+        )
     return LearnResult(
         out=str(out),
         choices=len(lessons.choices),

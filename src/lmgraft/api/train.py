@@ -59,7 +59,7 @@ def train(
         material = tokenise(training, validation, blueprint, earlier, options, run)
         fitted = fit_and_save(blueprint, material, options, run, stage.folder)
         settings = {"from": earlier, "text_field": text_field, **asdict(options)}
-        write_manifest(stage.folder, kind=f"train {kind}", options=settings, inputs=inputs)
+        write_manifest(stage.folder, kind=f"train {kind}", options=settings, inputs=inputs, models=[earlier])
     return TrainResult(
         out=str(out),
         model=fitted.blueprint,

@@ -162,6 +162,7 @@ def _describe(stage: Stage, request: Request, order: Order, result: TransferResu
         kind="transfer",
         options={"model": request.model, "text_field": order.texts.text_field, **asdict(request.options)},
         inputs=[*order.texts.paths, *(path for test in order.tests for path in test.paths)],
+        models=[request.model],
         plan=asdict(result.plan),
         unfinished=stage.unfinished,
     )

@@ -19,7 +19,13 @@ _LIBRARIES = ("lmgraft", "torch", "transformers", "tokenizers", "peft", "acceler
 
 
 def write_manifest(
-    folder: Path, *, kind: str, options: Mapping[str, Any], inputs: Iterable[Path], **extra: Any
+    folder: Path,
+    *,
+    kind: str,
+    options: Mapping[str, Any],
+    inputs: Iterable[Path],
+    models: Iterable[str | os.PathLike[str] | None] = (),
+    **extra: Any,
 ) -> None:
     """Call it last: a file that comes later counts as the user's. Values that JSON lacks are saved as strings."""
     manifest = {
@@ -28,7 +34,8 @@ def write_manifest(
         "kind": kind,
         "options": dict(options),
         "versions": _versions(),
-        "inputs": [{"name": path.name, "sha256": sha256(path)} for path in inputs],
+        "inputs": _hashes(inputs),
+        "models": [_model(os.fspath(name)) for name in models if name],
         "files": sorted({*list_files(folder), MANIFEST}),
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, default=str) + "\n", encoding="utf-8")
@@ -55,6 +62,21 @@ def list_files(folder: Path) -> list[str]:
     """Every file and link below the folder, as a relative path with forward slashes."""
     paths = (Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
     return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_symlink() or not path.is_dir())
+
+
+def _hashes(paths: Iterable[Path]) -> list[dict[str, str]]:
+    return [{"name": path.name, "sha256": sha256(path)} for path in paths]
+
+
+def _model(name: str) -> dict[str, Any]:
+    """A local model by the hashes of its files, and one from the hub by its commit."""
+    if (path := Path(name)).exists():
+        return {"name": name, "files": _hashes(filter(Path.is_file, [path, *sorted(path.glob("*"))]))}
+
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    return {"name": name, "revision": Path(config).parent.name if isinstance(config, str) else None}
 
 
 def _versions() -> dict[str, str]:
