@@ -69,7 +69,7 @@ def extract(
 
     \b
     Example:
-      lmgraft analogies extract latest-all.json.bz2 --properties P17,P36 --out analogies
+      lmgraft analogies extract facts.jsonl --languages da,de,en --out analogies
     """
     options = ExtractAnalogiesOptions(
         languages=listed(languages.lower()), properties=listed(properties.upper()), pairs=pairs, seed=seed
@@ -108,9 +108,9 @@ def evaluate(
     """Score the offset trick, beside two baselines that know nothing.
 
     \b
-    Examples:
+    Examples, after those of `analogies extract` and `vectors train`:
       lmgraft analogies evaluate google-bert/bert-base-multilingual-cased analogies --out before
-      lmgraft analogies evaluate en.vec questions-words.txt
+      lmgraft analogies evaluate da.vec da.analogies.txt
     """
     options = EvaluateAnalogiesOptions(
         languages=listed(languages.lower()), entities=entities, part=part, examples=examples, seed=seed, device=device
@@ -168,8 +168,8 @@ def ground(
     """Train an encoder on the analogies. The result loads with AutoModel and with sentence-transformers.
 
     \b
-    Example:
-      lmgraft analogies ground google-bert/bert-base-multilingual-cased analogies --minutes 20 --out grounded
+    Example, after that of `analogies extract`:
+      lmgraft analogies ground google-bert/bert-base-multilingual-cased analogies --minutes 2 --out grounded
     """
     options = GroundOptions(
         loss=loss,

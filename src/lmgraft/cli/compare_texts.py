@@ -20,8 +20,8 @@ def compare_texts(
     """Score texts against references: BLEU, ROUGE, embedding average and distinct-n.
 
     \b
-    Example:
-      lmgraft compare-texts --outputs written.txt --references wanted.txt --vectors es.vec
+    Example, after those of `vectors train`:
+      lmgraft compare-texts --outputs written.txt --references wanted.txt --vectors da.vec
     """
     result = lmgraft.compare_texts(outputs, references, vectors=vectors, text_field=text_field, paragraphs=paragraphs)
     if as_json:

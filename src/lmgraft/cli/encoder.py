@@ -57,7 +57,7 @@ def train(
 
     \b
     Example:
-      lmgraft encoder train en.txt --minutes 15 --out en-encoder
+      lmgraft encoder train en.txt --minutes 1 --out en-encoder
     """
     options = TrainEncoderOptions(
         size=size, tokenized=tokenized, minutes=minutes, steps=steps, seed=seed, device=device, precision=precision
@@ -95,9 +95,9 @@ def embed(
     """Write the vectors of a text, or list a word's neighbours, or fill a gap.
 
     \b
-    Examples:
-      lmgraft encoder embed en-encoder en.txt --kind word --out en.vec
-      lmgraft encoder embed en-encoder --neighbours goverment --fill "She __ the door ."
+    Examples, after that of `encoder train`:
+      lmgraft encoder embed en-encoder en.txt --kind word --out en-words.vec
+      lmgraft encoder embed en-encoder --neighbours buton --fill "She __ the door."
     """
     result = lmgraft.embed(
         model,
@@ -151,9 +151,9 @@ def tag(
     """Train a tagger of chunks, names or parts of speech on the encoder's vectors, score it, and apply it.
 
     \b
-    Examples:
-      lmgraft encoder tag en-encoder --train train.conll --test test.conll --out chunker
-      lmgraft encoder tag chunker --apply news.txt
+    Examples, after that of `encoder train`:
+      lmgraft encoder tag en-encoder --train en.train.iob2 --test en.test.iob2 --out tagger
+      lmgraft encoder tag tagger --apply questions.test.txt
     """
     options = TagOptions(
         features=listed(features.lower()),
@@ -202,8 +202,8 @@ def senses(
     """Tell word senses apart, with a linear SVM for each lemma.
 
     \b
-    Example:
-      lmgraft encoder senses en-encoder --train semcor.data.xml --test ALL.data.xml --out ALL.key
+    Example, after that of `encoder train`:
+      lmgraft encoder senses en-encoder --train senses/train.data.xml --test senses/test.data.xml --out test.key
     """
     result = lmgraft.disambiguate(
         model,

@@ -35,7 +35,7 @@ def evaluate(
     """Score models on a text, in bits per byte.
 
     \b
-    Example:
+    Example, after that of `transfer`:
       lmgraft evaluate da-model distilbert/distilgpt2 --text da.test.txt
     """
     options = EvaluateOptions(context=context, device=device)

@@ -23,8 +23,9 @@ def export(
     """Write a model for llama.cpp and Ollama.
 
     \b
-    Example:
-      lmgraft export da-model --gguf da.gguf
+    Examples:
+      lmgraft transfer HuggingFaceTB/SmolLM2-135M da.train.txt --minutes 2 --out da-smol
+      lmgraft export da-smol --gguf da.gguf
       ollama create danish -f da.Modelfile
     """
     options = ExportOptions(weights=weights)

@@ -61,9 +61,9 @@ def generate(
     """Let a model continue a prompt.
 
     \b
-    Examples:
-      lmgraft generate da-model --prompt "Hr. formand," --samples 3
-      lmgraft generate da-model --prompt "Hr. formand," --beams 4 --require fiskeri --stop .
+    Examples, after that of `transfer`:
+      lmgraft generate da-model --prompt "Det var en gang" --samples 3
+      lmgraft generate da-model --prompt "Det var en gang" --beams 4 --require skolen --stop .
     """
     options = GenerateOptions(
         samples=samples,

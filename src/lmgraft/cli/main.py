@@ -46,7 +46,10 @@ def lmgraft(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Take a pretrained language model to a new language, and measure whether it helped."""
+    """Take a pretrained language model to a new language, and measure whether it helped.
+
+    Each command's --help has an example, which runs in the folder that `lmgraft samples DIR` writes.
+    """
 
 
 def main() -> None:

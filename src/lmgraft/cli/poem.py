@@ -38,7 +38,7 @@ def scan(
 
     \b
     Example:
-      lmgraft poem scan canto.txt
+      lmgraft poem scan verse.txt
     """
     result = lmgraft.scan_verses(file, language=language, text_field=text_field)
     if as_json:
@@ -80,7 +80,7 @@ def train(
 
     \b
     Example:
-      lmgraft poem train prose.txt rime.txt commedia.txt --minutes 15 --out dante
+      lmgraft poem train prose.txt verse.txt --minutes 2 --out poet
     """
     options = TrainPoetOptions(
         language=language, minutes=minutes, steps=steps, seed=seed, device=device, precision=precision
@@ -132,9 +132,9 @@ def write(
     """Write poems.
 
     \b
-    Examples:
-      lmgraft poem write dante --tercets 10
-      lmgraft poem write dante --scheme "ABBA ABBA CDE CDE" --first-line "Quando la sera scende sopra il mare"
+    Examples, after that of `poem train`:
+      lmgraft poem write poet --tercets 3
+      lmgraft poem write poet --scheme "ABBA ABBA CDE CDE" --first-line "Quando la sera scende sopra il mare"
     """
     options = WritePoemsOptions(
         method=method,

@@ -31,7 +31,8 @@ def probe(
 
     \b
     Example:
-      lmgraft probe distilbert/distilgpt2 my-model --pos-train da-train.conllu --pos-test da-test.conllu
+      lmgraft probe distilbert/distilgpt2 google-bert/bert-base-multilingual-cased --tatoeba translations \\
+        --ner-train en.train.iob2 --ner-test da.test.iob2
     """
     result = lmgraft.probe(
         models,

@@ -33,7 +33,7 @@ def sheet(
 
     \b
     Example:
-      lmgraft rate sheet lstm.txt transfer.txt human.txt --criteria fluency,style --out sheet.csv
+      lmgraft rate sheet written.txt wanted.txt --criteria fluency,style --out sheet.csv
     """
     options = RatingSheetOptions(criteria=criteria or RatingSheetOptions.criteria, scale=scale, texts=texts, seed=seed)
     result = lmgraft.write_rating_sheet(
@@ -55,7 +55,7 @@ def score(
     """Give each system's mean marks with intervals, and the raters' agreement.
 
     \b
-    Example:
+    Example, after that of `rate sheet`:
       lmgraft rate score rater-1.csv rater-2.csv --key sheet.key.json
     """
     result = lmgraft.score_ratings(sheets, key=key)

@@ -54,8 +54,8 @@ def train(
 
     \b
     Examples:
-      lmgraft reorder train fr.txt --minutes 2 --out fr-order
-      lmgraft reorder train fr.txt --aligned en-fr.tsv --minutes 2 --out en-fr-order
+      lmgraft reorder train da.train.txt --minutes 1 --out da-order
+      lmgraft reorder train --aligned aligned.train.tsv --minutes 1 --out en-da-order
     """
     result = lmgraft.track(lmgraft.train_reorderer, track)(
         corpus or (),
@@ -91,8 +91,8 @@ def apply(
     """Print each sentence in its new order, then a tab and the permutation.
 
     \b
-    Example:
-      lmgraft reorder apply en-fr-order "La européenne union a une commune politique."
+    Example, after those of `reorder train`:
+      lmgraft reorder apply en-da-order "Nu vi køber en cykel."
     """
     result = lmgraft.reorder_sentences(model, sentences or (), text=text or (), text_field=text_field, device=device)
     if as_json:
@@ -115,9 +115,9 @@ def evaluate(
     """Score the order by Kendall's tau and BLEU, beside leaving it alone and a greedy bigram model.
 
     \b
-    Examples:
-      lmgraft reorder evaluate fr-order --text fr.test.txt
-      lmgraft reorder evaluate en-fr-order --aligned en-fr.test.tsv
+    Examples, after those of `reorder train`:
+      lmgraft reorder evaluate da-order --text da.test.txt
+      lmgraft reorder evaluate en-da-order --aligned aligned.test.tsv
     """
     result = lmgraft.evaluate_reorderer(
         model, text or (), aligned=aligned, text_field=text_field, seed=seed, device=device

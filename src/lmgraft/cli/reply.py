@@ -46,7 +46,7 @@ def clean(
 
     \b
     Example:
-      lmgraft reply clean message.eml
+      lmgraft reply clean reply/message.eml
     """
     from lmgraft.api.reply_clean import SEPARATOR, cleaned_texts
 
@@ -84,9 +84,9 @@ def draft(
 
     \b
     Examples:
-      lmgraft reply draft message.eml --rules rules.yaml --profile client.json --out draft.eml
-      lmgraft reply draft inbox.mbox --each --rules rules.yaml --me uw@example.com \\
-        --profiles clients.csv --match policy --out drafts
+      lmgraft reply draft reply/message.eml --rules reply/rules.yaml --profile reply/profile.yaml --out draft.eml
+      lmgraft reply draft reply/mail.mbox --each --rules reply/rules.yaml --me @example.org \\
+        --profiles reply/clients.csv --match policy --out drafts
     """
     options = DraftOptions(
         model=model,
@@ -171,7 +171,7 @@ def check_rules(
 
     \b
     Example:
-      lmgraft reply check-rules rules.yaml
+      lmgraft reply check-rules reply/rules.yaml
     """
     result = lmgraft.check_rules(rules, options=DraftOptions(entailment=entailment, encoder=encoder, device=device))
     if as_json:
@@ -208,7 +208,7 @@ def learn(
 
     \b
     Example:
-      lmgraft reply learn sent.mbox --rules rules.yaml --me uw@example.com --style --out house
+      lmgraft reply learn reply/mail.mbox --rules reply/rules.yaml --me @example.org --style --out house
     """
     options = LearnOptions(
         style=style,
@@ -263,7 +263,7 @@ def evaluate(
 
     \b
     Example:
-      lmgraft reply evaluate cases.jsonl --rules rules.yaml
+      lmgraft reply evaluate reply/cases.jsonl --rules reply/rules.yaml
     """
     options = DraftOptions(
         model=model,

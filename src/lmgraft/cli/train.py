@@ -71,9 +71,9 @@ def train(
 
     \b
     Examples:
-      lmgraft train ngram es.txt --out es-ngram
-      lmgraft train lstm es.txt --minutes 10 --out es-lstm
-      lmgraft train lstm poems.txt --from es-lstm --minutes 2 --out poem-lstm
+      lmgraft train ngram da.train.txt --out da-ngram
+      lmgraft train lstm da.train.txt --minutes 2 --out da-lstm
+      lmgraft train lstm nb.txt --from da-lstm --minutes 1 --out nb-lstm
     """
     options = TrainOptions(
         unit=unit,

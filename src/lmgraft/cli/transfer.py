@@ -105,7 +105,10 @@ def transfer(
 
     \b
     Example:
-      lmgraft transfer distilbert/distilgpt2 da.txt --test da.test.txt --minutes 10 --out da-model
+      lmgraft transfer distilbert/distilgpt2 da.train.txt --test da.test.txt --minutes 2 --out da-model
+
+    \b
+    Example with no corpus, after those of `vectors train`:
       lmgraft transfer distilbert/distilgpt2 --method zero-shot --vectors da.vec --dictionary en-da.txt --out da-zero
     """
     options = TransferOptions(

@@ -57,8 +57,8 @@ def compare(
 
     \b
     Examples:
-      lmgraft varieties compare da.txt sv.txt nb.txt --out nordic
-      lmgraft varieties compare poems.jsonl --by period --model lstm --condition author --minutes 5 --out periods
+      lmgraft varieties compare da.test.txt sv.txt nb.txt --out nordic
+      lmgraft varieties compare reviews.tsv --by topic --model lstm --condition label --minutes 1 --out topics
     """
     options = CompareVarietiesOptions(
         model=model,
@@ -110,7 +110,7 @@ def train(
 
     \b
     Example:
-      lmgraft varieties train news.tsv --by 2 --out news-identifier
+      lmgraft varieties train da.test.txt sv.txt nb.txt --out identifier
     """
     options = TrainIdentifierOptions(minutes=minutes, steps=steps, seed=seed)
     result = lmgraft.track(lmgraft.train_identifier, track)(
@@ -136,8 +136,8 @@ def identify(
     """Give each line a variety and a confidence, or "unknown".
 
     \b
-    Example:
-      lmgraft varieties identify news-identifier lines.txt
+    Example, after that of `varieties train`:
+      lmgraft varieties identify identifier lines.txt
     """
     result = lmgraft.identify_varieties(identifier, file, text_field=text_field)
     if as_json:

@@ -45,8 +45,9 @@ def train(
     """Train word vectors on a corpus.
 
     \b
-    Example:
-      lmgraft vectors train da.txt --kind fasttext --out da.vec
+    Examples:
+      lmgraft vectors train da.train.txt --kind fasttext --out da.vec
+      lmgraft vectors train en.txt --min-count 1 --out en.vec
     """
     options = TrainVectorsOptions(
         kind=kind,
@@ -89,8 +90,8 @@ def align(
     """Bring two languages' word vectors into one space.
 
     \b
-    Example:
-      lmgraft vectors align en.vec fr.vec --dictionary en-fr.txt --out en-fr
+    Example, after those of `vectors train`:
+      lmgraft vectors align en.vec da.vec --dictionary en-da.txt --out en-da
     """
     options = AlignOptions(method=method, refine=refine, top=top)
     result = align_vectors(
@@ -119,8 +120,8 @@ def translate(
     """Show the likeliest translations of words.
 
     \b
-    Example:
-      lmgraft vectors translate en-fr dog house
+    Example, after that of `vectors align`:
+      lmgraft vectors translate en-da day night
     """
     result = translate_words(folder, words, count=count, retrieval=retrieval)
     if as_json:
@@ -141,8 +142,8 @@ def evaluate(
     """Measure how often an alignment finds a right translation.
 
     \b
-    Example:
-      lmgraft vectors evaluate en-fr --dictionary en-fr.test.txt
+    Example, after that of `vectors align`:
+      lmgraft vectors evaluate en-da --dictionary en-da.test.txt
     """
     result = evaluate_alignment(folder, dictionary, retrieval=retrieval)
     if result.seen_words:
