@@ -33,7 +33,7 @@ def progress_display(shown: bool) -> Iterator[Progress]:
                 task = bars.add_task(stage, total=None if done is None else 1, note=note)
             if done and now - began > 2:
                 minutes, seconds = divmod(round((now - began) * (1 - done) / done), 60)
-                note = f"{done:.0%}, {note}, {minutes}:{seconds:02} left"
+                note = ", ".join(filter(None, [f"{done:.0%}", note, f"{minutes}:{seconds:02} left"]))
             bars.update(task, completed=done, note=note)
             if not console.is_terminal and now - printed >= SECONDS_BETWEEN_LINES:
                 console.print(f"{stage}: {note}" if note else stage, soft_wrap=True)
