@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import random
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from lmgraft.files.lines import format_suffix, read_lines
 
 DANISH = "Færgen til Ærø sejler først på søndag, sagde hun.\nBørnene købte rødgrød på caféen – og gik så hjem.\n"
 RUSSIAN = "Паром отправится только в воскресенье, сказала она.\nДети купили хлеба и пошли домой.\n"
+FRENCH = Path(__file__).parents[3] / "shared/data/analogies/tatoeba/tatoeba.fra-eng.fra"
 COMPRESSORS = {".gz": gzip.compress, ".BZ2": bz2.compress, ".xz": lzma.compress}
 
 
@@ -32,6 +34,13 @@ def test_encoding_and_line_ends_do_not_change_the_text(read, encoding, newline):
 @pytest.mark.parametrize("encoding", ["cp1251", "koi8-r"])
 def test_cyrillic_code_pages_are_told_apart(read, encoding):
     assert read(RUSSIAN.encode(encoding)) == RUSSIAN
+
+
+@pytest.mark.skipif(not FRENCH.exists(), reason="needs the benchmark data in ../shared")
+def test_windows_text_that_looks_like_latin_1_keeps_its_own_letters(read):
+    text = FRENCH.read_text("utf-8").encode("cp1252", "replace").decode("cp1252")
+    assert set("œ€’") <= set(text)
+    assert read(text.encode("cp1252")) == text
 
 
 @pytest.mark.parametrize("text", ["å", "ẹ́", "ሰ", "1+AOU-2"])

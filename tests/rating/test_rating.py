@@ -45,12 +45,28 @@ def test_a_sheet_is_shuffled_blind_and_holds_no_formula(systems, tmp_path):
     assert result.texts == {"good": 3, "bad": 3}
 
 
+def test_a_stanza_stays_one_cell_and_a_criterion_is_no_formula(systems, tmp_path):
+    options = RatingSheetOptions(criteria="=style")
+    write_rating_sheet(systems, out=tmp_path / "sheet.csv", options=options, paragraphs=True)
+    header, *rows = rows_of(tmp_path / "sheet.csv")
+    assert header[2] == "'=style (1-5)"
+    assert sorted(row[1] for row in rows) == ["'" + "\n".join(TEXTS["bad"]), "\n".join(TEXTS["good"])]
+
+
 def test_marks_return_to_their_systems(fill, tmp_path):
     result = score_ratings([fill("a.csv"), fill("b.csv")], key=tmp_path / "sheet.key.json")
     bad, good = result.ratings
     assert (bad.mean, good.mean, good.texts, good.marks) == (4 / 3, 4, 3, 6)
     assert (good.low, good.high) == pytest.approx((4 - 4.3027 / 3**0.5, 5), abs=1e-3)
     assert (result.agreement, result.unmarked) == ({"Grammar": 1}, 0)
+
+
+def test_full_width_marks_are_numbers(fill, tmp_path):
+    def widen(rows):
+        return [["id", "text", "Grammar（1-5）"], *([*row[:2], "２．５"] for row in rows[1:])]
+
+    result = score_ratings([fill("a.csv", widen)], key=tmp_path / "sheet.key.json")
+    assert [each.mean for each in result.ratings] == [2.5, 2.5]
 
 
 def test_a_sheet_as_a_spreadsheet_saves_it_gives_the_same(fill, tmp_path):

@@ -212,7 +212,7 @@ def test_the_teams_order_and_style_are_learnt_and_the_base_model_is_left_alone(d
 def test_evaluation_counts_missed_and_needless_asks(tmp_path):
     (tmp_path / "m.txt").write_text(VACANT)
     case = {"thread": "m.txt", "profile": str(PROFILE), "asks": ["photos", "plans", "executor_name"]}
-    (tmp_path / "cases.jsonl").write_text(json.dumps(case))
+    (tmp_path / "cases.jsonl").write_text(json.dumps({key.title(): value for key, value in case.items()}))
     result = evaluate_replies(tmp_path / "cases.jsonl", rules=RULES, options=TEMPLATE)
     assert (result.recall, result.precision) == pytest.approx((2 / 3, 2 / 4))
     assert (result.invented, result.asks_in_text, result.model_written) == (0, 1, 0)

@@ -43,6 +43,13 @@ def test_rules_saved_on_windows_are_the_same(tmp_path):
     assert read_rules(path) == read_rules(RULES)
 
 
+def test_no_break_spaces_indent_as_spaces_do_and_stay_inside_a_text(tmp_path):
+    text = "rules:\n_-_id:_a\n___when:_It is vacant.\n___say:_Merci_!".replace("_", "\xa0")
+    (path := tmp_path / "rules.yaml").write_text(text, "utf-8")
+    (rule,) = read_rules(path).rules
+    assert (rule.id, rule.when, rule.say) == ("a", "It is vacant.", "Merci\xa0!")
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lmgraft.errors import InputError
 from lmgraft.text.corpus import Paths, each_path
-from lmgraft.text.entries import read_entries
+from lmgraft.text.entries import read_entries, without_spacing
 
 MOST_VECTORS = 500_000
 
@@ -72,10 +72,9 @@ def compare_texts(
 
 def _aligned(paths: Sequence[Path], files: list[list[str]]) -> list[list[str]]:
     """Empty lines mean nothing, unless texts are missing: then one is an empty output, and line numbers must match."""
+    if (same := without_spacing(paths, files)) is not None:
+        return same
     filled = [[text for text in texts if text] for texts in files]
-    if len(set(map(len, filled))) == 1:
-        _require_one_pairing(paths, files)
-        return filled
     last = max(at for texts in files for at, text in enumerate(texts) if text)
     rows = [row for row in zip(*files, strict=False) if any(row)]
     if min(map(len, files)) > last and all(any(wanted) for _, *wanted in rows):
@@ -87,14 +86,3 @@ def _aligned(paths: Sequence[Path], files: list[list[str]]) -> list[list[str]]:
         f"{paths[0]} holds {len(filled[0]):,} texts and {paths[odd]} {len(filled[odd]):,}; give each output a "
         "reference in the same place, with an empty line for an empty output."
     )
-
-
-def _require_one_pairing(paths: Sequence[Path], files: list[list[str]]) -> None:
-    """In files that end on the same line, an empty line beside a text may be a missing text or mere spacing."""
-    places = [[at for at, text in enumerate(texts) if text] for texts in files]
-    for path, own in zip(paths, places, strict=True):
-        if own != places[0] and (own[0], own[-1]) == (places[0][0], places[0][-1]):
-            raise InputError(
-                f"{paths[0]} and {path} have empty lines in different places, such as line "
-                f"{min(set(own) ^ set(places[0])) + 1}, so the pairs are unclear; remove the pairs that lack a text."
-            )

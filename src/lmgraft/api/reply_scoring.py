@@ -14,6 +14,7 @@ from lmgraft.api.reply import drafter_for, read_case
 from lmgraft.api.reply_clean import require_reply_extra
 from lmgraft.errors import InputError
 from lmgraft.files.records import read_json
+from lmgraft.files.tables import by_column_key
 from lmgraft.reply.checks import around, invented
 from lmgraft.reply.options import DraftOptions, EvaluateRepliesResult, ScoredCase
 from lmgraft.reply.profiles import Profile
@@ -90,7 +91,8 @@ def evaluate_replies(
 def read_cases(path: Path, rules: str | PathLike[str] | None, me: str | Sequence[str]) -> list[LabelledCase]:
     """Their paths start from the file's folder."""
     cases, rules_of = [], cache(read_rules)
-    for line, record in read_json(path):
+    for line, raw in read_json(path):
+        record = by_column_key(raw)
         lists = {key: _strings(record, key, f"{path}, line {line}") for key in ("thread", "attach", "rules", "profile")}
         files = {key: [path.parent / name for name in names] for key, names in lists.items()}
         if (

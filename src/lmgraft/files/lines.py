@@ -5,8 +5,9 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -62,9 +63,16 @@ def read_lines(path: Path) -> Iterator[str]:
                 ) from error
 
 
+def more_than(most: int, lines: Iterable[str]) -> bool:
+    """Counting lines before they are parsed refuses a file that is too long within seconds, and in little memory."""
+    return next(islice(lines, most, None), None) is not None
+
+
 def _encoding(path: Path, head: bytes) -> str:
     # UTF-7 is spelled in ASCII, so ordinary text with a "+" can pass for it.
-    found = chardet.detect(head, compat_names=False, exclude_encodings=["utf-7"])
+    # Windows' superset of Latin-1 has the curly quotes, € and œ, which would else come out as control characters.
+    found = chardet.detect(head, compat_names=False, prefer_superset=True, exclude_encodings=["utf-7"])
     if found["encoding"] is None:
         raise InputError(f"{path} is a binary file ({found['mime_type']}), not text; save it as plain text or CSV.")
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # the first accent may come after the head
+    is_ascii = found["encoding"] == "cp1252" and head[: chardet.DEFAULT_MAX_BYTES].isascii()
+    return "utf-8" if is_ascii else found["encoding"]  # the first accent may come after the head

@@ -1,6 +1,7 @@
 """A YAML or JSON file that a person wrote. Every value stays text, so that `no` and `007` are what was typed."""
 
 import json
+import re
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,8 @@ from lmgraft.files.lines import format_suffix, read_lines
 LARGEST, DEEPEST, MOST_VALUES = 1_000_000, 20, 200_000  # characters, levels, and values with aliases spelt out
 
 _NULL = "tag:yaml.org,2002:null"
+# Text pasted from a web page or Word has no-break spaces, which YAML does not take for an indent or after a key.
+_LEAD = re.compile(r"^[ \xa0-]*+(?:[\w ]++:\xa0)?", re.MULTILINE)
 
 
 def read_structured(path: Path) -> Any:
@@ -51,6 +54,7 @@ def read_structured(path: Path) -> Any:
     try:
         if format_suffix(path) == ".json":
             return plain(json.loads(text, object_pairs_hook=mapping, parse_int=str, parse_float=str), 0)
+        text = _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
         return plain(yaml.compose(text, yaml.SafeLoader), 0)
     except RecursionError as error:
         raise InputError(f"{path} has over {DEEPEST} levels or {MOST_VALUES:,} values; flatten it.") from error

@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
+from typing import Any
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
@@ -15,12 +16,17 @@ from lmgraft.files.records import Record
 _SEPARATORS = "\t;|,"  # of two that fit equally well, the one that is rarer in prose comes first
 _HEAD_LINES = 500
 _TITLE_ROWS = 20
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
 _NAME = re.compile(r"(?!\d)[^\s,;|]{1,40}( [^\s,;|]{1,40}){0,2}(?<![.!?…。])|")  # up to three words, not a sentence
 
 
 def column_key(name: str) -> str:
     """What is left of a column's name when case, stray spaces and the spelling of accents are ignored."""
     return normalize("NFC", name).strip().casefold()
+
+
+def by_column_key(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {column_key(name): value for name, value in record.items()}
 
 
 def label_key(label: str) -> str:
@@ -88,6 +94,21 @@ def _all_names(row: list[str]) -> bool:
 
 def _recurs(row: list[str], below: list[list[str]]) -> bool:
     return any(a and a == b for other in below if other != row for a, b in zip(row, other, strict=False))
+
+
+def split_line(line: str, separator: str | None) -> list[str]:
+    """The stripped cells of a row that cannot go on in the next line, so that a lone quote among tabs is a word."""
+    if '"' not in line or separator is None:
+        cells = line.split(separator)
+    elif separator == "\t":
+        cells = [
+            cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+            for cell in map(str.strip, line.split("\t"))
+        ]
+    else:
+        csv.field_size_limit(MAX_LINE_CHARACTERS)
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
 def split_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import sha256
@@ -78,10 +79,13 @@ def _find_columns(path: Path, header: list[str], key: Key) -> dict[str, str]:
 
 
 def _bare(heading: str) -> str:
-    return re.sub(r"\s*\(1\s*[-–]\s*\d+\)$", "", " ".join(column_key(heading).split())).removeprefix("'")
+    return re.sub(r"\s*\(1\s*[-–]\s*\d+\)$", "", " ".join(column_key(normalize("NFKC", heading)).split())).removeprefix(
+        "'"
+    )
 
 
 def _mark(cell: str, scale: int, where: str) -> float:
+    cell = normalize("NFKC", cell)  # East Asian keyboards type full-width digits
     if _MARK.fullmatch(cell) and 1 <= (mark := float(cell.replace(",", "."))) <= scale:
         return mark
     raise InputError(f"{where} is {cell[:40]!r}; write a number from 1 to {scale}, or leave it empty.")

@@ -1,7 +1,7 @@
 """A file as a list of texts in which each keeps its place, even an empty one."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 from pathlib import Path
 from unicodedata import normalize
@@ -29,6 +29,21 @@ def read_entries(path: Path, text_field: str | None = None, *, paragraphs: bool 
     if not any(entries):
         raise InputError(f"{path} is empty (no line or record holds text); give a file with text in it.")
     return entries
+
+
+def without_spacing(paths: Sequence[Path], files: Sequence[list[str]]) -> list[list[str]] | None:
+    """The texts of files that belong together, if each has as many. If not, their empty lines are missing texts."""
+    places = [[at for at, text in enumerate(texts) if text] for texts in files]
+    if len(set(map(len, places))) > 1:
+        return None
+    for path, own in zip(paths, places, strict=True):
+        # In files that end on the same line, an empty line beside a text may be a missing text or mere spacing.
+        if own != places[0] and (own[0], own[-1]) == (places[0][0], places[0][-1]):
+            raise InputError(
+                f"{paths[0]} and {path} have empty lines in different places, such as line "
+                f"{min(set(own) ^ set(places[0])) + 1}, so the pairs are unclear; remove the pairs that lack a text."
+            )
+    return [list(filter(None, texts)) for texts in files]
 
 
 def _raw_entries(path: Path, text_field: str | None, paragraphs: bool) -> Iterable[str]:

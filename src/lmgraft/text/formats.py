@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, read_lines
@@ -73,6 +74,11 @@ def encodable(text: str) -> str:
     except UnicodeEncodeError:
         return _SURROGATE.sub("\ufffd", text)
     return text
+
+
+def tidy(name: str) -> str:
+    """A name or label on one line, in NFC and with single spaces."""
+    return " ".join(normalize("NFC", encodable(name)).split())
 
 
 def _text_column(name: str, head: list[dict[str, Any]], text_field: str | None) -> str:

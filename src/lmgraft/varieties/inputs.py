@@ -12,7 +12,7 @@ from lmgraft.files.lines import format_suffix
 from lmgraft.files.tables import column_key, label_key
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.document import Document
-from lmgraft.text.formats import encodable
+from lmgraft.text.formats import tidy
 
 MOST_VARIETIES = 200
 MOST_BYTES = 60_000_000  # in all; more is sampled
@@ -89,4 +89,4 @@ def _columns(documents: list[Document], field: str, flag: str) -> list[str]:
 
 def _value(fields: Mapping[str, Any], columns: list[str]) -> str:
     value = next((fields[column] for column in columns if fields.get(column) is not None), "")
-    return " ".join(normalize("NFC", encodable(str(value))).split())
+    return tidy(str(value))

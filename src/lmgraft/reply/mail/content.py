@@ -48,7 +48,7 @@ def decoded(content: bytes, charset: str | None) -> str:
             return content.decode("cp1252" if charset == "iso-8859-1" else charset, "replace")
     if content.isascii():
         return content.decode()
-    found = chardet.detect(content, compat_names=False, exclude_encodings=["utf-7"])
+    found = chardet.detect(content, compat_names=False, prefer_superset=True, exclude_encodings=["utf-7"])
     return content.decode(found["encoding"] or "utf-8", "replace")
 
 
