@@ -24,6 +24,12 @@ def test_span_scores_are_seqevals(sentences):
     assert scores.precision == pytest.approx(precision_score(right, found, zero_division=0))
 
 
+def test_bilou_tags_mark_the_spans_of_their_iob_spelling():
+    right = [["U-PER", "U-PER", "B-LOC", "L-LOC", "O"]]
+    assert score_tags(right, [["B-PER", "B-PER", "B-LOC", "I-LOC", "O"]]).f1 == 1
+    assert score_tags(right, [["B-PER", "L-PER", "B-LOC", "L-LOC", "O"]]).f1 == 2 * 1 / (3 + 2)
+
+
 def test_parts_of_speech_are_scored_word_by_word():
     assert score_tags([["NOUN", "NOUN", "SYM", "X"]], [["NOUN", "VERB", "SYM", "X"]]).f1 == 0.75
 

@@ -10,6 +10,17 @@ CLEAN = [
 ]
 
 
+def table(row, header):
+    blocks = [
+        "".join(
+            row.format(*cells, n=n, first="" if at else f"Sentence: {n}") + "\n"
+            for at, cells in enumerate(zip(each.words, each.pos, each.tags, strict=True))
+        )
+        for n, each in enumerate(CLEAN, 1)
+    ]
+    return header + "\n" + "\n".join(blocks)
+
+
 def read(tmp_path, text, name="tags.txt", encoding="utf-8", **options):
     (tmp_path / name).write_bytes(text.encode(encoding))
     return read_tagged(tmp_path / name, **options)
@@ -24,11 +35,33 @@ def read(tmp_path, text, name="tags.txt", encoding="utf-8", **options):
         ("-DOCSTART- -X- O\n\n# sent_id = 1\n" + COLUMNS, "a.txt", "utf-8"),
         (COLUMNS.replace(" ", "\t").replace("\n\n", "\n\t\t\n"), "a.tsv", "utf-8"),
         ("Word;POS;Tag\n" + COLUMNS.replace(" ", ";").replace("\n\n", "\n;;\n"), "a.csv", "utf-8"),
+        (
+            "Chunks, second try\n\nWord;POS;Tag;Notes\n"
+            + COLUMNS.replace(" ", ";").replace("\n\n", "\n\nWord;POS;Tag;Notes\n"),
+            "a.csv",
+            "utf-8",
+        ),
+        (table("{2}\t{0}\t{1}", "Label\tToken\tPOS"), "a.txt", "utf-16"),
+        (table('"{0}"\t"{1}"\t"{2}"', '"word"\t"pos"\t"chunk"'), "mærker nr. 2.tsv", "utf-8"),
+        (table('{n},"{0}","{1}",{2}', "sentence_id,words,pos,labels").replace("\n\n", "\n"), "a.csv", "utf-8"),
+        (table("{first};{0};{1};{2}", "Sentence #;Word;POS;Tag").replace("\n\n", "\n"), "a.csv", "utf-8"),
+        (table("{0};{1};{2};seen", "Word;POS;Tag;Notes").replace("\n\n", "\n;;;seen\n"), "a.csv", "utf-8"),
         (COLUMNS.replace("B-NP", "b-np").replace(" O", " o"), "a.txt", "utf-8"),
     ],
 )
 def test_columns_as_people_save_them(tmp_path, text, name, encoding):
     assert read(tmp_path, text, name, encoding) == CLEAN
+
+
+@pytest.mark.parametrize(("name", "quote"), [("a.tsv", '"'), ("a.tsv", '""""'), ("a.txt", '""""')])
+def test_a_quote_is_a_word_and_joins_no_lines(tmp_path, name, quote):
+    text = f"{quote}\tO\nBo\tB-PER\n{quote}\tO\n"
+    assert read(tmp_path, text, name) == [Tagged(['"', "Bo", '"'], ["O", "B-PER", "O"], [])]
+
+
+def test_comments_that_outnumber_the_words_do_not_hide_the_separator(tmp_path):
+    text = "# newdoc\n# sent_id = 1\n# text = New York\n1\tNew York\tB-LOC\n"
+    assert read(tmp_path, text) == [Tagged(["New York"], ["B-LOC"], [])]
 
 
 def test_conllu_gives_its_words_and_not_the_tokens_that_join_them(tmp_path):
@@ -55,8 +88,12 @@ def test_numbered_names_have_their_tags_in_the_third_column(tmp_path):
         ("a X O\n\n" * 30, "after every word"),
         ("a B-NP\nb O\n", "one sentence"),
         ("a O\n\nb O\n", "every word the tag"),
+        ("B-PER Bo\nO ran\n\nO Yes\n", "tags where its words should be"),
+        ("a B-PER\nb I-PER\n\nc 0\n", "line 4: '0' stands among tags of spans"),
+        ("Ord Mærke\na B-PER\nb I-PER\n\nc O\n", "line 1: 'Mærke' stands among"),
+        ('a,O\n",O\nb,O\n",O\nc,O\n', "line 2: 1 cells"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_learned_from_says_why(tmp_path, text, cause):
     (tmp_path / "a.txt").write_text(text)

@@ -39,9 +39,9 @@ def _spans(sentences: Tags) -> set[tuple[int, int, int, str]]:
     for number, tags in enumerate(sentences):
         start, kind, ended = 0, "", True
         for at, tag in enumerate([*tags, "O"]):
-            if ended or tag[0] in "BSO" or tag[2:] != kind:
+            if ended or tag[0] in "BSUO" or tag[2:] != kind:
                 if kind:
                     spans.add((number, start, at, kind))
                 start, kind = at, tag[2:]
-            ended = tag[0] in "ES"
+            ended = tag[0] in "ESLU"
     return spans
