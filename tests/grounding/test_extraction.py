@@ -104,3 +104,28 @@ def test_the_seed_and_not_the_order_of_the_lines_decides_the_split(facts_file, d
     assert extract(turned, tmp_path / "out").parts == load_facts(data).parts
     assert extract(turned, tmp_path / "out", seed=1).parts != load_facts(data).parts
     assert list(extract(turned, tmp_path / "out", properties=("P37",)).properties) == ["P37"]
+
+
+def typed_facts(folder, entity):
+    """With ids in lower case, keys in capitals, and labels as scraping leaves them."""
+    rows = [("århus", "dk", " A\u030arhus\n by", "claims"), ("lund", "se", "Lund \ud83d", "labels")]
+    keys = ["Property", "Subject", "Object", "Subject_Labels", "Object_Labels"]
+    records = [dict(zip(keys, ["in", a, b, {"EN": c}, {"en": d}], strict=True)) for a, b, c, d in rows]
+    (folder / "facts.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (folder / "entities.jsonl").write_text(json.dumps(entity))
+    (folder / "properties.jsonl").write_text('{"ID": " in", "Label": "lies in"}')
+    return extract(folder / "facts.jsonl", folder / "out", languages=("en",))
+
+
+def test_the_files_beside_the_facts_are_joined_whatever_their_case(tmp_path):
+    facts = typed_facts(tmp_path, {"Id": "a\u030arhus", "Types": "town", "aliases": {"EN": "Aarhus"}})
+    assert facts.entities["ÅRHUS"] == Entity({"en": "Århus by"}, {"en": ["Aarhus"]}, {}, ["TOWN"])
+    assert (facts.entities["LUND"].labels, facts.properties) == ({"en": "Lund \ufffd"}, {"IN": "lies in"})
+
+
+@pytest.mark.parametrize(
+    ("entity", "cause"), [({"name": "lund"}, 'there is no "id"'), ({"id": "lund", "aliases": ["L"]}, "an entity needs")]
+)
+def test_a_wrong_entity_is_named_by_its_line(tmp_path, entity, cause):
+    with pytest.raises(InputError, match=rf"entities\.jsonl, line 1: {cause}"):
+        typed_facts(tmp_path, entity)

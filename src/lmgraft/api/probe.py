@@ -11,13 +11,14 @@ from lmgraft.errors import InputError
 from lmgraft.files.folders import find_files
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.text.corpus import Paths, each_path
-from lmgraft.text.entries import read_entries
+from lmgraft.text.entries import read_entries, without_spacing
 from lmgraft.text.tagged import Tagged, marks_spans, read_tagged, read_training_tags, unshared_tags
 from lmgraft.training.options import TrainingOptions
 
 Name = str | PathLike[str]
 MOST_SENTENCES = 50_000  # of a language, for retrieval
 MOST_WORDS = 1_000_000  # of a tagged file, as all their states are held
+_SIDE = re.compile(r"(.*?(\w+)-(\w+)\.)(\2|\3)(\.txt)?(\.gz|\.bz2|\.xz)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,21 +94,35 @@ def probe(
 
 def _parallel(folder: Path) -> dict[str, tuple[list[str], list[str]]]:
     """Files are named as LASER's are: tatoeba.dan-eng.dan beside tatoeba.dan-eng.eng."""
-    found = {}
-    for path in find_files(folder):
-        if named := re.fullmatch(r"(.*?(\w+)-(\w+)\.)\2(\.gz)?", path.name):
-            other = path.with_name(f"{named[1]}{named[3]}{named[4] or ''}")
-            sides = [_without_last_blanks(read_entries(each)) for each in (path, other)]
-            if len(sides[0]) != len(sides[1]):
-                raise InputError(f"{path} has {len(sides[0])} lines and {other} {len(sides[1])}; they must match.")
-            if len(sides[0]) > MOST_SENTENCES:
-                raise InputError(f"{path} has over {MOST_SENTENCES:,} lines; use a part of it.")
-            if not (both := [pair for pair in zip(*sides, strict=True) if all(pair)]):
-                raise InputError(f"{path} and {other} have text on no line that they share; they must match.")
-            found[f"{named[2]}-{named[3]}"] = [a for a, _ in both], [b for _, b in both]
-    if not found:
+    files = find_files(folder)
+    if folder.is_file() and (named := _SIDE.fullmatch(folder.name)):
+        files = [path for path in sorted(folder.parent.iterdir()) if path.name.startswith(named[1])]
+    groups: dict[Path, list[tuple[Path, re.Match[str]]]] = {}
+    for path in files:
+        if named := _SIDE.fullmatch(path.name):
+            groups.setdefault(path.with_name(named[1].lower()), []).append((path, named))
+    if not groups:
         raise InputError(f"{folder} has no two files named like tatoeba.dan-eng.dan and tatoeba.dan-eng.eng.")
+    found = {}
+    for group in groups.values():
+        (path, named), *others = sorted(group, key=lambda side: side[1][4].lower() != side[1][2].lower())
+        if len(others) != 1 or others[0][1][4].lower() == named[4].lower():
+            raise InputError(f"{path} needs one file of translations beside it, named alike but for the language.")
+        if (languages := f"{named[2]}-{named[3]}".lower()) in found:
+            raise InputError(f"{path} is the second set of {languages} in {folder}; keep one, or name one file.")
+        found[languages] = _translations(path, others[0][0])
     return found
+
+
+def _translations(path: Path, other: Path) -> tuple[list[str], list[str]]:
+    sides = [_without_last_blanks(read_entries(each)) for each in (path, other)]
+    sides = without_spacing([path, other], sides) or sides
+    if len(sides[0]) != len(sides[1]):
+        raise InputError(f"{path} has {len(sides[0])} lines and {other} {len(sides[1])}; they must match.")
+    if len(sides[0]) > MOST_SENTENCES:
+        raise InputError(f"{path} has over {MOST_SENTENCES:,} lines; use a part of it.")
+    both = [pair for pair in zip(*sides, strict=True) if all(pair)]  # the last line at least
+    return [a for a, _ in both], [b for _, b in both]
 
 
 def _without_last_blanks(lines: list[str]) -> list[str]:
@@ -119,11 +134,9 @@ def _tagged(task: str, train: Name | None, tests: list[str]) -> tuple[list[Tagge
         raise InputError(f"--{task}-train and --{task}-test go together; give both.")
     paths = [path for name in tests for path in find_files(Path(name))]
     unique = len({path.name for path in paths}) == len(paths)
-    lessons = read_training_tags(Path(train))
-    exams = {path.name if unique else str(path): read_tagged(path) for path in paths}
+    lessons = read_training_tags(Path(train), most_words=MOST_WORDS)
+    exams = {path.name if unique else str(path): read_tagged(path, most_words=MOST_WORDS) for path in paths}
     for name, sentences in [(train, lessons), *exams.items()]:
-        if sum(map(len, sentences)) > MOST_WORDS:
-            raise InputError(f"{name} holds over {MOST_WORDS:,} words; use a part of it.")
         if marks_spans({tag for sentence in sentences for tag in sentence.tags}) != (task == "ner"):
             wanted = "names such as B-PER and O" if task == "ner" else "parts of speech"
             raise InputError(f"{name} has tags such as {sentences[0].tags[0]!r}, and --{task}-* takes {wanted}.")

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from unicodedata import normalize
 from xml.etree import ElementTree
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import read_lines
+from lmgraft.text.formats import tidy
 from lmgraft.text.tagged import LONGEST_SENTENCE, MOST_WORDS
 
 Lexeme = tuple[str, str]  # a lemma and its part of speech
@@ -29,11 +30,14 @@ class Word:
 
 
 def read_sense_text(path: Path) -> list[list[Word]]:
-    sentences, ids, words = [], set(), 0
+    counts = accumulate(line.count("<wf") + line.count("<instance") for line in read_lines(path))
+    if any(count > MOST_WORDS for count in counts):  # parsing that many would take a minute
+        raise InputError(f"{path} holds over {MOST_WORDS:,} words; use a part of it.")
+    sentences, ids = [], set()
     for element in _sentences(path):
         sentence = [_word(path, child) for child in element if child.tag in ("wf", "instance")]
-        if (words := words + len(sentence)) > MOST_WORDS or len(sentence) > LONGEST_SENTENCE:
-            raise InputError(f"{path} has over {MOST_WORDS:,} words, or {LONGEST_SENTENCE:,} in a sentence; divide it.")
+        if len(sentence) > LONGEST_SENTENCE:
+            raise InputError(f"{path} has a sentence of over {LONGEST_SENTENCE:,} words; divide it.")
         for word in sentence:
             if word.id in ids:
                 raise InputError(f"{path}: two instances have the id {word.id}; give each its own.")
@@ -57,8 +61,8 @@ def _sentences(path: Path) -> Iterator[ElementTree.Element]:
 
 
 def _word(path: Path, element: ElementTree.Element) -> Word:
-    text, lemma = (normalize("NFC", each or "").strip() for each in (element.text, element.get("lemma")))
-    name = element.get("id", "").strip() if element.tag == "instance" else None
+    text, lemma = tidy(element.text or ""), tidy(element.get("lemma", ""))
+    name = tidy(element.get("id", "")) if element.tag == "instance" else None
     if name is not None and not (lemma and len(name.split()) == 1):
         raise InputError(f"{path}: the instance {text!r} needs a lemma, and an id without spaces; add them.")
     return Word(text or lemma or "_", (lemma or text).lower(), element.get("pos", "").strip().upper(), name)
@@ -71,13 +75,13 @@ def key_file_of(text: Path) -> Path:
 
 
 def read_keys(path: Path, sentences: list[list[Word]]) -> dict[str, list[str]]:
-    """The right senses of each instance in the sentences."""
-    keys = {}
+    """The right senses of each instance in the sentences, from one line or several."""
+    keys: dict[str, list[str]] = {}
     for number, line in enumerate(read_lines(path), 1):
         if cells := normalize("NFC", line).split():
             if len(cells) < 2:
                 raise InputError(f"{path}, line {number}: an id and its sense keys are needed, parted by spaces.")
-            keys[cells[0]] = cells[1:]
+            keys[cells[0]] = list(dict.fromkeys(keys.get(cells[0], []) + cells[1:]))
     ids = [word.id for sentence in sentences for word in sentence if word.id]
     for name in ids:
         if name not in keys:

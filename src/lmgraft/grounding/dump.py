@@ -10,6 +10,7 @@ from typing import Any
 from lmgraft.errors import InputError
 from lmgraft.files.lines import read_lines
 from lmgraft.grounding.facts import Entity, Fact
+from lmgraft.text.formats import tidy
 
 INSTANCE_OF = "P31"
 # The relations of T-REx, as the LAMA probe chose them.
@@ -45,8 +46,8 @@ def dump_entities(path: Path, wanted: Container[str], languages: Sequence[str]) 
                 aliases, descriptions = item.get("aliases") or {}, item.get("descriptions") or {}
                 entity = Entity(
                     _labels(item, languages if item["id"].startswith("Q") else ["en"]),
-                    {each: [alias["value"] for alias in aliases[each]] for each in languages if each in aliases},
-                    {each: descriptions[each]["value"] for each in languages if each in descriptions},
+                    {each: [tidy(alias["value"]) for alias in aliases[each]] for each in languages if each in aliases},
+                    {each: tidy(descriptions[each]["value"]) for each in languages if each in descriptions},
                     _values(item, INSTANCE_OF),
                 )
                 yield item["id"], entity
@@ -54,7 +55,7 @@ def dump_entities(path: Path, wanted: Container[str], languages: Sequence[str]) 
 
 def _labels(item: dict[str, Any], languages: Sequence[str]) -> dict[str, str]:
     labels = item.get("labels") or {}  # an empty one is written as []
-    return {each: found["value"] for each in languages if (found := labels.get(each) or labels.get("mul"))}
+    return {each: tidy(found["value"]) for each in languages if (found := labels.get(each) or labels.get("mul"))}
 
 
 def _values(item: dict[str, Any], name: str) -> list[str]:
@@ -86,5 +87,6 @@ def _entity_on(path: Path, number: int) -> Iterator[None]:
         yield
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
-            f"{path}, line {number}: cut off, or not a whole Wikidata entity on one line; download the dump again."
+            f"{path}, line {number}: cut off, or not a whole Wikidata entity on one line; "
+            "download the dump again, and do not reformat it."
         ) from error

@@ -1,6 +1,7 @@
 """From a dump or a file of facts to a data set, in memory that depends on --pairs and not on the source."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,18 +9,19 @@ from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import read_lines
 from lmgraft.files.records import read_json
-from lmgraft.files.tables import column_key
+from lmgraft.files.tables import by_column_key
 from lmgraft.grounding.dump import DEFAULT_PROPERTIES, dump_entities, dump_facts
 from lmgraft.grounding.facts import Entity, Fact, Facts, split_facts
 from lmgraft.grounding.options import ExtractAnalogiesOptions
+from lmgraft.text.formats import tidy
 
 SPARE = 3  # times as many facts are drawn from a dump, as an object's labels are known only on the second reading
 _ENDS = ("subject", "object")
+_DUMP_KEY = re.compile(r'"(labels|claims)"\s*:')
 
 
 def extract(source: Path, options: ExtractAnalogiesOptions, announce: Callable[[str], None]) -> Facts:
@@ -36,7 +38,7 @@ def extract(source: Path, options: ExtractAnalogiesOptions, announce: Callable[[
         chosen = (fact for fact in listed if not options.properties or fact.property in options.properties)
         drawn = _draw(chosen, options.pairs, options.seed)
         entities = _listed_entities(source, {name for group in drawn for fact in group for name in fact}, languages)
-        names = {each.get("id", ""): str(each.get("label", "")) for each in _beside(source, "properties")}
+        names = {name: tidy(str(each.get("label") or "")) for _, name, each in _beside(source, "properties")}
 
     labelled = {name for name, entity in entities.items() if entity.labels.keys() == set(languages)}
     kept = [list(islice((each for each in group if labelled >= set(each[1:])), options.pairs)) for group in drawn]
@@ -55,7 +57,7 @@ def is_dump(source: Path) -> bool:
     head = "".join(islice(filter(str.strip, read_lines(source)), 8))
     if not head:
         raise InputError(f"{source} is empty; give a Wikidata JSON dump or a file of facts.")
-    return '"labels"' in head or '"claims"' in head
+    return bool(_DUMP_KEY.search(head))
 
 
 def files_beside(source: Path, name: str) -> list[Path]:
@@ -78,21 +80,23 @@ def _draw(facts: Iterable[Fact], most: int, seed: int) -> list[list[Fact]]:
 def _listed(path: Path, languages: Sequence[str]) -> Iterator[tuple[Fact, list[dict[str, str]]]]:
     """The facts that are labelled in every language, with the labels of subject and object."""
     for number, raw in read_json(path):
-        record = {column_key(key): value for key, value in raw.items()}
+        record = by_column_key(raw)
         try:
-            fact = Fact(*(record[key].strip().upper() for key in Fact._fields))
+            fact = Fact(*(tidy(record[key]).upper() for key in Fact._fields))
             labels = [_labels(record[f"{end}_labels"], languages) for end in _ENDS]
         except (KeyError, AttributeError, TypeError) as error:
             raise InputError(
                 f"{path}, line {number}: a fact needs the ids property, subject and object, and subject_labels and "
                 'object_labels such as {"en": "Paris"}.'
             ) from error
+        if not all(fact):
+            raise InputError(f"{path}, line {number}: the id of the property, subject or object is empty; fill it in.")
         if all(len(each) == len(languages) for each in labels):
             yield fact, labels
 
 
 def _labels(given: dict[str, str], languages: Sequence[str]) -> dict[str, str]:
-    labels = {column_key(language): normalize("NFC", label or "").strip() for language, label in given.items()}
+    labels = {language: tidy(label or "") for language, label in by_column_key(given).items()}
     return {each: label for each in languages if (label := labels.get(each) or labels.get("mul"))}
 
 
@@ -100,23 +104,33 @@ def _listed_entities(source: Path, wanted: Container[str], languages: Sequence[s
     entities: dict[str, Entity] = {}
     for fact, labels in _listed(source, languages):
         entities |= {name: Entity(own) for name, own in zip(fact[1:], labels, strict=True) if name in wanted}
-    for record in _beside(source, "entities"):
-        if (name := record["id"]) in entities:
+    for where, name, record in _beside(source, "entities"):
+        if name in entities:
             try:
-                aliases, descriptions = record.get("aliases") or {}, record.get("descriptions") or {}
+                aliases = by_column_key(record.get("aliases") or {})
                 entities[name] = replace(
                     entities[name],
-                    aliases={each: [alias.strip() for alias in aliases[each]] for each in languages if each in aliases},
-                    descriptions=_labels(descriptions, languages),
-                    types=[each.strip() for each in record.get("types") or ()],
+                    aliases={each: _names(aliases[each]) for each in languages if each in aliases},
+                    descriptions=_labels(record.get("descriptions") or {}, languages),
+                    types=[each.upper() for each in _names(record.get("types"))],
                 )
             except (AttributeError, TypeError) as error:
                 raise InputError(
-                    f"the entities beside {source}: {name} needs a list of types, and its aliases by language."
+                    f"{where}: an entity needs a list of types, and its aliases and descriptions by language."
                 ) from error
     return entities
 
 
-def _beside(source: Path, name: str) -> Iterator[dict[str, Any]]:
+def _beside(source: Path, name: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Each record with its place, and its id as a fact spells it."""
     for path in files_beside(source, name):
-        yield from (record for _, record in read_json(path) if isinstance(record.get("id"), str))
+        for number, raw in read_json(path):
+            where, record = f"{path}, line {number}", by_column_key(raw)
+            if not isinstance(record.get("id"), str):
+                raise InputError(f'{where}: there is no "id" such as "Q90"; add it, or move the file from the facts.')
+            yield where, tidy(record["id"]).upper(), record
+
+
+def _names(given: str | list[str] | None) -> list[str]:
+    """A single one may stand without its list."""
+    return list(filter(None, map(tidy, [given] if isinstance(given, str) else given or ())))

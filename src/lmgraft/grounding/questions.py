@@ -1,21 +1,23 @@
 """Analogies as rows of four numbers, made from facts or read from a file in Google's format."""
 
 import random
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
-from lmgraft.files.lines import read_lines
+from lmgraft.files.lines import more_than, read_lines
+from lmgraft.files.tables import column_key, split_line
 from lmgraft.grounding.facts import Fact, Facts
 from lmgraft.grounding.options import Wording
 
 MOST_ANALOGIES = 2_000_000  # in one language
 WORDS = "words"  # stands for the language of a file of word analogies
+_TITLE_ROWS = 20
+_HEADINGS = {name: at for at, letter in enumerate("abcd") for name in (letter, f"word{at + 1}")} | {"target": 3}
 
 
 @dataclass(frozen=True)
@@ -69,17 +71,17 @@ def questions_of(
 
 def read_word_analogies(path: Path) -> Questions:
     """`: section` lines, and four words a line. Letter case does not tell two words apart."""
+    if more_than(MOST_ANALOGIES, (line for line in read_lines(path) if line.strip() and line[0] not in ":#")):
+        raise InputError(f"{path} holds over {MOST_ANALOGIES:,} analogies; use a part of it.")
     section, properties = "analogies", []
     words: list[str] = []
     place: dict[str, int] = {}
     analogies: list[tuple[int, int, int, int]] = []
-    for number, raw in enumerate(read_lines(path), 1):
-        line = normalize("NFC", raw).strip()
-        cells = [cell.strip() for cell in re.split(r"[\t;,]" if re.search(r"[\t;,]", line) else " ", line)]
-        cells = [cell for cell in cells if cell]
+    for number, cells in _rows(path):
+        line = " ".join(cells)
         if line.startswith(":"):
-            section = " ".join(cells).lstrip(": ") or section
-        elif len(cells) == 4 and len(analogies) < MOST_ANALOGIES:
+            section = " ".join(line.lstrip(": ").split()) or section
+        elif len(cells) == 4:
             for cell in cells:
                 if cell.casefold() not in place:
                     place[cell.casefold()] = len(words)
@@ -87,9 +89,7 @@ def read_word_analogies(path: Path) -> Questions:
             a, b, c, d = (place[cell.casefold()] for cell in cells)
             analogies.append((a, b, c, d))
             properties.append(section)
-        elif len(cells) == 4:
-            raise InputError(f"{path} holds over {MOST_ANALOGIES:,} analogies; use a part of it.")
-        elif cells:
+        else:
             raise InputError(
                 f"{path}, line {number}: neither four words nor a ': section' line. "
                 "For a file of facts, run `lmgraft analogies extract` first."
@@ -99,6 +99,26 @@ def read_word_analogies(path: Path) -> Questions:
     rows = zip(properties, analogies, strict=True)
     known = list(dict.fromkeys((name, row[at], row[at + 1]) for name, row in rows for at in (0, 2)))
     return Questions(analogies, properties, {WORDS: words}, {WORDS: words}, None, known, _common(known))
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The cells that are not empty. Under a header, only those of its four columns, and in their order."""
+
+    def cells_of(line: str) -> list[str]:
+        return split_line(normalize("NFC", line), next((each for each in "\t;," if each in line.strip()), None))
+
+    start, columns = 0, []
+    for number, line in enumerate(takewhile(lambda line: line[0] != ":", islice(read_lines(path), _TITLE_ROWS)), 1):
+        named = {_HEADINGS.get(column_key(cell).replace(" ", "")): at for at, cell in enumerate(cells_of(line))}
+        if named.keys() >= {0, 1, 2, 3}:
+            start, columns = number, [named[at] for at in range(4)]
+            break
+    for number, line in islice(enumerate(read_lines(path), 1), start, None):
+        cells = cells_of(line)
+        if columns and cells and not cells[0].startswith(":"):
+            cells = [cells[at] for at in columns if at < len(cells)]
+        if any(cells) and not line.startswith("# "):
+            yield number, list(filter(None, cells))
 
 
 def _common(known: Iterable[tuple[str, int, int]]) -> dict[str, list[int]]:
