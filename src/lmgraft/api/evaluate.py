@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lmgraft.api.load import load_model
-from lmgraft.errors import InputError, require
+from lmgraft.errors import require
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.models.blueprint import Blueprint, read_blueprint
-from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
 
 if TYPE_CHECKING:
     from lmgraft.training.run import Progress
@@ -129,7 +129,4 @@ def _windowed(model: Any, name: str, context: int | None) -> Any:
 
 def read_scored(paths: Paths, text_field: str | None) -> Corpus:
     """A text to score, read to its end so that any fault in it shows now."""
-    corpus = read_corpus(paths, text_field=text_field)
-    if corpus.size > LARGEST_TEXT:
-        raise InputError(f"{corpus.name} holds {corpus.size:,} bytes, and at most 50 MB are scored; use a part of it.")
-    return corpus
+    return at_most(LARGEST_TEXT, read_corpus(paths, text_field=text_field), "scored")

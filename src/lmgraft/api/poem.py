@@ -10,7 +10,7 @@ from lmgraft.poetry.poet import load_poet
 from lmgraft.poetry.prosody import division, prosody_of
 from lmgraft.poetry.reading import HENDECASYLLABLE
 from lmgraft.poetry.rhyme import rhyme_letters
-from lmgraft.text.corpus import Paths, read_corpus
+from lmgraft.text.corpus import Paths, at_most, read_corpus
 from lmgraft.text.syllables import ITALIAN
 
 LARGEST_SCAN = 20_000_000  # bytes
@@ -18,9 +18,8 @@ LARGEST_SCAN = 20_000_000  # bytes
 
 def scan_verses(text: Paths, *, language: str = ITALIAN, text_field: str | None = None) -> ScanResult:
     """The syllables, stresses and rhyme of each line of `text`."""
-    prosody, corpus = prosody_of(language), read_corpus(text, text_field=text_field)
-    if corpus.size > LARGEST_SCAN:
-        raise InputError(f"{corpus.name} holds {corpus.size:,} bytes, and at most 20 MB are scanned; use a part of it.")
+    prosody = prosody_of(language)
+    corpus = at_most(LARGEST_SCAN, read_corpus(text, text_field=text_field), "scanned")
     lines = list(corpus.lines())
     if len(longest := max(lines, key=len)) > LONGEST_VERSE:
         raise InputError(

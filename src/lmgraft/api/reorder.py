@@ -14,7 +14,7 @@ from lmgraft.reordering.examples import folded, read_sentences, shuffled
 from lmgraft.reordering.material import gather
 from lmgraft.reordering.pairs import read_pairs
 from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
-from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
 from lmgraft.training.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -159,8 +159,4 @@ def _sample_bytes(options: TrainReordererOptions) -> int:
 
 
 def _read_text(paths: Paths, text_field: str | None) -> Corpus:
-    corpus, size = read_corpus(paths, text_field=text_field), 0
-    for document in corpus:
-        if (size := size + len(document.text.encode())) > LARGEST_TEXT:
-            raise InputError(f"{corpus.name} holds more than 10 MB, the most that is reordered; use a part of it.")
-    return corpus
+    return at_most(LARGEST_TEXT, read_corpus(paths, text_field=text_field), "reordered")

@@ -10,7 +10,7 @@ from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import check_output, staged_output
 from lmgraft.ladder.options import TrainOptions, TrainResult, choose_blueprint
 from lmgraft.models.blueprint import Blueprint, Kind, read_blueprint
-from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
 from lmgraft.text.overlap import overlap
 from lmgraft.training.history import History
 from lmgraft.training.launcher import launched_with_others
@@ -86,8 +86,7 @@ def _earlier_blueprint(folder: Path) -> Blueprint:
 
 def split_for_training(text: Corpus, given: Corpus | None, seed: int) -> tuple[Corpus, Corpus, list[str]]:
     """The texts to train and to validate on, and any warning about them."""
-    if given and given.size > LARGEST_VALIDATION:
-        raise InputError(f"{given.name} holds {given.size:,} bytes, and --valid takes 5 MB at most; use a part of it.")
+    given = given and at_most(LARGEST_VALIDATION, given, "taken by --valid")
     split = None if given else text.split(seed=seed)
     if text.size > LARGEST_CORPUS:
         raise InputError(f"{text.name} holds {text.size:,} bytes, and `train` takes 2 GB at most; use a part of it.")

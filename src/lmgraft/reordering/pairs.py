@@ -10,7 +10,7 @@ from statistics import fmean
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import read_lines
-from lmgraft.files.tables import column_key, read_table
+from lmgraft.files.tables import by_column_key, read_table
 from lmgraft.reordering.examples import LONGEST, Example, Words, folded
 
 MOST_PAIRS = 200_000
@@ -30,10 +30,10 @@ class Pair:
 
 def read_pairs(path: Path) -> list[Pair]:
     """The pairs whose target has 2 to LONGEST words, from a table of three columns or three lines a pair."""
+    if len(rows := list(islice(_rows(path), MOST_PAIRS + 1))) > MOST_PAIRS:
+        raise InputError(f"{path} holds more than {MOST_PAIRS:,} pairs; use a part of it.")
     pairs = []
-    for count, (number, cells) in enumerate(_rows(path)):
-        if count >= MOST_PAIRS:
-            raise InputError(f"{path} holds more than {MOST_PAIRS:,} pairs; use a part of it.")
+    for number, cells in rows:
         if len(cells) == 2 and not _are_links(cells[1]):  # an aligner may find no link at all
             continue
         at = next((at for at in range(2, len(cells)) if _are_links(cells[at])), None)
@@ -87,7 +87,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 def _cells(row: Mapping[str, str]) -> list[str]:
     """Columns that have their names may stand in any order."""
-    named = {column_key(name): cell for name, cell in row.items()}
+    named = by_column_key(row)
     cells = [named[name] for name in _COLUMNS] if named.keys() >= set(_COLUMNS) else row.values()
     return [cell for cell in cells if cell.strip()]
 

@@ -117,6 +117,17 @@ def read_corpus(paths: Paths, *, text_field: str | None = None) -> Corpus:
     return Corpus(lambda: _documents(readers.values()), name, tuple(files.values()))
 
 
+def at_most(largest: int, corpus: Corpus, purpose: str) -> Corpus:
+    """The same corpus with its size known, if that is within `largest` bytes. No more than that is read."""
+    size = 0
+    for document in corpus:
+        if (size := size + len(document.text.encode())) > largest:
+            raise InputError(
+                f"{corpus.name} holds more than {largest / 1e6:g} MB, the most that is {purpose}; use a part of it."
+            )
+    return Corpus(corpus.__iter__, corpus.name, corpus.paths, size)
+
+
 def each_path(paths: Paths) -> list[str]:
     return [fspath(paths)] if isinstance(paths, str | PathLike) else [fspath(path) for path in paths]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
-from lmgraft.files.lines import read_lines
+from lmgraft.files.lines import more_than, read_lines
 from lmgraft.files.tables import split_rows
 
 Pair = tuple[str, str]  # source, target
@@ -30,9 +30,9 @@ _LANGUAGE_CODES = re.compile(r"eng?([-_]\w\w)? [a-z]{2,3}([-_]\w+)?")
 
 def read_dictionary(path: Path) -> list[Pair]:
     """The distinct (source, target) pairs, in the file's order. Either side may be a phrase."""
-    rows = list(islice(_filled_rows(path), MOST_LINES + 1))
-    if len(rows) > MOST_LINES:
+    if more_than(MOST_LINES, filter(str.strip, read_lines(path))):
         raise InputError(f"{path} has more than {MOST_LINES:,} lines; keep those of the most frequent words.")
+    rows = list(_filled_rows(path))
     at = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row, first=at == 0)), None)
     header = [] if at is None else rows[at]
     rows = [row for row in rows[0 if at is None else at + 1 :] if row != header]
