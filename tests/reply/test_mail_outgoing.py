@@ -47,6 +47,13 @@ def test_no_text_becomes_a_header(field, value):
     assert draft.get_content().strip() == "Bcc: eve@x"
 
 
+@pytest.mark.parametrize("text", ['=1+1 <b>"Eve"</b>, <eve@x>', "=?utf-8?q?Eve?="])
+def test_markup_in_a_subject_stays_text_and_a_name_adds_no_recipient(text):
+    draft = parsed(TEXT, replace(ANSWERED, subject=text, sender_name=text, sender="ann@x", reply_to=""))
+    assert draft["Subject"] == f"Re: {text}"
+    assert [each.addr_spec for each in draft["To"].addresses] == ["ann@x"]
+
+
 def test_any_edit_is_noticed(tmp_path):
     path, content = tmp_path / "draft.eml", draft_bytes(TEXT, ANSWERED)
     assert not is_untouched_draft(path)
