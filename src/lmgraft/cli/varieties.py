@@ -110,7 +110,7 @@ def train(
 
     \b
     Example:
-      lmgraft varieties train da.test.txt sv.txt nb.txt --out identifier
+      lmgraft varieties train da.train.txt sv.txt nb.txt --out identifier
     """
     options = TrainIdentifierOptions(minutes=minutes, steps=steps, seed=seed)
     result = lmgraft.track(lmgraft.train_identifier, track)(
