@@ -11,6 +11,10 @@ from lmgraft import read_corpus
 
 WORK = Path(__file__).parent / "work"
 DISTILGPT2, SMOLLM2 = "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M"
+PEAK = """import resource, subprocess, sys
+code = subprocess.call(sys.argv[1:])
+print("", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)"""
 
 
 def kept(name: str, measure: Callable[[], dict]) -> dict:
@@ -24,12 +28,10 @@ def kept(name: str, measure: Callable[[], dict]) -> dict:
 
 def measured(command: list[str]) -> tuple[bytes, float]:
     """What a program printed, and its peak memory in gigabytes."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return output, usage.ru_maxrss * 1024 / 1e9
+    # A process's peak starts at its parent's, so a small one stands between.
+    printed = subprocess.run([sys.executable, "-c", PEAK, *command], stdout=subprocess.PIPE, check=True).stdout
+    output, _, kilobytes = printed.rpartition(b" ")
+    return output, int(kilobytes) * 1024 / 1e9
 
 
 def lmgraft(*arguments: object) -> dict:

@@ -26,4 +26,5 @@ def require_utf8(what: str, typed: str) -> None:
 
 def require_extra(package: str, *, extra: str) -> None:
     if find_spec(package) is None:
-        raise InputError(f'this needs the {package} package; in a clone of lmgraft, run: pip install ".[{extra}]"')
+        # pip finds the installed lmgraft under that name, and adds only what the extra lacks.
+        raise InputError(f'this needs the {package} package; run: pip install "lmgraft[{extra}]"')

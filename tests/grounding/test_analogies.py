@@ -110,6 +110,33 @@ def test_a_lesson_holds_each_entity_once_and_the_losses_are_the_proposals(data):
         assert not {given, answer} & set(negatives)
 
 
+def test_rarity_is_how_seldom_a_batch_holds_an_entity(data):
+    lessons = Lessons(load_facts(data), ["en"], GroundOptions())
+    first, batches = lessons[0], [set(lessons[step].texts) for step in range(1, 40)]
+    seen = torch.tensor([sum(text in batch for batch in batches) / len(batches) for text in first.texts])
+    chance, towns = (-first.rarity[0]).exp(), torch.tensor([text[0] == "t" for text in first.texts])
+    assert chance[towns].mean() == pytest.approx(seen[towns].mean(), abs=0.08)
+    assert chance[~towns].min() > 0.9 > 0.6 > chance[towns].max()
+
+
+def test_running_text_moves_less_than_without_the_anchor_and_frozen_weights_stay_exact(bert, data, monkeypatch):
+    source, line = load_states(str(bert), CPU), ["t1 s2 l3 t4 s1 w2 t7 s0 l5 w1 ."]
+
+    def moved(out):
+        result(
+            f"analogies ground {bert} {data} --steps 30 --layers 1 --learning-rate 0.003 --precision bf16 --out {out}"
+        )
+        model = load_states(out, CPU)
+        assert model.network.encoder.layer[0].output.dense.weight.equal(
+            source.network.encoder.layer[0].output.dense.weight
+        )
+        return (model.tokens(model.ids(line))[0] - source.tokens(source.ids(line))[0]).square().mean()
+
+    held = moved("held")
+    monkeypatch.setattr("lmgraft.grounding.job.HOLD", 0)
+    assert held < 0.5 * moved("free")
+
+
 def test_grounding_teaches_pairs_that_it_never_saw(bert, data):
     before = result(f"analogies evaluate {bert} {data}")
     done = result(

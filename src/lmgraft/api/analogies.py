@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lmgraft.api.samples import sample_path
 from lmgraft.errors import InputError
 from lmgraft.files.folders import find_files
 from lmgraft.files.manifest import read_manifest, write_manifest
@@ -23,6 +24,7 @@ from lmgraft.grounding.options import (
     Wording,
 )
 from lmgraft.grounding.questions import MOST_ANALOGIES, WORDS, Questions, pair_up, questions_of, read_word_analogies
+from lmgraft.text.corpus import read_corpus
 from lmgraft.training.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -169,6 +171,7 @@ def ground(
     check_output(out, overwrite=overwrite, inputs=[data, Path(name)])
 
     from lmgraft.grounding import job
+    from lmgraft.grounding.anchor import anchor_texts
     from lmgraft.grounding.lessons import Lessons
     from lmgraft.models.loading import is_on_disk
     from lmgraft.models.states import load_states
@@ -182,7 +185,10 @@ def ground(
         run, at_hand, loading = start_run(options, started=started, progress=show), is_on_disk(name), time.monotonic()
         states = load_states(name, run.device)
         run = run if at_hand else run.postponed(time.monotonic() - loading)
-        done = job.ground(states, lessons, exam, options, run.reserve(SAVING_SECONDS))
+        prose = read_corpus([sample_path("en.txt"), sample_path("questions.rehearsal.txt")]).lines()
+        done = job.ground(
+            states, lessons, exam, anchor_texts(prose, facts, languages), options, run.reserve(SAVING_SECONDS)
+        )
         job.save(states, stage.folder)
         source = str(Path(name).resolve()) if Path(name).exists() else name
         write_manifest(

@@ -9,28 +9,23 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lmgraft.encoder.network import Encoder
+from lmgraft.encoder.network import WORDS_AT_ONCE, Encoder
 from lmgraft.encoder.options import Kind, Near
 from lmgraft.encoder.pretraining import FLATTENING, splitter
 from lmgraft.encoder.saved import Trained
 from lmgraft.files.lines import format_suffix
-from lmgraft.models.lengths import by_length
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.tagged import LONGEST_SENTENCE
 from lmgraft.vectors.files import write_rows
 
-WORDS_AT_ONCE = 2_048
-WORDS_SORTED = 20_000  # that are held together, so that sentences of like length find each other
+WORDS_SORTED = 20_000  # that are held together, so that each is spelt once and sentences of like length find each other
 
 
 @torch.no_grad()
 def sentence_vectors(encoder: Encoder, sentences: Iterable[Sequence[str]], kinds: Sequence[Kind]) -> Iterator[Tensor]:
     """One tensor a sentence, in order."""
     for chunk in _chunks(sentences):
-        found: dict[int, Tensor] = {}
-        for places in by_length([len(sentence) for sentence in chunk], WORDS_AT_ONCE):
-            found |= dict(zip(places, encoder([chunk[at] for at in places], kinds), strict=True))
-        yield from (found[at].cpu() for at in range(len(chunk)))
+        yield from (vectors.cpu() for vectors in encoder(chunk, kinds))
 
 
 def _chunks(sentences: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

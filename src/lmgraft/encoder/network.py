@@ -9,9 +9,11 @@ from torch import Tensor, nn
 
 from lmgraft.encoder.options import Kind
 from lmgraft.models.both_ways import BothWays
+from lmgraft.models.lengths import by_length
 
 EDGE = ""  # the word that stands between two lines
 LONGEST_WORD = 24  # characters; of a longer one, both ends are read
+WORDS_AT_ONCE = 2_048
 _PADDED_TO = (4, 6, 8, 11, LONGEST_WORD)  # words of like length are read together
 _UNKNOWN, _EDGE = 0, 1
 
@@ -75,10 +77,16 @@ class Encoder(nn.Module):
     def forward(self, sentences: Sequence[Sequence[str]], kinds: Sequence[Kind]) -> list[Tensor]:
         """For each sentence, its words' vectors of these kinds side by side. Each distinct word is read once."""
         numbers = {EDGE: 0}
-        longest = max(map(len, sentences))
         ids = [[numbers.setdefault(word, len(numbers)) for word in sentence] for sentence in sentences]
+        spelt, found = self.words(list(numbers)), dict[int, Tensor]()
+        for places in by_length([len(row) + 2 for row in ids], WORDS_AT_ONCE):
+            found.update(zip(places, self._read([ids[at] for at in places], spelt, kinds), strict=True))
+        return [found[at] for at in range(len(ids))]
+
+    def _read(self, ids: list[list[int]], spelt: Tensor, kinds: Sequence[Kind]) -> list[Tensor]:
+        longest = max(map(len, ids))
         framed = torch.tensor([[0, *row] + [0] * (longest + 1 - len(row)) for row in ids], device=self.device)
-        words = nn.functional.embedding(framed, self.words(list(numbers)))
+        words = nn.functional.embedding(framed, spelt)
         found = {"word": words[:, 1:-1]}
         if set(kinds) != {"word"}:
             ahead, back = self.reader(words, torch.tensor([len(row) + 2 for row in ids]))

@@ -2,7 +2,8 @@
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from lmgraft.errors import InputError
+from lmgraft.grounding.anchor import Anchor
 from lmgraft.grounding.facts import Facts
 from lmgraft.grounding.lessons import Lessons
 from lmgraft.grounding.losses import Lesson, analogy_loss
@@ -22,6 +24,7 @@ from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
 PASSES = 3
+HOLD = 5.0  # the weight of the anchor
 CHECKED_PAIRS, CHECKED_LANGUAGES = 300, 3
 
 
@@ -32,7 +35,10 @@ class Grounded:
     standings: list[Standing]  # at each validation
 
 
-def ground(model: States, lessons: Lessons, exam: Questions, options: GroundOptions, run: Run) -> Grounded:
+def ground(
+    model: States, lessons: Lessons, exam: Questions, kept: Sequence[str], options: GroundOptions, run: Run
+) -> Grounded:
+    """The states of the texts `kept` are to stay as they are, except under the proposal's own losses."""
     torch.manual_seed(run.seed)
     learning = top_layers(model.network, options.layers)
     standings, analogies = [], 0
@@ -40,7 +46,8 @@ def ground(model: States, lessons: Lessons, exam: Questions, options: GroundOpti
     def loss(_: nn.Module, lesson: Lesson) -> Tensor:
         nonlocal analogies
         analogies += len(lesson.analogies) // 2
-        return analogy_loss(model.means(model.ids(lesson.texts)), lesson, options.loss)
+        own = analogy_loss(model.means(model.ids(lesson.texts)), lesson, options.loss)
+        return own + HOLD * anchor.loss() if anchor else own
 
     def validate() -> float:
         standings.append(_standing(model, exam))
@@ -50,8 +57,27 @@ def ground(model: States, lessons: Lessons, exam: Questions, options: GroundOpti
     group = Group(list(learning.parameters()), options.learning_rate, 0.01)
     schedule = Schedule(stage="Grounding", groups=[group], passes=PASSES, checks=4, largest_gradient=1.0)
     # The network stays in evaluation mode: dropout would take a fifth of a CPU's step.
-    history = fit(nn.ParameterList(group.parameters), lessons, loss, validate=validate, schedule=schedule, run=run)
+    with _frozen_in(run.precision, model.network):
+        with run.autocast():
+            anchor = Anchor(model, kept, run.seed) if options.loss == "softmax" else None
+        history = fit(nn.ParameterList(group.parameters), lessons, loss, validate=validate, schedule=schedule, run=run)
     return Grounded(history.step, analogies, standings)
+
+
+@contextmanager
+def _frozen_in(precision: torch.dtype, network: nn.Module) -> Iterator[None]:
+    """Autocast would convert the frozen matrices anew at every pass."""
+    frozen = [
+        each.weight for each in network.modules() if isinstance(each, nn.Linear) and not each.weight.requires_grad
+    ]
+    exact = [weight.data for weight in frozen]
+    for weight in frozen:
+        weight.data = weight.data.to(precision)
+    try:
+        yield
+    finally:
+        for weight, data in zip(frozen, exact, strict=True):
+            weight.data = data
 
 
 def top_layers(network: nn.Module, count: int | None) -> nn.Module:

@@ -1,7 +1,7 @@
 """Batches for grounding: a few pairs of a few properties, and every analogy that they form."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -25,6 +25,15 @@ class Lessons:
         for fact in facts.parts["train"]:
             groups[fact.property].append(fact)
         self.groups = [group for group in groups.values() if any(_differ(a, b) for a in group[:50] for b in group)]
+        # How often an entity is expected in a draw from one property, and in a draw from any.
+        self.expected: dict[str, dict[str, float]] = {}
+        self.anywhere: dict[str, float] = defaultdict(float)
+        total = sum(map(len, self.groups))
+        for group in self.groups:
+            counts, share = Counter(name for fact in group for name in fact[1:]), min(PAIRS / len(group), 1)
+            self.expected[group[0].property] = {name: count * share for name, count in counts.items()}
+            for name, count in counts.items():
+                self.anywhere[name] += count * share * len(group) / total
 
     def __len__(self) -> int:
         return max(len(self.known) * len(self.languages) // (PROPERTIES * PAIRS), 1)
@@ -51,9 +60,14 @@ class Lessons:
             odds = odds + 1e6 * (wrong & alike[analogies[:, 3]])
         chance = torch.Generator().manual_seed(generator.getrandbits(32))
         negatives = odds.multinomial(NEGATIVES, replacement=True, generator=chance)
-        return Lesson(
-            [entity.text(language, self.options.entities) for entity in entities], analogies, wrong, negatives
-        )
+        rarities = {group[0].property: self._rarity(group[0].property, names) for group in groups}
+        rarity = torch.stack([rarities[fact.property] for _, fact in pairs] * 2)
+        texts = [entity.text(language, self.options.entities) for entity in entities]
+        return Lesson(texts, analogies, wrong, rarity, negatives)
+
+    def _rarity(self, asked: str, names: list[str]) -> torch.Tensor:
+        times = [self.expected[asked].get(name, 0) + (PROPERTIES - 1) * self.anywhere[name] for name in names]
+        return -(-torch.expm1(-torch.tensor(times))).log()
 
 
 def _differ(first: Fact, second: Fact) -> bool:

@@ -18,6 +18,7 @@ class Lesson:
     texts: list[str]
     analogies: Tensor  # (analogies, 4): a is to b as c is to d; each comes in both directions
     wrong: Tensor  # (analogies, texts): true for those that are neither an input nor another right answer
+    rarity: Tensor  # (analogies, texts): minus the log of the chance that a batch with this analogy holds the text
     negatives: Tensor  # (analogies, k), of the contrastive loss
 
 
@@ -34,5 +35,7 @@ def analogy_loss(vectors: Tensor, lesson: Lesson, kind: Loss) -> Tensor:
         if kind == "contrastive":  # 3.7
             others = cosines.gather(1, lesson.negatives.to(vectors.device))
             return (functional.softplus(-right[:, 0]) + functional.softplus(others).sum(1)).mean()
-        rivals = torch.cat([right, cosines.masked_fill(~lesson.wrong.to(vectors.device), -torch.inf)], 1)
-        return -(SHARPNESS * rivals).log_softmax(1)[:, 0].mean()
+        # A rare entity stands in for all those that the batch lacks. Otherwise common answers, being rivals so
+        # often, would be pushed away as much as they are pulled, and the model would not learn that they are common.
+        rivals = SHARPNESS * cosines + lesson.rarity.masked_fill(~lesson.wrong, -torch.inf).to(vectors.device)
+        return -torch.cat([SHARPNESS * right, rivals], 1).log_softmax(1)[:, 0].mean()

@@ -30,8 +30,8 @@ class States:
     def longest(self) -> int:
         return min(LONGEST_TEXT, positions_of(self.network.config) - 2)  # RoBERTa's first two go unused
 
-    def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        rows = self.tokenizer(list(texts), truncation=True, max_length=self.longest).input_ids
+    def ids(self, texts: Sequence[str], *, longest: int = LONGEST_TEXT) -> list[list[int]]:
+        rows = self.tokenizer(list(texts), truncation=True, max_length=min(longest, self.longest)).input_ids
         return [row or [0] for row in rows]
 
     def means(self, rows: Sequence[list[int]]) -> Tensor:
@@ -41,6 +41,11 @@ class States:
             order += places
             found.append((states * inside[..., None]).sum(1) / inside.sum(1, keepdim=True))
         return torch.cat(found)[torch.tensor(order).argsort()]
+
+    def tokens(self, rows: Sequence[list[int]]) -> list[Tensor]:
+        """(tokens, width) each."""
+        found = {at: own for places, states, _ in self._read(rows) for at, own in zip(places, states, strict=True)}
+        return [found[at][: len(row)] for at, row in enumerate(rows)]
 
     @torch.no_grad()
     def texts(self, texts: Sequence[str]) -> Tensor:
@@ -62,7 +67,8 @@ class States:
         return list(torch.cat([found[at] for at in range(len(pieces))]).split([len(each) for each in sentences]))
 
     def _read(self, rows: Sequence[list[int]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
-        for places in by_length([len(row) for row in rows], TOKENS_AT_ONCE, slack=1.3):
+        # On a CPU, another pass through the weights costs more than some padding.
+        for places in by_length([len(row) for row in rows], TOKENS_AT_ONCE, slack=2):
             ids = pad_sequence([torch.tensor(rows[at]) for at in places], batch_first=True, padding_value=-1)
             ids = ids.to(self.network.device)
             inside = ids >= 0
