@@ -16,7 +16,7 @@ from lmgraft.encoder.sense_files import Lexeme, Word
 
 # The first and last place of each collocation, counted from the instance.
 COLLOCATIONS = [(-2, -2), (-1, -1), (1, 1), (2, 2), (-2, -1), (-1, 1), (1, 2), (-3, -1), (-2, 1), (-1, 2), (1, 3)]
-COST, CONTEXT_LENGTH, SURROUNDING_LENGTH = 0.1, 4.0, 2.0
+COST, CONTEXT_LENGTH, SURROUNDING_LENGTH = 0.1, 2.0, 2.0  # chosen on held-out documents of SemCor
 
 
 @dataclass(frozen=True)

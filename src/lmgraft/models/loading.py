@@ -1,14 +1,14 @@
 """Loading a Hugging Face model from the hub or a folder, or saying in one line why it cannot be done."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
-from huggingface_hub.errors import HFValidationError
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer, PreTrainedConfig
 
@@ -52,17 +52,17 @@ def load_network(
     """A model of any `Auto` class, and what prepares its input."""
     require_model_folder(name)
     with _loading(name):
-        network, found = kind.from_pretrained(name, dtype=dtype, output_loading_info=True)
+        network, found = kind.from_pretrained(source := _within_reach(name), dtype=dtype, output_loading_info=True)
         if missing := [key for key in found["missing_keys"] if "pooler" not in key]:
             raise InputError(f"{name} lacks weights such as {min(missing)}; use a model that was trained for this job.")
-        return network.to(device).eval(), reader.from_pretrained(name)
+        return network.to(device).eval(), reader.from_pretrained(source)
 
 
 def _load(kind: Any, name: str, config: PreTrainedConfig, dtype: torch.dtype, trusted: bool) -> tuple[Any, Any]:
     with _loading(name):
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trusted)
+        tokenizer = AutoTokenizer.from_pretrained(source := _within_reach(name), trust_remote_code=trusted)
         network, found = kind.from_pretrained(
-            name, config=config, dtype=dtype, trust_remote_code=trusted, output_loading_info=True
+            source, config=config, dtype=dtype, trust_remote_code=trusted, output_loading_info=True
         )
     if found["missing_keys"]:
         raise InputError(f"{name} lacks weights such as {min(found['missing_keys'])}; use a complete language model.")
@@ -81,7 +81,7 @@ def read_config(name: str, *, trust_remote_code: bool = False, or_masked: bool =
     """The config of a causal model; any other is refused before its weights are fetched."""
     require_model_folder(name)
     with _loading(name):
-        config = AutoConfig.from_pretrained(name, trust_remote_code=trust_remote_code)
+        config = AutoConfig.from_pretrained(_within_reach(name), trust_remote_code=trust_remote_code)
     remote = trust_remote_code and "AutoModelForCausalLM" in getattr(config, "auto_map", {})
     suits = or_masked if is_masked(config) else remote or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
     if config.is_encoder_decoder or not suits:
@@ -96,6 +96,21 @@ def is_on_disk(name: str) -> bool:
     """Whether the model's weights are there without a download."""
     with _loading(name):
         return Path(name).exists() or any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS)
+
+
+def _within_reach(name: str) -> str:
+    """The cached folder, if the hub gives no answer: its library would retry each optional file for half a minute."""
+    if Path(name).exists():
+        return name
+    url = hf_hub_url(name, "config.json")
+    try:
+        with suppress(HfHubHTTPError):  # an answer all the same
+            get_hf_file_metadata(url)
+    except Exception as error:  # which HTTP library raises it depends on the hub's version
+        if not isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            raise ConnectionError(name) from error
+        return str(Path(config).parent)
+    return name
 
 
 @contextmanager
