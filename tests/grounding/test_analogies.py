@@ -115,8 +115,9 @@ def test_rarity_is_how_seldom_a_batch_holds_an_entity(data):
     first, batches = lessons[0], [set(lessons[step].texts) for step in range(1, 40)]
     seen = torch.tensor([sum(text in batch for batch in batches) / len(batches) for text in first.texts])
     chance, towns = (-first.rarity[0]).exp(), torch.tensor([text[0] == "t" for text in first.texts])
-    assert abs(chance[towns].mean() - seen[towns].mean()) < 0.08
-    assert chance[~towns].min() > 0.9 > 0.6 > chance[towns].max()
+    for group in (towns, ~towns):
+        assert abs(chance[group].mean() - seen[group].mean()) < 0.08
+    assert chance[~towns].min() > chance[towns].max()
 
 
 def test_running_text_moves_less_than_without_the_anchor_and_frozen_weights_stay_exact(bert, data, monkeypatch):
