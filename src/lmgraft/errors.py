@@ -1,5 +1,6 @@
 """The one exception that means "the user can fix this"."""
 
+import sys
 from importlib.util import find_spec
 from unicodedata import category
 
@@ -26,5 +27,5 @@ def require_utf8(what: str, typed: str) -> None:
 
 def require_extra(package: str, *, extra: str) -> None:
     if find_spec(package) is None:
-        # pip finds the installed lmgraft under that name, and adds only what the extra lacks.
-        raise InputError(f'this needs the {package} package; run: pip install "lmgraft[{extra}]"')
+        pip = f"{sys.executable} -m pip"  # this one finds the installed lmgraft, and adds only what the extra lacks
+        raise InputError(f'this needs the {package} package; run: {pip} install "lmgraft[{extra}]"')

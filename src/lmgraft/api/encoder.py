@@ -2,7 +2,9 @@
 
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import get_args
@@ -106,7 +108,17 @@ def embed(
         dimensions=trained.encoder.dimensions(kind),
         neighbours=embedding.neighbours(trained, word, top) if word else [],
         fill=embedding.fillers(trained, sides[0], sides[1], top) if fill else [],
+        warnings=uncut_warnings(corpus.lines() if paths else sides) if trained.tokenized else [],
     )
+
+
+def uncut_warnings(lines: Iterable[str]) -> list[str]:
+    """For an encoder that parts text at its spaces only."""
+    words = list(islice((word for line in lines for word in line.split()), 2000))
+    joined = [word for word in words if re.search(r"[^\W\d_]{4}[.,;:?!]$", word)]  # shorter ones may be abbreviations
+    if len(joined) <= 0.01 * len(words):
+        return []
+    return [f"this encoder was trained with --tokenized, so {joined[0]!r} is one word; set punctuation off by spaces."]
 
 
 def folder_kind(model: str | PathLike[str]) -> str:

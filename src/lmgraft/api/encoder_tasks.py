@@ -7,7 +7,7 @@ from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 
-from lmgraft.api.encoder import SAVING_SECONDS, TAGGER, folder_kind
+from lmgraft.api.encoder import SAVING_SECONDS, TAGGER, folder_kind, uncut_warnings
 from lmgraft.encoder.options import SenseScores, SensesResult, TaggedSentence, TagOptions, TagResult
 from lmgraft.encoder.sense_files import holds_keys, key_file_of, read_first_senses, read_keys, read_sense_text
 from lmgraft.errors import InputError, require, require_extra
@@ -72,6 +72,7 @@ def tag(
             save_encoder(trained, stage.folder)
             tagger.save(stage.folder)
             write_manifest(stage.folder, kind=TAGGER, options=asdict(options), inputs=inputs, models=[model])
+    uncut = uncut_warnings(" ".join(each.words) for each in text)
     given = zip(text, tagger.tag(text), strict=True)
     return TagResult(
         out=None if out is None else str(out),
@@ -79,7 +80,7 @@ def tag(
         seconds=run.seconds_used,
         **(asdict(score_tags([each.tags for each in exam], tagger.tag(exam))) if exam else {}),
         sentences=[TaggedSentence(words=each.words, tags=tags) for each, tags in given],
-        warnings=unshared_tags(str(test), exam, tagger.tagger.tags),
+        warnings=unshared_tags(str(test), exam, tagger.tagger.tags) + (uncut if trained.tokenized else []),
     )
 
 

@@ -111,10 +111,12 @@ def embed(
         device=device,
         overwrite=overwrite,
     )
+    print_warnings(result.warnings)
     if as_json:
         print_json(result)
         return
-    for header, found in ((["Neighbour", "Cosine"], result.neighbours), (["In the gap", "Share"], result.fill)):
+    tables = ([f"Near {neighbours}", "Cosine"], result.neighbours), (["In the gap", "Probability"], result.fill)
+    for header, found in tables:
         if found:
             print_table(header, ([each.word, f"{each.score:.3f}"] for each in found))
     if result.out:

@@ -47,6 +47,7 @@ class EmbedResult:
     dimensions: int
     neighbours: list[Near]
     fill: list[Near]
+    warnings: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
