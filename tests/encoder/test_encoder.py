@@ -9,7 +9,6 @@ import torch
 from typer.testing import CliRunner
 
 from lmgraft import InputError, TrainEncoderOptions, embed, read_corpus, train_encoder
-from lmgraft.api.samples import sample_path
 from lmgraft.cli.main import app
 from lmgraft.encoder.network import SHAPES, Encoder, Shape
 from lmgraft.encoder.pretraining import Batches
@@ -177,7 +176,7 @@ def test_mistakes_are_named(line, cause):
 
 def test_an_encoder_of_tokenized_text_warns_of_punctuation_on_a_word(tmp_path):
     out, options = tmp_path / "cut", TrainEncoderOptions(steps=0, tokenized=True)
-    train_encoder(sample_path("en.txt"), out=out, options=options)
+    train_encoder("text.txt", out=out, options=options)
     [warning] = embed(out, fill="She __ the door.").warnings
     assert "'door.'" in warning
     assert embed(out, fill="Mr. Hill __ the door .").warnings == []
