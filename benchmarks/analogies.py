@@ -26,7 +26,7 @@ from lmgraft.training.run import silent, start_run
 
 MBERT = "google-bert/bert-base-multilingual-cased"
 FACTS, GROUNDED = WORK / "analogies", WORK / "analogies-grounded"
-MINUTES, SHORT_STEPS, THREE = 20, 90, "en,es,fr"  # these have aliases
+MINUTES, SHORT_STEPS, THREE = 20, 60, "en,es,fr"  # these have aliases
 KEYS = ["p_at_1", "filtered_p_at_1", "p_at_10", "mrr", "translated_p_at_1", "overlap_p_at_1", "most_common_p_at_1"]
 KEYS += ["subject_p_at_1", "subject_filtered_p_at_1"]
 RECIPES = {
