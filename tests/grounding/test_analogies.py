@@ -65,6 +65,9 @@ def test_word_analogies_score_as_in_gensim():
     assert 0.2 < theirs < 0.95
     assert (ours.properties["one"].p_at_1, ours.properties["two"].p_at_1) == (pytest.approx(theirs), 0)
     assert (ours.coverage, ours.candidates) == (pytest.approx(90 / 91), 41)
+    assert sum(band.analogies for band in ours.distances.values()) == 90
+    Path("q.txt").write_text("a1 b1 lost b2\n")
+    assert evaluate_analogies("w.vec", "q.txt").distances == {}
 
 
 def test_the_baselines_fall_for_spelling_and_for_common_objects():
@@ -87,6 +90,7 @@ def test_the_verdict_follows_the_figures():
     assert verdict(lambda size: size / 20_000).startswith("Supported")
     assert verdict(lambda size: 100 / size).startswith("Not supported")
     assert verdict(lambda size: 0.6 + size / 20_000).startswith("Not supported")
+    assert verdict(lambda size: 0).startswith("Not tested: in every language, far pairs keep 0%")
     first, second = [1, 2, 3, 4, 5, 6], [2, 2, 1, 5, 4, 9]
     assert spearman(first, second)[0] == pytest.approx(spearmanr(first, second).statistic)
     assert spearman([1, 2, 3, 4], [1, 2, 3, 4])[1] == pytest.approx(1 / 24, abs=0.01)
@@ -203,6 +207,9 @@ def test_probes_find_what_the_states_hold(bert, tiny_model):
     [
         ("analogies evaluate {bert} {data} --languages de", "the data has da, en"),
         ("analogies evaluate {bert} {data}/../facts.jsonl", "extract` first"),
+        ("analogies evaluate {data} {bert}", "give MODEL first"),
+        ("analogies evaluate lost.vec {data}", "lost.vec does not exist"),
+        ("analogies extract {data}/../facts.jsonl --languages dk,en --out a", "no label in dk; .* such as da,en"),
         ("analogies ground {bert} . --out a", "not a folder that"),
         ("analogies ground {bert} {data} --negatives type --out a", "unless --loss is contrastive"),
         ("analogies ground {bert} {data} --layers 3 --out a", "the model has 2"),

@@ -64,9 +64,10 @@ def test_a_dump_gives_its_labelled_facts_that_are_not_deprecated(tmp_path, suffi
         ("a.json", dump(ITEMS)[:-2].encode(), "cut off after line 8"),
         ("a.json.gz", gzip.compress(dump(ITEMS * 3000).encode())[:-500], r"line \d{4,} of .* is cut off"),
         ("a.json", dump(ITEMS[2:]).encode(), "fewer --languages"),
+        ("a.json", dump(ITEMS[4:]).encode(), "no label in da; give --languages that it has, such as en,mul"),
         ("a.jsonl", b'{"property": "P1"}', "line 1: a fact needs"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_broken_source_is_named_and_leaves_nothing(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
@@ -129,3 +130,13 @@ def test_the_files_beside_the_facts_are_joined_whatever_their_case(tmp_path):
 def test_a_wrong_entity_is_named_by_its_line(tmp_path, entity, cause):
     with pytest.raises(InputError, match=rf"entities\.jsonl, line 1: {cause}"):
         typed_facts(tmp_path, entity)
+
+
+def test_a_part_without_an_analogy_is_warned_of(tmp_path):
+    towns = [item(number, {"mul": f"town {number}"}, P17=[3]) for number in range(10, 30)]
+    (source := tmp_path / "all.json").write_text(dump([*towns, ITEMS[2]]))
+    (tmp_path / "entities.jsonl").write_text("")
+    done = extract_analogies(source, out=tmp_path / "out", options=ExtractAnalogiesOptions(languages=("en",)))
+    assert done.pairs["test"]
+    assert "test analogy, which takes two pairs" in done.warnings[0]
+    assert len(json.loads((tmp_path / "out/lmgraft.json").read_text())["inputs"]) == 1

@@ -12,7 +12,7 @@ from lmgraft.files.folders import find_files
 from lmgraft.files.manifest import read_manifest, write_manifest
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output, staged_output
-from lmgraft.grounding.extraction import extract, files_beside
+from lmgraft.grounding.extraction import extract, files_beside, is_dump
 from lmgraft.grounding.facts import KIND, load_facts, save_facts
 from lmgraft.grounding.options import (
     EvaluateAnalogiesOptions,
@@ -23,7 +23,15 @@ from lmgraft.grounding.options import (
     GroundResult,
     Wording,
 )
-from lmgraft.grounding.questions import MOST_ANALOGIES, WORDS, Questions, pair_up, questions_of, read_word_analogies
+from lmgraft.grounding.questions import (
+    MOST_ANALOGIES,
+    TOO_FEW,
+    WORDS,
+    Questions,
+    pair_up,
+    questions_of,
+    read_word_analogies,
+)
 from lmgraft.text.corpus import read_corpus
 from lmgraft.training.options import TrainingOptions
 
@@ -49,7 +57,9 @@ def extract_analogies(
     options, source, out = options or ExtractAnalogiesOptions(), Path(source), Path(out)
     if source.is_dir():
         raise InputError(f"{source} is a folder; give a Wikidata JSON dump or a file of facts.")
-    inputs = [*find_files(source), *files_beside(source, "entities"), *files_beside(source, "properties")]
+    inputs = find_files(source)
+    if not is_dump(source):
+        inputs = [*inputs, *files_beside(source, "entities"), *files_beside(source, "properties")]
     check_output(out, overwrite=overwrite, inputs=inputs)
 
     from lmgraft.training.progress import progress_display
@@ -63,6 +73,8 @@ def extract_analogies(
     warnings = [f"{name} has no two usable facts." for name in options.properties if name not in facts.properties]
     if not facts.parts["test"]:
         warnings.append("no property has six facts, so all of them are training data.")
+    elif idle := [part for part, found in facts.parts.items() if not pair_up(found, 1, 0)]:
+        warnings.append(f"there is no {' or '.join(idle)} analogy, {TOO_FEW}.")
     return ExtractAnalogiesResult(
         out=str(out),
         languages=facts.languages,
@@ -90,6 +102,10 @@ def evaluate_analogies(
     """
     options, name, data = options or EvaluateAnalogiesOptions(), fspath(model), Path(data)
     manifest = read_manifest(Path(name)) or {}
+    if manifest.get("kind") == KIND:
+        raise InputError(f"{name} holds analogies, and is no model; give MODEL first, and then this folder.")
+    if ".vec" in Path(name).suffixes:
+        find_files(Path(name))  # a missing one is not sought on the hub
     made = manifest if manifest.get("kind") == GROUNDED else {}
     wording = options.entities or made.get("options", {}).get("entities", "bare")
     base = fspath(ungrounded or made.get("source", name))
@@ -128,7 +144,7 @@ def _questions(data: Path, options: EvaluateAnalogiesOptions, wording: Wording) 
     if len(held) * options.examples > MOST_ANALOGIES:
         raise InputError(f"{data} would give over {MOST_ANALOGIES:,} analogies a language; lower --examples.")
     if not (pairs := pair_up(held, options.examples, options.seed)):
-        raise InputError(f"{data} has no analogy in its {options.part} part; extract more facts, or use --part train.")
+        raise InputError(f"{data} has no {options.part} analogy, {TOO_FEW}; extract more facts, or use --part train.")
     questions = questions_of(facts, pairs, list(facts.entities), languages, wording)
     return questions, facts.wording_warnings(languages, wording)
 

@@ -25,11 +25,12 @@ DEFAULT_PROPERTIES = tuple(
 _OWN_ID = re.compile(r'\{\s*(?:"\w+":\s*(?:"[^"]*"|\d+),\s*)*?"id":\s*"(\w+)"')
 
 
-def dump_facts(path: Path, properties: Container[str], languages: Sequence[str]) -> Iterator[Fact]:
-    """Those whose subject has a label in each language."""
+def dump_facts(path: Path, properties: Container[str], languages: Sequence[str], seen: set[str]) -> Iterator[Fact]:
+    """Those whose subject has a label in each language. The languages of all labels are added to `seen`."""
     for number, line in _lines(path):
         with _entity_on(path, number):
             item = json.loads(line)
+            seen.update(item.get("labels") or ())
             if item["id"].startswith("Q") and len(_labels(item, languages)) == len(languages):
                 for name in item.get("claims") or ():
                     if name in properties:

@@ -16,7 +16,7 @@ from lmgraft.files.records import read_json
 from lmgraft.files.tables import by_column_key
 from lmgraft.grounding.dump import DEFAULT_PROPERTIES, dump_entities, dump_facts
 from lmgraft.grounding.facts import Entity, Fact, Facts, split_facts
-from lmgraft.grounding.options import ExtractAnalogiesOptions
+from lmgraft.grounding.options import LANGUAGES, ExtractAnalogiesOptions
 from lmgraft.text.formats import tidy
 
 SPARE = 3  # times as many facts are drawn from a dump, as an object's labels are known only on the second reading
@@ -25,16 +25,17 @@ _DUMP_KEY = re.compile(r'"(labels|claims)"\s*:')
 
 
 def extract(source: Path, options: ExtractAnalogiesOptions, announce: Callable[[str], None]) -> Facts:
-    languages = list(options.languages)
+    languages, seen = list(options.languages), set[str]()
     announce("Reading facts")
     if is_dump(source):
-        found = dump_facts(source, set(options.properties or DEFAULT_PROPERTIES), languages)
+        found = dump_facts(source, set(options.properties or DEFAULT_PROPERTIES), languages, seen)
         drawn = _draw(found, SPARE * options.pairs, options.seed)
         announce("Reading their entities")
-        entities = dict(dump_entities(source, {name for group in drawn for fact in group for name in fact}, languages))
+        wanted = {name for group in drawn for fact in group for name in fact}
+        entities = dict(dump_entities(source, wanted, languages)) if wanted else {}
         names = {name: each.labels.get("en", name) for name, each in entities.items()}
     else:
-        listed = (fact for fact, _ in _listed(source, languages))
+        listed = (fact for fact, _ in _listed(source, languages, seen))
         chosen = (fact for fact in listed if not options.properties or fact.property in options.properties)
         drawn = _draw(chosen, options.pairs, options.seed)
         entities = _listed_entities(source, {name for group in drawn for fact in group for name in fact}, languages)
@@ -43,6 +44,11 @@ def extract(source: Path, options: ExtractAnalogiesOptions, announce: Callable[[
     labelled = {name for name, entity in entities.items() if entity.labels.keys() == set(languages)}
     kept = [list(islice((each for each in group if labelled >= set(each[1:])), options.pairs)) for group in drawn]
     facts = sorted(fact for group in kept if len(group) > 1 for fact in group)
+    if not facts and (absent := [each for each in languages if each not in seen]):
+        offered = sorted(seen, key=lambda each: (each not in LANGUAGES, each))[: len(LANGUAGES)]
+        raise InputError(
+            f"{source} has no label in {', '.join(absent)}; give --languages that it has, such as {','.join(offered)}."
+        )
     if not facts:
         raise InputError(
             f"{source} has no two facts of one property whose entities it labels in all of {','.join(languages)}; "
@@ -77,8 +83,8 @@ def _draw(facts: Iterable[Fact], most: int, seed: int) -> list[list[Fact]]:
     return [[fact for _, fact in sorted(heap, reverse=True)] for heap in heaps.values()]
 
 
-def _listed(path: Path, languages: Sequence[str]) -> Iterator[tuple[Fact, list[dict[str, str]]]]:
-    """The facts that are labelled in every language, with the labels of subject and object."""
+def _listed(path: Path, languages: Sequence[str], seen: set[str]) -> Iterator[tuple[Fact, list[dict[str, str]]]]:
+    """The facts that are labelled in every language, with both ends' labels. `seen` gains the languages that occur."""
     for number, raw in read_json(path):
         record = by_column_key(raw)
         try:
@@ -91,6 +97,7 @@ def _listed(path: Path, languages: Sequence[str]) -> Iterator[tuple[Fact, list[d
             ) from error
         if not all(fact):
             raise InputError(f"{path}, line {number}: the id of the property, subject or object is empty; fill it in.")
+        seen.update(*(by_column_key(record[f"{end}_labels"]) for end in _ENDS))
         if all(len(each) == len(languages) for each in labels):
             yield fact, labels
 
@@ -102,7 +109,7 @@ def _labels(given: dict[str, str], languages: Sequence[str]) -> dict[str, str]:
 
 def _listed_entities(source: Path, wanted: Container[str], languages: Sequence[str]) -> dict[str, Entity]:
     entities: dict[str, Entity] = {}
-    for fact, labels in _listed(source, languages):
+    for fact, labels in _listed(source, languages, set()):
         entities |= {name: Entity(own) for name, own in zip(fact[1:], labels, strict=True) if name in wanted}
     for where, name, record in _beside(source, "entities"):
         if name in entities:

@@ -20,8 +20,10 @@ def judge(bands: Mapping[str, Mapping[str, AnalogyScores]]) -> Hypothesis:
     usable = [name for name in far if name in WIKIPEDIA and near[name]]
     kept = [far[name] / near[name] for name in usable]
     correlation = p_value = None
-    if len(usable) < FEWEST_LANGUAGES or len(set(kept)) == 1:
+    if len(usable) < FEWEST_LANGUAGES:
         verdict = f"Not tested: it takes {FEWEST_LANGUAGES} of the default languages, and right answers in each."
+    elif len(set(kept)) == 1:
+        verdict = f"Not tested: in every language, far pairs keep {kept[0]:.0%} of the near ones' score."
     else:
         correlation, p_value = spearman([WIKIPEDIA[name] for name in usable], kept)
         suffering = sum(share < 1 for share in kept)

@@ -17,7 +17,7 @@ from lmgraft.grounding.facts import Facts
 from lmgraft.grounding.lessons import Lessons
 from lmgraft.grounding.losses import Lesson, analogy_loss
 from lmgraft.grounding.options import GroundOptions, Standing
-from lmgraft.grounding.questions import Questions, pair_up, questions_of
+from lmgraft.grounding.questions import TOO_FEW, Questions, pair_up, questions_of
 from lmgraft.grounding.ranking import ranks
 from lmgraft.models.states import States
 from lmgraft.training.loop import Group, Schedule, fit
@@ -94,7 +94,7 @@ def validation_sample(facts: Facts, languages: Sequence[str], options: GroundOpt
     held, generator = facts.parts["validation"], random.Random(0)
     pairs = pair_up(sorted(generator.sample(held, min(len(held), CHECKED_PAIRS))), 10, 0)
     if not pairs:
-        raise InputError(f"{name} has no validation analogy; extract more facts, at least six for a property.")
+        raise InputError(f"{name} has no validation analogy, {TOO_FEW}; extract more facts.")
     names = sorted({name for pair in pairs for fact in pair for name in fact[1:]})
     spread = languages[:: -(-len(languages) // CHECKED_LANGUAGES)]
     return questions_of(facts, pairs, names, spread, options.entities)

@@ -16,6 +16,7 @@ from lmgraft.grounding.options import Wording
 
 MOST_ANALOGIES = 2_000_000  # in one language
 WORDS = "words"  # stands for the language of a file of word analogies
+TOO_FEW = "which takes two pairs of one property that share no entity"  # why a part can have no analogy
 _TITLE_ROWS = 20
 _HEADINGS = {name: at for at, letter in enumerate("abcd") for name in (letter, f"word{at + 1}")} | {"target": 3}
 

@@ -25,7 +25,7 @@ class Outcomes:
     most_common: Tensor
     translated: Tensor
     covered: Tensor
-    band: Tensor  # a place in BANDS
+    band: Tensor  # a place in BANDS, or -1 where a vector is missing
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
@@ -64,14 +64,23 @@ def outcomes(questions: Questions, language: str, vectors: Tensor, ungrounded: T
     rows, labels = torch.tensor(questions.analogies), questions.labels[language]
     english = questions.english or labels
     differs = torch.tensor([a.casefold() != b.casefold() for a, b in zip(labels, english, strict=True)])
-    pairs, places = rows[:, 2:].unique(dim=0, return_inverse=True)
-    nearest_first = (ungrounded[pairs[:, 0]] * ungrounded[pairs[:, 1]]).sum(1).argsort(descending=True, stable=True)
+    covered = vectors.any(1)[rows].all(1)
     return Outcomes(
         *ranks(vectors, questions),
         *ranks(vectors, questions, subject=True),
         overlap=overlap_hits(labels, questions),
         most_common=most_common_hits(questions),
         translated=differs[rows[:, 2:]].all(1),
-        covered=vectors.any(1)[rows].all(1),
-        band=(nearest_first.argsort() * len(BANDS) // len(pairs))[places],
+        covered=covered,
+        band=_bands(rows[:, 2:], ungrounded, covered),
     )
+
+
+def _bands(asked: Tensor, vectors: Tensor, covered: Tensor) -> Tensor:
+    """A pair without a vector has no distance. As the farthest, it would make far pairs seem to fail."""
+    bands, usable = torch.full((len(asked),), -1), covered & vectors.any(1)[asked].all(1)
+    if usable.any():
+        pairs, places = asked[usable].unique(dim=0, return_inverse=True)
+        nearest_first = (vectors[pairs[:, 0]] * vectors[pairs[:, 1]]).sum(1).argsort(descending=True, stable=True)
+        bands[usable] = (nearest_first.argsort() * len(BANDS) // len(pairs))[places]
+    return bands
