@@ -1,4 +1,4 @@
-"""The figures of docs/analogies.md: grounding multilingual BERT, its losses, probes and speed. About an hour.
+"""The figures of docs/analogies.md: grounding multilingual BERT, its losses, probes and speed. About 100 minutes.
 
     python benchmarks/analogies.py DATA [TABLE...]
 
