@@ -28,6 +28,7 @@ from lmgraft.grounding.questions import (
     TOO_FEW,
     WORDS,
     Questions,
+    has_analogy,
     pair_up,
     questions_of,
     read_word_analogies,
@@ -73,7 +74,7 @@ def extract_analogies(
     warnings = [f"{name} has no two usable facts." for name in options.properties if name not in facts.properties]
     if not facts.parts["test"]:
         warnings.append("no property has six facts, so all of them are training data.")
-    elif idle := [part for part, found in facts.parts.items() if not pair_up(found, 1, 0)]:
+    elif idle := [part for part, found in facts.parts.items() if not has_analogy(found)]:
         warnings.append(f"there is no {' or '.join(idle)} analogy, {TOO_FEW}.")
     return ExtractAnalogiesResult(
         out=str(out),

@@ -89,7 +89,8 @@ def _listed(path: Path, languages: Sequence[str], seen: set[str]) -> Iterator[tu
         record = by_column_key(raw)
         try:
             fact = Fact(*(tidy(record[key]).upper() for key in Fact._fields))
-            labels = [_labels(record[f"{end}_labels"], languages) for end in _ENDS]
+            given = [by_column_key(record[f"{end}_labels"]) for end in _ENDS]
+            labels = [_labels(each, languages) for each in given]
         except (KeyError, AttributeError, TypeError) as error:
             raise InputError(
                 f"{path}, line {number}: a fact needs the ids property, subject and object, and subject_labels and "
@@ -97,13 +98,13 @@ def _listed(path: Path, languages: Sequence[str], seen: set[str]) -> Iterator[tu
             ) from error
         if not all(fact):
             raise InputError(f"{path}, line {number}: the id of the property, subject or object is empty; fill it in.")
-        seen.update(*(by_column_key(record[f"{end}_labels"]) for end in _ENDS))
+        seen.update(*given)
         if all(len(each) == len(languages) for each in labels):
             yield fact, labels
 
 
 def _labels(given: dict[str, str], languages: Sequence[str]) -> dict[str, str]:
-    labels = {language: tidy(label or "") for language, label in by_column_key(given).items()}
+    labels = {language: tidy(label or "") for language, label in given.items()}
     return {each: label for each in languages if (label := labels.get(each) or labels.get("mul"))}
 
 
@@ -118,7 +119,7 @@ def _listed_entities(source: Path, wanted: Container[str], languages: Sequence[s
                 entities[name] = replace(
                     entities[name],
                     aliases={each: _names(aliases[each]) for each in languages if each in aliases},
-                    descriptions=_labels(record.get("descriptions") or {}, languages),
+                    descriptions=_labels(by_column_key(record.get("descriptions") or {}), languages),
                     types=[each.upper() for each in _names(record.get("types"))],
                 )
             except (AttributeError, TypeError) as error:

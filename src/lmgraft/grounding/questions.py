@@ -36,16 +36,22 @@ class Questions:
 
 def pair_up(facts: Iterable[Fact], examples: int, seed: int) -> list[tuple[Fact, Fact]]:
     """Examples for each fact. An answer is never one of the three inputs, so the four entities must differ."""
+    return list(_pairings(facts, examples, seed))
+
+
+def has_analogy(facts: Iterable[Fact]) -> bool:
+    return any(_pairings(facts, 1, 0))
+
+
+def _pairings(facts: Iterable[Fact], examples: int, seed: int) -> Iterator[tuple[Fact, Fact]]:
     groups, generator = defaultdict(list), random.Random(seed)
     for fact in facts:
         groups[fact.property].append(fact)
-    found = []
     for group in groups.values():
         for fact in group:
             others = generator.sample(group, min(len(group), 50 * examples))
             fitting = (other for other in others if len({*other[1:], *fact[1:]}) == 4)
-            found += [(other, fact) for other in islice(fitting, examples)]
-    return found
+            yield from ((other, fact) for other in islice(fitting, examples))
 
 
 def questions_of(
