@@ -30,6 +30,7 @@ from lmgraft.training.hardware import choose_device, choose_precision
 
 CONTEXT, BATCH, WARMUP_STEPS = 256, 2, 10
 RATES = (2e-4, 5e-4, 1.2e-3)
+RATES_FOR_NEW_ROWS = (5e-4, 1.2e-3, 3e-3)  # which have further to go
 TRIAL_SHARE = 1 / 30  # of the budget
 TRIAL_CHARACTERS = 8_000  # of validation text
 CURVE_SHARES = (1 / 3, 2 / 3)
@@ -150,7 +151,7 @@ def race(request: SimpleNamespace) -> dict:
     judge = replace(model, network=copy.deepcopy(model.network))
     bf16 = choose_precision("auto", choose_device("auto"), timed=True) == torch.bfloat16
     validation, trials = split.validation.text()[:TRIAL_CHARACTERS], {}
-    for rate in RATES:
+    for rate in RATES if request.method == "trainer" else RATES_FOR_NEW_ROWS:
         network, clock = copy.deepcopy(model.network), Clock(time.monotonic(), TRIAL_SHARE * request.seconds, [], print)
         train(network, sequences, clock, request.scratch, rate=rate, bf16=bf16)
         trials[rate] = bits(replace(judge, overlap=False), network, validation)
