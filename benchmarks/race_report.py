@@ -114,6 +114,6 @@ def plot(results: Results, path: Path) -> None:
             xlim=(0, None),
         )
         axes.spines[["top", "right"]].set_visible(False)
-        if axes.lines:
-            axes.legend(frameon=False)
+    if drawn := {line.get_label(): line for axes in figure.axes for line in axes.lines}:
+        figure.legend(handles=list(drawn.values()), loc="outside right center", frameon=False)
     figure.savefig(path)
