@@ -24,13 +24,13 @@ from command import WORK, head, kept, lines_file, lmgraft, print_header, print_r
 from seqeval.metrics import f1_score
 
 from lmgraft import TagOptions
-from lmgraft.encoder.network import SHAPES, Encoder
-from lmgraft.encoder.pretraining import Batch, Batches, batch_loss
-from lmgraft.encoder.saved import load_encoder
-from lmgraft.encoder.sense_files import read_sense_text
-from lmgraft.encoder.tagging import WIDTH, load_tagger
 from lmgraft.evaluation.spans import score_tags
 from lmgraft.evaluation.tagger import fit_tagger
+from lmgraft.jobs.encoder.network import SHAPES, Encoder
+from lmgraft.jobs.encoder.pretraining import Batch, Batches, batch_loss
+from lmgraft.jobs.encoder.saved import load_encoder
+from lmgraft.jobs.encoder.sense_files import read_sense_text
+from lmgraft.jobs.encoder.tagging import WIDTH, load_tagger
 from lmgraft.text.corpus import read_corpus
 from lmgraft.text.tagged import Tagged, read_tagged
 from lmgraft.text.words import terms

@@ -17,10 +17,10 @@ from command import WORK, kept, lines_file, lmgraft, print_header, print_row
 
 from lmgraft import load_model, read_corpus, scan_verses
 from lmgraft.evaluation.likeness import distinct
-from lmgraft.poetry.poet import load_poet
-from lmgraft.poetry.reading import bare_words
-from lmgraft.poetry.rhyme import rhymes
-from lmgraft.poetry.scores import perplexity
+from lmgraft.jobs.poetry.poet import load_poet
+from lmgraft.jobs.poetry.reading import bare_words
+from lmgraft.jobs.poetry.rhyme import rhymes
+from lmgraft.jobs.poetry.scores import perplexity
 from lmgraft.text.syllables import has_vowel, syllabifier
 
 INFERNO = 34  # cantos, on which the rules were developed

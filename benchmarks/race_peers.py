@@ -21,12 +21,12 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from lmgraft import read_corpus
 from lmgraft.evaluation.bits import score
+from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.models.loading import load_pretrained
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.stream import token_stream
 from lmgraft.text.tokenizer import suitable_size
-from lmgraft.training.hardware import choose_device, choose_precision
 
 CONTEXT, BATCH, WARMUP_STEPS = 256, 2, 10
 RATES = (2e-4, 5e-4, 1.2e-3)

@@ -20,9 +20,9 @@ import numpy as np
 import torch
 
 import lmgraft
-from lmgraft.api.reorder import load_reorderer
+from lmgraft.jobs.reordering.pairs import read_pairs
+from lmgraft.jobs.reordering.reorder import load_reorderer
 from lmgraft.models.smoothing import estimate
-from lmgraft.reordering.pairs import read_pairs
 from lmgraft.vectors.sentences import split_words
 
 WORK = Path(__file__).parent / "work" / "reorder"

@@ -70,12 +70,12 @@ def prompt_only(*, data: Path) -> dict:
     """
     import torch
 
-    from lmgraft.api.reply_scoring import read_cases
     from lmgraft.decoding.chat import question, reply_to
+    from lmgraft.jobs.reply.attachments import open_attachment
+    from lmgraft.jobs.reply.checks import invented
+    from lmgraft.jobs.reply.scoring import read_cases
+    from lmgraft.jobs.reply.wording import sentences, stems
     from lmgraft.models.loading import load_pretrained
-    from lmgraft.reply.attachments import open_attachment
-    from lmgraft.reply.checks import invented
-    from lmgraft.reply.wording import sentences, stems
 
     def prompt(case) -> str:
         rules = [
@@ -119,9 +119,9 @@ def planner(*, data: Path) -> dict:
     """Trained on `train`. A pick is right if the system asked for that slot in that turn."""
     import torch
 
+    from lmgraft.jobs.reply.choices import from_dialogues
+    from lmgraft.jobs.reply.learned import read_learned
     from lmgraft.models.encoders import SentenceEncoder
-    from lmgraft.reply.choices import from_dialogues
-    from lmgraft.reply.learned import read_learned
 
     lmgraft("reply", "learn", data / "sgd/train", "--out", WORK / "reply-planner", "--overwrite")
     learned = read_learned(WORK / "reply-planner", DraftOptions()).planner()

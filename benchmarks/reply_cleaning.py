@@ -18,14 +18,14 @@ from pathlib import Path
 
 from command import kept, measured, print_header, print_row
 
-from lmgraft.api.reply_clean import clean_mail
-from lmgraft.reply.mail.markup import html_text
-from lmgraft.reply.mail.reading import read_messages
+from lmgraft.jobs.reply.clean import clean_mail
+from lmgraft.jobs.reply.mail.markup import html_text
+from lmgraft.jobs.reply.mail.reading import read_messages
 
 SCOPES = ("visible", "first_fragment", "quotes_removed")
 # The child reads its own peak: the one that wait4 reports includes what its parent held.
 STREAM = """import sys
-from lmgraft.api.reply_clean import cleaned_texts
+from lmgraft.jobs.reply.clean import cleaned_texts
 print(sum(1 for _ in cleaned_texts(sys.argv[1])), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 MESSAGE = """From broker@example.com Mon May  5 10:00:00 2025

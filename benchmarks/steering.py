@@ -21,10 +21,10 @@ from command import DISTILGPT2, WORK, kept, lmgraft, print_header, print_row
 from transformers import pipeline
 
 from lmgraft import GenerateOptions, load_model, read_corpus
-from lmgraft.api.toward import read_attribute, steered
 from lmgraft.decoding.steering.space import TokenSpace
 from lmgraft.decoding.writing import continue_text
 from lmgraft.evaluation.likeness import distinct
+from lmgraft.jobs.writing.toward import read_attribute, steered
 from lmgraft.text.words import holds_whole
 
 GPT2, SST2 = "openai-community/gpt2", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"

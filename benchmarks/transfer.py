@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 from command import DISTILGPT2, SMOLLM2, WORK, head, kept, lmgraft, print_header, print_row
 
-from lmgraft.api.samples import sample_path
+from lmgraft.files.samples import sample_path
 
 OTHER_DOMAIN_BYTES = 30_000
 

@@ -5,7 +5,7 @@ import pytest
 import tiny
 
 from lmgraft import TrainOptions, train
-from lmgraft.api.samples import sample_path
+from lmgraft.files.samples import sample_path
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 import numpy as np
 from PIL import Image
 
-from lmgraft.api.samples import sample_path
+from lmgraft.files.samples import sample_path
 
 BROKER, US = "broker@example.com", "underwriting@example.org"
 RULES, PROFILE = sample_path("reply/rules.yaml"), sample_path("reply/profile.yaml")

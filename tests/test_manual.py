@@ -15,8 +15,8 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer
 from typer.testing import CliRunner
 
 from lmgraft import DraftOptions, InputError, copy_samples
-from lmgraft.api.samples import sample_path
-from lmgraft.cli.main import app
+from lmgraft.cli import app
+from lmgraft.files.samples import sample_path
 
 ROOT = Path(__file__).parent.parent
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 import lmgraft
-from lmgraft.cli.main import app
+from lmgraft.cli import app
 
 
 def keys(kind, path):

@@ -110,135 +110,183 @@ __all__ = [
 ]
 
 _HOMES = {
-    "EvaluateOptions": "api.evaluate",
-    "EvaluateResult": "api.evaluate",
-    "evaluate": "api.evaluate",
-    "export": "api.export",
-    "GenerateResult": "api.generate",
-    "generate": "api.generate",
-    "load_model": "api.load",
-    "forecast_transfer": "api.transfer",
-    "transfer": "api.transfer",
+    "EvaluateOptions": "jobs.scoring.evaluate",
+    "EvaluateResult": "jobs.scoring.evaluate",
+    "evaluate": "jobs.scoring.evaluate",
+    "export": "jobs.runtimes.export",
+    "GenerateResult": "jobs.writing.generate",
+    "generate": "jobs.writing.generate",
+    "load_model": "models.any_kind",
+    "forecast_transfer": "jobs.grafting.transfer",
+    "transfer": "jobs.grafting.transfer",
     "GenerateOptions": "decoding.options",
     "InputError": "errors",
-    "TransferOptions": "grafting.options",
-    "TransferForecast": "report.outcome",
-    "TransferResult": "report.outcome",
-    "EvaluateReordererResult": "reordering.results",
-    "ReorderResult": "reordering.results",
-    "TrainReordererResult": "reordering.results",
-    "TrainReordererOptions": "api.reorder",
-    "evaluate_reorderer": "api.reorder",
-    "reorder_sentences": "api.reorder",
-    "train_reorderer": "api.reorder",
-    "ExportOptions": "runtimes.options",
-    "ExportResult": "runtimes.options",
+    "TransferOptions": "jobs.grafting.options",
+    "TransferForecast": "jobs.grafting.outcome",
+    "TransferResult": "jobs.grafting.outcome",
+    "EvaluateReordererResult": "jobs.reordering.results",
+    "ReorderResult": "jobs.reordering.results",
+    "TrainReordererResult": "jobs.reordering.results",
+    "TrainReordererOptions": "jobs.reordering.reorder",
+    "evaluate_reorderer": "jobs.reordering.reorder",
+    "reorder_sentences": "jobs.reordering.reorder",
+    "train_reorderer": "jobs.reordering.reorder",
+    "ExportOptions": "jobs.runtimes.options",
+    "ExportResult": "jobs.runtimes.options",
     "read_corpus": "text.corpus",
-    "AlignResult": "api.vectors",
-    "EvaluateAlignmentResult": "api.vectors",
-    "TrainVectorsResult": "api.vectors",
-    "TranslateResult": "api.vectors",
-    "align_vectors": "api.vectors",
-    "evaluate_alignment": "api.vectors",
-    "train_vectors": "api.vectors",
-    "translate_words": "api.vectors",
+    "AlignResult": "jobs.word_vectors.vectors",
+    "EvaluateAlignmentResult": "jobs.word_vectors.vectors",
+    "TrainVectorsResult": "jobs.word_vectors.vectors",
+    "TranslateResult": "jobs.word_vectors.vectors",
+    "align_vectors": "jobs.word_vectors.vectors",
+    "evaluate_alignment": "jobs.word_vectors.vectors",
+    "train_vectors": "jobs.word_vectors.vectors",
+    "translate_words": "jobs.word_vectors.vectors",
     "AlignOptions": "vectors.options",
     "TrainVectorsOptions": "vectors.options",
-    "track": "api.tracking",
-    "copy_samples": "api.samples",
-    "train": "api.train",
-    "TrainOptions": "ladder.options",
-    "TrainResult": "ladder.options",
-    "compare_texts": "api.compare_texts",
-    "CompareTextsResult": "api.compare_texts",
-    "write_rating_sheet": "api.rate",
-    "score_ratings": "api.rate",
-    "RatingSheetOptions": "rating.options",
-    "RatingSheetResult": "rating.options",
-    "ScoreRatingsResult": "rating.options",
-    "scan_verses": "api.poem",
-    "write_poems": "api.poem",
-    "train_poet": "api.poem_training",
-    "ScanResult": "poetry.options",
-    "TrainPoetOptions": "poetry.options",
-    "TrainPoetResult": "poetry.options",
-    "WritePoemsOptions": "poetry.options",
-    "WritePoemsResult": "poetry.options",
-    "compare_varieties": "api.varieties",
-    "train_identifier": "api.identify",
-    "identify_varieties": "api.identify",
-    "CompareVarietiesOptions": "varieties.options",
-    "CompareVarietiesResult": "varieties.options",
-    "TrainIdentifierOptions": "varieties.options",
-    "TrainIdentifierResult": "varieties.options",
-    "IdentifyResult": "varieties.options",
-    "TrainAttributeOptions": "api.attribute",
-    "TrainAttributeResult": "api.attribute",
-    "train_attribute": "api.attribute",
-    "check_rules": "api.reply",
-    "draft_reply": "api.reply",
-    "CleanMailResult": "api.reply_clean",
-    "clean_mail": "api.reply_clean",
-    "draft_mailbox": "api.reply_mailbox",
-    "learn_replies": "api.reply_learning",
-    "evaluate_replies": "api.reply_scoring",
-    "CheckRulesResult": "reply.options",
-    "DraftMailboxResult": "reply.options",
-    "DraftOptions": "reply.options",
-    "DraftResult": "reply.options",
-    "EvaluateRepliesResult": "reply.options",
-    "LearnOptions": "reply.options",
-    "LearnResult": "reply.options",
-    "train_encoder": "api.encoder",
-    "embed": "api.encoder",
-    "tag": "api.encoder_tasks",
-    "disambiguate": "api.encoder_tasks",
-    "TrainEncoderOptions": "encoder.options",
-    "TrainEncoderResult": "encoder.options",
-    "EmbedResult": "encoder.options",
-    "TagOptions": "encoder.options",
-    "TagResult": "encoder.options",
-    "SensesResult": "encoder.options",
-    "extract_analogies": "api.analogies",
-    "evaluate_analogies": "api.analogies",
-    "ground": "api.analogies",
-    "probe": "api.probe",
-    "ProbeResult": "api.probe",
-    "ExtractAnalogiesOptions": "grounding.options",
-    "ExtractAnalogiesResult": "grounding.options",
-    "EvaluateAnalogiesOptions": "grounding.options",
-    "EvaluateAnalogiesResult": "grounding.options",
-    "GroundOptions": "grounding.options",
-    "GroundResult": "grounding.options",
+    "track": "training.tracking",
+    "copy_samples": "files.samples",
+    "train": "jobs.classic.train",
+    "TrainOptions": "jobs.classic.options",
+    "TrainResult": "jobs.classic.options",
+    "compare_texts": "jobs.scoring.compare_texts",
+    "CompareTextsResult": "jobs.scoring.compare_texts",
+    "write_rating_sheet": "jobs.scoring.rate",
+    "score_ratings": "jobs.scoring.rate",
+    "RatingSheetOptions": "jobs.scoring.rating.options",
+    "RatingSheetResult": "jobs.scoring.rating.options",
+    "ScoreRatingsResult": "jobs.scoring.rating.options",
+    "scan_verses": "jobs.poetry.poem",
+    "write_poems": "jobs.poetry.poem",
+    "train_poet": "jobs.poetry.poem_training",
+    "ScanResult": "jobs.poetry.options",
+    "TrainPoetOptions": "jobs.poetry.options",
+    "TrainPoetResult": "jobs.poetry.options",
+    "WritePoemsOptions": "jobs.poetry.options",
+    "WritePoemsResult": "jobs.poetry.options",
+    "compare_varieties": "jobs.varieties.compare",
+    "train_identifier": "jobs.varieties.identify",
+    "identify_varieties": "jobs.varieties.identify",
+    "CompareVarietiesOptions": "jobs.varieties.options",
+    "CompareVarietiesResult": "jobs.varieties.options",
+    "TrainIdentifierOptions": "jobs.varieties.options",
+    "TrainIdentifierResult": "jobs.varieties.options",
+    "IdentifyResult": "jobs.varieties.options",
+    "TrainAttributeOptions": "jobs.writing.attribute",
+    "TrainAttributeResult": "jobs.writing.attribute",
+    "train_attribute": "jobs.writing.attribute",
+    "check_rules": "jobs.reply.reply",
+    "draft_reply": "jobs.reply.reply",
+    "CleanMailResult": "jobs.reply.clean",
+    "clean_mail": "jobs.reply.clean",
+    "draft_mailbox": "jobs.reply.mailbox",
+    "learn_replies": "jobs.reply.learn",
+    "evaluate_replies": "jobs.reply.scoring",
+    "CheckRulesResult": "jobs.reply.options",
+    "DraftMailboxResult": "jobs.reply.options",
+    "DraftOptions": "jobs.reply.options",
+    "DraftResult": "jobs.reply.options",
+    "EvaluateRepliesResult": "jobs.reply.options",
+    "LearnOptions": "jobs.reply.options",
+    "LearnResult": "jobs.reply.options",
+    "train_encoder": "jobs.encoder.encoder",
+    "embed": "jobs.encoder.encoder",
+    "tag": "jobs.encoder.tasks",
+    "disambiguate": "jobs.encoder.tasks",
+    "TrainEncoderOptions": "jobs.encoder.options",
+    "TrainEncoderResult": "jobs.encoder.options",
+    "EmbedResult": "jobs.encoder.options",
+    "TagOptions": "jobs.encoder.options",
+    "TagResult": "jobs.encoder.options",
+    "SensesResult": "jobs.encoder.options",
+    "extract_analogies": "jobs.grounding.analogies",
+    "evaluate_analogies": "jobs.grounding.analogies",
+    "ground": "jobs.grounding.analogies",
+    "probe": "jobs.grounding.probe",
+    "ProbeResult": "jobs.grounding.probe",
+    "ExtractAnalogiesOptions": "jobs.grounding.options",
+    "ExtractAnalogiesResult": "jobs.grounding.options",
+    "EvaluateAnalogiesOptions": "jobs.grounding.options",
+    "EvaluateAnalogiesResult": "jobs.grounding.options",
+    "GroundOptions": "jobs.grounding.options",
+    "GroundResult": "jobs.grounding.options",
 }
 
 if TYPE_CHECKING:
-    from lmgraft.api.analogies import evaluate_analogies, extract_analogies, ground
-    from lmgraft.api.attribute import TrainAttributeOptions, TrainAttributeResult, train_attribute
-    from lmgraft.api.compare_texts import CompareTextsResult, compare_texts
-    from lmgraft.api.encoder import embed, train_encoder
-    from lmgraft.api.encoder_tasks import disambiguate, tag
-    from lmgraft.api.evaluate import EvaluateOptions, EvaluateResult, evaluate
-    from lmgraft.api.export import export
-    from lmgraft.api.generate import GenerateResult, generate
-    from lmgraft.api.identify import identify_varieties, train_identifier
-    from lmgraft.api.load import load_model
-    from lmgraft.api.poem import scan_verses, write_poems
-    from lmgraft.api.poem_training import train_poet
-    from lmgraft.api.probe import ProbeResult, probe
-    from lmgraft.api.rate import score_ratings, write_rating_sheet
-    from lmgraft.api.reorder import TrainReordererOptions, evaluate_reorderer, reorder_sentences, train_reorderer
-    from lmgraft.api.reply import check_rules, draft_reply
-    from lmgraft.api.reply_clean import CleanMailResult, clean_mail
-    from lmgraft.api.reply_learning import learn_replies
-    from lmgraft.api.reply_mailbox import draft_mailbox
-    from lmgraft.api.reply_scoring import evaluate_replies
-    from lmgraft.api.samples import copy_samples
-    from lmgraft.api.tracking import track
-    from lmgraft.api.train import train
-    from lmgraft.api.transfer import forecast_transfer, transfer
-    from lmgraft.api.varieties import compare_varieties
-    from lmgraft.api.vectors import (
+    from lmgraft.decoding.options import GenerateOptions
+    from lmgraft.errors import InputError
+    from lmgraft.files.samples import copy_samples
+    from lmgraft.jobs.classic.options import TrainOptions, TrainResult
+    from lmgraft.jobs.classic.train import train
+    from lmgraft.jobs.encoder.encoder import embed, train_encoder
+    from lmgraft.jobs.encoder.options import (
+        EmbedResult,
+        SensesResult,
+        TagOptions,
+        TagResult,
+        TrainEncoderOptions,
+        TrainEncoderResult,
+    )
+    from lmgraft.jobs.encoder.tasks import disambiguate, tag
+    from lmgraft.jobs.grafting.options import TransferOptions
+    from lmgraft.jobs.grafting.outcome import TransferForecast, TransferResult
+    from lmgraft.jobs.grafting.transfer import forecast_transfer, transfer
+    from lmgraft.jobs.grounding.analogies import evaluate_analogies, extract_analogies, ground
+    from lmgraft.jobs.grounding.options import (
+        EvaluateAnalogiesOptions,
+        EvaluateAnalogiesResult,
+        ExtractAnalogiesOptions,
+        ExtractAnalogiesResult,
+        GroundOptions,
+        GroundResult,
+    )
+    from lmgraft.jobs.grounding.probe import ProbeResult, probe
+    from lmgraft.jobs.poetry.options import (
+        ScanResult,
+        TrainPoetOptions,
+        TrainPoetResult,
+        WritePoemsOptions,
+        WritePoemsResult,
+    )
+    from lmgraft.jobs.poetry.poem import scan_verses, write_poems
+    from lmgraft.jobs.poetry.poem_training import train_poet
+    from lmgraft.jobs.reordering.reorder import (
+        TrainReordererOptions,
+        evaluate_reorderer,
+        reorder_sentences,
+        train_reorderer,
+    )
+    from lmgraft.jobs.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
+    from lmgraft.jobs.reply.clean import CleanMailResult, clean_mail
+    from lmgraft.jobs.reply.learn import learn_replies
+    from lmgraft.jobs.reply.mailbox import draft_mailbox
+    from lmgraft.jobs.reply.options import (
+        CheckRulesResult,
+        DraftMailboxResult,
+        DraftOptions,
+        DraftResult,
+        EvaluateRepliesResult,
+        LearnOptions,
+        LearnResult,
+    )
+    from lmgraft.jobs.reply.reply import check_rules, draft_reply
+    from lmgraft.jobs.reply.scoring import evaluate_replies
+    from lmgraft.jobs.runtimes.export import export
+    from lmgraft.jobs.runtimes.options import ExportOptions, ExportResult
+    from lmgraft.jobs.scoring.compare_texts import CompareTextsResult, compare_texts
+    from lmgraft.jobs.scoring.evaluate import EvaluateOptions, EvaluateResult, evaluate
+    from lmgraft.jobs.scoring.rate import score_ratings, write_rating_sheet
+    from lmgraft.jobs.scoring.rating.options import RatingSheetOptions, RatingSheetResult, ScoreRatingsResult
+    from lmgraft.jobs.varieties.compare import compare_varieties
+    from lmgraft.jobs.varieties.identify import identify_varieties, train_identifier
+    from lmgraft.jobs.varieties.options import (
+        CompareVarietiesOptions,
+        CompareVarietiesResult,
+        IdentifyResult,
+        TrainIdentifierOptions,
+        TrainIdentifierResult,
+    )
+    from lmgraft.jobs.word_vectors.vectors import (
         AlignResult,
         EvaluateAlignmentResult,
         TrainVectorsResult,
@@ -248,54 +296,11 @@ if TYPE_CHECKING:
         train_vectors,
         translate_words,
     )
-    from lmgraft.decoding.options import GenerateOptions
-    from lmgraft.encoder.options import (
-        EmbedResult,
-        SensesResult,
-        TagOptions,
-        TagResult,
-        TrainEncoderOptions,
-        TrainEncoderResult,
-    )
-    from lmgraft.errors import InputError
-    from lmgraft.grafting.options import TransferOptions
-    from lmgraft.grounding.options import (
-        EvaluateAnalogiesOptions,
-        EvaluateAnalogiesResult,
-        ExtractAnalogiesOptions,
-        ExtractAnalogiesResult,
-        GroundOptions,
-        GroundResult,
-    )
-    from lmgraft.ladder.options import TrainOptions, TrainResult
-    from lmgraft.poetry.options import (
-        ScanResult,
-        TrainPoetOptions,
-        TrainPoetResult,
-        WritePoemsOptions,
-        WritePoemsResult,
-    )
-    from lmgraft.rating.options import RatingSheetOptions, RatingSheetResult, ScoreRatingsResult
-    from lmgraft.reordering.results import EvaluateReordererResult, ReorderResult, TrainReordererResult
-    from lmgraft.reply.options import (
-        CheckRulesResult,
-        DraftMailboxResult,
-        DraftOptions,
-        DraftResult,
-        EvaluateRepliesResult,
-        LearnOptions,
-        LearnResult,
-    )
-    from lmgraft.report.outcome import TransferForecast, TransferResult
-    from lmgraft.runtimes.options import ExportOptions, ExportResult
+    from lmgraft.jobs.writing.attribute import TrainAttributeOptions, TrainAttributeResult, train_attribute
+    from lmgraft.jobs.writing.generate import GenerateResult, generate
+    from lmgraft.models.any_kind import load_model
     from lmgraft.text.corpus import read_corpus
-    from lmgraft.varieties.options import (
-        CompareVarietiesOptions,
-        CompareVarietiesResult,
-        IdentifyResult,
-        TrainIdentifierOptions,
-        TrainIdentifierResult,
-    )
+    from lmgraft.training.tracking import track
     from lmgraft.vectors.options import AlignOptions, TrainVectorsOptions
 else:
 

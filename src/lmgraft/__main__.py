@@ -1,6 +1,6 @@
 """`python -m lmgraft`."""
 
-from lmgraft.cli.main import main
+from lmgraft.cli import main
 
 if __name__ == "__main__":
     main()

@@ -6,7 +6,7 @@ import sys
 
 from typer.testing import CliRunner
 
-from lmgraft.cli.main import app
+from lmgraft.cli import app
 
 
 def lmgraft(*arguments):

@@ -45,7 +45,7 @@ SCRIPT = """
 import contextlib, io, json, sys
 hidden, lines = json.load(sys.stdin)
 sys.modules.update(dict.fromkeys(hidden))
-from lmgraft.cli.main import main
+from lmgraft.cli import main
 ends = {}
 for line, words in lines.items():
     sys.argv[1:], errors = words, io.StringIO()

@@ -2,9 +2,9 @@ import bz2
 import gzip
 import lzma
 import random
-from pathlib import Path
 
 import pytest
+from shared_data import SHARED
 
 from lmgraft.errors import InputError
 from lmgraft.files import lines
@@ -12,7 +12,7 @@ from lmgraft.files.lines import format_suffix, read_lines
 
 DANISH = "Færgen til Ærø sejler først på søndag, sagde hun.\nBørnene købte rødgrød på caféen – og gik så hjem.\n"
 RUSSIAN = "Паром отправится только в воскресенье, сказала она.\nДети купили хлеба и пошли домой.\n"
-FRENCH = Path(__file__).parents[3] / "shared/data/analogies/tatoeba/tatoeba.fra-eng.fra"
+FRENCH = SHARED / "data/analogies/tatoeba/tatoeba.fra-eng.fra"
 COMPRESSORS = {".gz": gzip.compress, ".BZ2": bz2.compress, ".xz": lzma.compress}
 
 

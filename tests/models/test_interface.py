@@ -3,7 +3,7 @@ import torch
 
 from lmgraft import load_model, read_corpus
 from lmgraft.evaluation.bits import score
-from lmgraft.ladder.options import DEFAULTS
+from lmgraft.jobs.classic.options import DEFAULTS
 from lmgraft.models.windows import windows
 from lmgraft.training.baselines import fit_lstm, fit_ngram
 from lmgraft.training.run import Run

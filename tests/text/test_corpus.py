@@ -5,20 +5,19 @@ import subprocess
 import sys
 import tracemalloc
 import unicodedata
-from pathlib import Path
 
 import pyarrow
 import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from shared_data import SHARED
 
 from lmgraft.errors import InputError
 from lmgraft.text import document
 from lmgraft.text.corpus import Corpus, Document, read_corpus
 from lmgraft.text.overlap import overlap
 
-SHARED = Path(__file__).parents[2].parent / "shared"
 TEXTS = [f'Færge {n} sejler, "måske".\n' + "".join(f"Linje {n}.{m}\n" for m in range(n % 9)) for n in range(200)]
 AWKWARD = st.sampled_from([*"\n\n\r \t\x0b\x0c\x85\xa0\u2000\u2028\u2029\ufeff\u0301\u0323ae", "\r\n"])
 

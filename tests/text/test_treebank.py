@@ -1,12 +1,10 @@
 import gzip
-from pathlib import Path
 
 import pytest
+from shared_data import SHARED
 
 from lmgraft.errors import InputError
 from lmgraft.text.corpus import Document, read_corpus
-
-SHARED = Path(__file__).parents[2].parent / "shared"
 
 
 def word(number, form, misc="_"):

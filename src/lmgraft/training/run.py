@@ -7,8 +7,8 @@ from typing import Self
 
 import torch
 
+from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.training.curves import TRACKER, Tracker
-from lmgraft.training.hardware import choose_device, choose_precision
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.training.options import TrainingOptions
 from lmgraft.training.team import Team, join_team

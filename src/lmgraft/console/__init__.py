@@ -1,0 +1,1 @@
+"""What every command shares: flags made from options, and printing."""

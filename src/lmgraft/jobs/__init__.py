@@ -1,0 +1,1 @@
+"""One folder a job: its command, options, method and templates."""

@@ -1,0 +1,102 @@
+"""A pretrained core between new input rows and a new head, in a form that folds into an ordinary model."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import PreTrainedModel
+
+from lmgraft.jobs.grafting.core import Core
+
+ROWS_AT_ONCE = 4096
+
+
+class Rows(nn.Module):
+    """A vector for each token: `base` + its table row · `translation` + a correction of its own."""
+
+    base: Tensor  # (vocabulary, width)
+    slots: Tensor  # (vocabulary,)
+    table: Tensor  # (slots, table width)
+
+    def __init__(self, base: Tensor, slots: Tensor, table: Tensor, translation: Tensor) -> None:
+        super().__init__()
+        self.base, self.slots, self.table = base, slots, table
+        self.translation = nn.Parameter(translation.contiguous())  # (table width, width)
+        self.own = nn.Parameter(base.new_zeros(len(table), base.shape[1]))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        slots = self.slots[tokens]
+        learned = functional.embedding(slots, self.own) + functional.embedding(slots, self.table) @ self.translation
+        return functional.embedding(tokens, self.base) + learned
+
+
+class WhiteHead(nn.Module):
+    """Output rows that act on whitened hidden states.
+
+    A few directions of a pretrained core's states are a hundred times as large as the rest, and would take
+    all of a plain head's gradient. Both the whitening and the bias are linear in the state, so they fold away.
+    """
+
+    whitening: Tensor  # (width, width)
+    constant: Tensor  # (width,): its product with any whitened state is close to 1
+
+    def __init__(self, rows: Rows, whitening: Tensor, constant: Tensor) -> None:
+        super().__init__()
+        self.rows, self.whitening, self.constant = rows, whitening, constant
+        self.bias = nn.Parameter(whitening.new_zeros(len(rows.table)))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return torch.addr(self.rows(tokens), self.bias.index_select(0, self.rows.slots[tokens]), self.constant).float()
+
+    def whiten(self, hidden: Tensor) -> Tensor:
+        with torch.autocast(hidden.device.type, enabled=False):  # bf16 would drown the small directions
+            return hidden.float() @ self.whitening
+
+
+class Graft(nn.Module):
+    """Garneau's C(E[x] · T_in) · T_out · Eᵀ, on top of rows made from the source's. Tied if `head` is `inputs`."""
+
+    def __init__(self, core: Core, inputs: Rows, head: Rows | WhiteHead) -> None:
+        super().__init__()
+        self.core, self.inputs, self.head = core, inputs, head
+
+    def features(self, ids: Tensor) -> Tensor:
+        """What the output rows act on, after each id: (sequences, length) -> (sequences, length, width)."""
+        hidden = self.core(self.inputs(ids))
+        return self.head.whiten(hidden) if isinstance(self.head, WhiteHead) else hidden.float()
+
+    def output_rows(self, tokens: Tensor | None = None) -> Tensor:
+        """Of `tokens`, or of all."""
+        rows = self._every_row(self.head) if tokens is None else self.head(tokens)
+        # What all rows share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
+        return rows - rows.mean(0) if self.core.cap is None else rows
+
+    def logits(self, features: Tensor, output_rows: Tensor) -> Tensor:
+        return self.core.capped(functional.linear(features, output_rows).float())
+
+    @torch.no_grad()
+    def log_probs(self, stream: Tensor) -> Tensor:
+        """Of every token but the first, of a stream that fits one sequence."""
+        logits = self.logits(self.features(stream[None, :-1])[0], self.output_rows())
+        return -functional.cross_entropy(logits, stream[1:], reduction="none")
+
+    @torch.no_grad()
+    def fold(self) -> PreTrainedModel:
+        """The core's own network, with plain input and output matrices that give the same logits."""
+        network = self.core.fold()
+        embedding, output, dtype = network.get_input_embeddings(), network.get_output_embeddings(), network.dtype
+        embedding.weight = nn.Parameter(self._every_row(self.inputs).to(dtype))
+        if self.head is self.inputs:
+            output.weight = embedding.weight
+        else:
+            rows = self._every_row(self.head)
+            rows = rows @ self.head.whitening.T if isinstance(self.head, WhiteHead) else rows
+            output.weight = nn.Parameter(rows.to(dtype))
+        config = network.config.get_text_config()
+        config.vocab_size = embedding.num_embeddings = output.out_features = len(embedding.weight)
+        config.tie_word_embeddings = network.config.tie_word_embeddings = self.head is self.inputs
+        embedding.padding_idx = None
+        return network
+
+    def _every_row(self, side: nn.Module) -> Tensor:
+        tokens = torch.arange(len(self.inputs.base), device=self.inputs.base.device)
+        return torch.cat([side(part) for part in tokens.split(ROWS_AT_ONCE)])

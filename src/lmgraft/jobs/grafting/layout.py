@@ -1,0 +1,77 @@
+"""Choosing the fastest way of training that fits the memory."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import torch
+
+from lmgraft.errors import InputError, require
+from lmgraft.jobs.grafting.core import CoreMode
+from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, memory_needed
+from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.models.hardware import memory_of
+from lmgraft.text.tokenizer import suitable_size
+from lmgraft.training.run import Run
+
+CONTEXT = 256
+CPU_BATCH, GPU_BATCH = 512, 4096  # tokens, for each process
+LARGE = 500_000_000  # parameters, above which `auto` trains adapters, and a frozen weight is held in bf16
+COMFORTABLE = 0.85  # of the memory
+
+
+def choose_layout(
+    name: str, shape: Shape, positions: int, corpus_bytes: int, options: TransferOptions, run: Run
+) -> Layout:
+    context, processes = options.context or min(CONTEXT, positions), run.team.size
+    require(context <= positions, "--context", context, f"at most {positions} for {name}")
+    rows = options.batch_size or processes * max(
+        options.gradient_accumulation or 1, (CPU_BATCH if run.device.type == "cpu" else GPU_BATCH) // context
+    )
+    parts = processes * (options.gradient_accumulation or 1)
+    require(rows >= parts, "--batch-size", rows, f"at least {parts}, one sequence for each process and accumulation")
+
+    learned = suitable_size(corpus_bytes)
+    vocabulary = (options.vocabulary_size or learned) + shape.vocabulary * (options.vocabulary != "replace")
+    ends = Ends(vocabulary=vocabulary, trained=min(learned, vocabulary), tied=False)
+    available = memory_of(run.device, run.team.on_this_machine)
+    needs = {each: memory_needed(shape, ends, each, run) for each in _layouts(shape, context, rows, options, run)}
+    least = min(needs, key=needs.__getitem__)
+    if needs[least] > available:
+        raise InputError(
+            f"{name} needs about {needs[least] / 1e9:.1f} GB of memory, and {run.device} has {available / 1e9:.1f} GB; "
+            f"{ways_to_fit(least, options, run)}."
+        )
+    return next((layout for layout, need in needs.items() if need <= COMFORTABLE * available), least)
+
+
+def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
+    parts = layout.rows // run.team.size
+    ways = [
+        (layout.core == "full", "--core lora"),
+        (run.precision != torch.bfloat16, "--precision bf16"),
+        (layout.accumulation < parts, f"--gradient-accumulation {parts}"),
+        (not layout.checkpointing, "--gradient-checkpointing"),
+        (layout.context > CONTEXT, f"--context {layout.context // 2}"),
+        (options.vocabulary != "replace", "--vocabulary replace"),
+        (True, "a smaller model"),
+    ]
+    return "try " + " or ".join(way for helps, way in ways if helps)
+
+
+def _layouts(shape: Shape, context: int, rows: int, options: TransferOptions, run: Run) -> Iterator[Layout]:
+    """Those that the options allow, the best first. Accumulation costs little time, and checkpointing a third more."""
+    large, most = shape.parameters > LARGE, rows // run.team.size
+    automatic: list[CoreMode] = ["lora"] if large else ["full", "lora"]
+    doublings = [2**power for power in range(most.bit_length())]
+    cores = automatic if options.core == "auto" else [options.core]
+    checkpointings = [False, True] if options.gradient_checkpointing is None else [options.gradient_checkpointing]
+    accumulations = [options.gradient_accumulation] if options.gradient_accumulation else [*doublings, most]
+    for core, checkpointing, accumulation in product(cores, checkpointings, accumulations):
+        yield Layout(
+            core=core,
+            context=context,
+            rows=rows,
+            accumulation=accumulation,
+            checkpointing=checkpointing,
+            weights=run.precision if large and core != "full" else torch.float32,
+        )

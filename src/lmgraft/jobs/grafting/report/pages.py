@@ -1,0 +1,37 @@
+"""The report page and the model card of a transfer."""
+
+from pathlib import Path
+
+from lmgraft.jobs.grafting.outcome import Training, TransferResult, compared
+from lmgraft.jobs.grafting.report.verdict import account
+from lmgraft.report.pages import render
+from lmgraft.report.plots import data_uri
+
+
+def report_page(result: TransferResult) -> str:
+    """One HTML file that needs no other."""
+    return _render("report.html", result, curve=result.training and learning_curve(result.training))
+
+
+def model_card(result: TransferResult) -> str:
+    return _render("card.md", result, from_hub=not Path(result.model).exists())
+
+
+def learning_curve(training: Training) -> str:
+    from matplotlib.figure import Figure  # a second to import, which a run without a report is spared
+
+    figure = Figure(figsize=(7.5, 3.2), layout="constrained")
+    axes = figure.subplots()
+    seconds, bits = zip(*((point.seconds, point.bits_per_byte) for point in training.curve), strict=True)
+    axes.plot(seconds, bits, marker="o", color="#1b6e4a", label="During training")
+    axes.axhline(training.untouched_bits_per_byte, color="#777777", linestyle="--", label="Untouched")
+    axes.set(xlabel="Seconds since the start", ylabel="Validation bits per byte", xlim=(0, None))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    return data_uri(figure)
+
+
+def _render(template: str, result: TransferResult, **more: object) -> str:
+    files = result.corpus.files if result.corpus else [result.words.vectors] if result.words else []
+    values = {"result": result, "account": account(result), "models": compared(result), "files": files}
+    return render(__package__, template, **values, **more)

@@ -1,0 +1,118 @@
+"""What the user gave to `transfer`, read and checked before PyTorch is imported."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from os import fspath
+from pathlib import Path
+
+from lmgraft.errors import InputError, require_extra
+from lmgraft.files.samples import sample_path
+from lmgraft.jobs.grafting.material import Material, Words
+from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.outcome import CorpusFacts
+from lmgraft.text.conversations import read_conversations
+from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.hub import is_data_set
+from lmgraft.text.split import MAX_VALIDATION_BYTES
+from lmgraft.training.launcher import launched_with_others
+from lmgraft.vectors.dictionary import read_dictionary
+from lmgraft.vectors.options import AlignOptions
+
+SMALLEST_CORPUS = 10_000  # bytes
+KEPT_VALIDATION_BYTES = 8_000
+MOST_WORDS = 40_000  # of a file of vectors; rarer ones would get no token
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What every process of a launch knows."""
+
+    model: str
+    options: TransferOptions
+    trust_remote_code: bool
+    started: float  # on the clock of time.monotonic
+
+
+class Texts:
+    """The training texts. Opening them is quick; `read` goes through them."""
+
+    def __init__(self, corpus: Paths, options: TransferOptions, text_field: str | None) -> None:
+        self.options, self.text_field = options, text_field
+        names = each_path(corpus)
+        self.corpus = read_corpus(names, text_field=text_field) if names else None
+        own = self.corpus.paths if self.corpus else ()
+        self.names = [*filter(is_data_set, names), *map(str, own)]
+        self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None
+        self.paths = [*own, *(self.kept.paths if self.kept else ())]
+        files = (options.chat, options.vectors, options.dictionary, options.source_vectors)
+        self.paths += [Path(path) for path in files if path]
+        if options.init == "focus":
+            require_extra("gensim", extra="vectors")
+
+    @cached_property
+    def words(self) -> Words | None:
+        vectors, dictionary = self.options.vectors, self.options.dictionary
+        if not (vectors and dictionary):
+            return None
+        pairs = read_dictionary(Path(dictionary))
+        from lmgraft.vectors.files import read_vectors
+
+        source = self.options.source_vectors  # for WECHSEL, in which every word lends its vector to its tokens
+        return Words(
+            vectors=read_vectors(Path(vectors), top=AlignOptions.top if source else MOST_WORDS),
+            pairs=pairs,
+            vectors_name=fspath(vectors),
+            dictionary_name=fspath(dictionary),
+            source_vectors=read_vectors(Path(source), top=AlignOptions.top) if source else None,
+        )
+
+    def read(self) -> Material:
+        if self.corpus is None:
+            raise InputError("CORPUS is missing; name a text in the new language, or use --method zero-shot.")
+        conversations = list(read_conversations(Path(self.options.chat))) if self.options.chat else []
+        _require_enough(self.corpus)
+        seed = self.options.seed
+        return Material(
+            kept=self.kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if self.kept else None,
+            split=self.corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options)),
+            conversations=conversations,
+            questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
+            words=self.words,
+        )
+
+    def facts(self, material: Material) -> CorpusFacts:
+        split = material.split
+        return CorpusFacts(
+            files=self.names,
+            train_bytes=split.train.size,
+            validation_bytes=split.validation.size,
+            lines=split.lines,
+            repeated_lines=split.repeated_lines,
+        )
+
+
+def require_nothing_to_train(options: TransferOptions) -> None:
+    """For a transfer without a corpus."""
+    given = {"--keep-text": options.keep_text, "--chat": options.chat, "--learning-rate": options.learning_rate}
+    given[f"--core {options.core}"] = options.core in ("lora", "full")
+    if flag := next(filter(given.get, given), None):
+        raise InputError(f"{flag} is for training, and without a corpus nothing is trained; leave it out, or add one.")
+    if launched_with_others():
+        raise InputError("a transfer without a corpus takes one process; run it without torchrun or accelerate launch.")
+
+
+def _require_enough(corpus: Corpus) -> None:
+    if not any(size >= SMALLEST_CORPUS for size in accumulate(len(document.text.encode()) for document in corpus)):
+        raise InputError(f"{corpus.name} holds {corpus.size:,} bytes of text; a transfer needs at least 10 kB.")
+
+
+def _validation_bytes(options: TransferOptions) -> int:
+    """Validating comes out of the budget, so a short run gets less text for it."""
+    if options.steps is not None:
+        affordable = 12 * options.steps
+    elif options.minutes is not None:
+        affordable = round(1_600 * options.minutes)
+    else:
+        return MAX_VALIDATION_BYTES
+    return min(max(affordable, 3_000), MAX_VALIDATION_BYTES)

@@ -1,0 +1,168 @@
+"""The long part of `transfer`, once its inputs are known to be sound. One process leads, and any others follow."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from lmgraft.files.manifest import write_manifest
+from lmgraft.files.output import Stage, staged_output
+from lmgraft.jobs.grafting import job
+from lmgraft.jobs.grafting.core import Core, find_core
+from lmgraft.jobs.grafting.export import export, export_seconds
+from lmgraft.jobs.grafting.footprint import Layout
+from lmgraft.jobs.grafting.material import Material
+from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.outcome import Training, TransferResult
+from lmgraft.jobs.grafting.preparation import gather_evidence, prepare
+from lmgraft.jobs.grafting.prepared import load_prepared, save_prepared
+from lmgraft.jobs.grafting.report.comparison import compare
+from lmgraft.jobs.grafting.report.pages import model_card, report_page
+from lmgraft.jobs.grafting.request import Request, Texts
+from lmgraft.jobs.grafting.resuming import identity, read_note, write_note
+from lmgraft.jobs.grafting.source import fetch_source, load, size_up, within_memory
+from lmgraft.jobs.grafting.zero_shot.stages import build_and_save, compare_without_corpus
+from lmgraft.models.pretrained import Pretrained
+from lmgraft.text.corpus import Corpus
+from lmgraft.training.checkpoints import seconds_spent
+from lmgraft.training.progress import progress_display
+from lmgraft.training.run import Run, silent, start_run
+
+PREPARED = "prepared"  # a folder among the checkpoints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """What only the leader knows."""
+
+    texts: Texts
+    material: Material | None  # None without a corpus
+    tests: list[Corpus]
+    out: Path
+    report: bool
+    overwrite: bool
+    resume: bool
+
+
+def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
+    failure: BaseException | None = None
+    with progress_display(progress) as show:
+        run = start_run(request.options, started=request.started, progress=show, together=True)
+        with staged_output(order.out, overwrite=order.overwrite, resume=order.resume) as stage:
+            if order.material:
+                result, layout, run = _graft_and_save(request, order, order.material, stage, run)
+            else:
+                result, layout, run = build_and_save(request, order.texts, order.out, stage.folder, run)
+            stage.unfinished = result.training is not None and result.training.stop == "interrupted"
+            try:
+                if order.report and not stage.unfinished:
+                    result = _report(result, request, order, stage.folder, layout, run.alone())
+            except (Exception, KeyboardInterrupt) as error:  # the model is worth keeping without its report
+                failure = error
+            _describe(stage, request, order, result)
+    if failure:
+        failure.add_note(f"The model is in {order.out}, without a report.")
+        raise failure
+    return run.team.agree(result)
+
+
+def follow(request: Request) -> TransferResult:
+    run = start_run(request.options, started=request.started, progress=silent, together=True)
+    layout, checkpoints = run.team.hear()
+    with within_memory(request, layout, run):
+        source = load(request.model, request, layout, run)
+        prepared = load_prepared(checkpoints / PREPARED, source, find_core(source, layout.context), run.device)
+        job.train(source, prepared, layout, run, learning_rate=request.options.learning_rate, checkpoints=checkpoints)
+    del source, prepared
+    return run.team.hear()
+
+
+def _graft_and_save(
+    request: Request, order: Order, material: Material, stage: Stage, run: Run
+) -> tuple[TransferResult, Layout, Run]:
+    options, command, folder = request.options, identity(request, order.texts), stage.checkpoints / PREPARED
+    if resumed := folder.exists():
+        options, preparing = read_note(folder, command, options)
+        run = run.postponed(-max(preparing, seconds_spent(stage.checkpoints)))
+    _, layout = size_up(request, options, material.split.train.size, run)
+    with within_memory(request, layout, run):
+        source, run = fetch_source(request, layout, run)
+        core, budget = find_core(source, layout.context), run.reserve(export_seconds(source))
+        if not resumed:
+            _prepare(source, core, material, layout, options, budget, stage.scratch)
+            write_note(stage.scratch, command, layout, run.seconds_used)
+            stage.checkpoints.mkdir(exist_ok=True)
+            stage.scratch.rename(folder)
+        run.team.agree((layout, stage.checkpoints))
+        prepared = load_prepared(folder, source, core, run.device)
+        rate = options.learning_rate
+        plan, history = job.train(source, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
+
+        run.announce("Saving and checking the model")
+        transferred, words = job.fold(source, prepared, plan, history), prepared.facts.words
+        del prepared
+        warnings = _warnings(transferred.training, options, nothing_to_resume=order.resume and not resumed)
+        if transferred.training.worse and options.vocabulary == "auto":
+            source.network.to("meta")
+            transferred = job.fall_back(transferred, load(request.model, request, layout, run))
+        export(transferred.model, stage.folder, transferred.probe, transferred.probe_log_probs)
+    result = TransferResult(
+        model=request.model,
+        out=str(order.out),
+        seconds=run.seconds_used,
+        plan=transferred.plan,
+        corpus=order.texts.facts(material),
+        words=words,
+        training=transferred.training,
+        warnings=warnings,
+        report=None,
+    )
+    return result, layout, run
+
+
+def _prepare(
+    source: Pretrained, core: Core, material: Material, layout: Layout, options: TransferOptions, run: Run, folder: Path
+) -> None:
+    evidence = gather_evidence(source, material, layout, run)
+    save_prepared(prepare(source, core, material, evidence, layout.context, options, run, folder), folder)
+
+
+def _report(
+    result: TransferResult, request: Request, order: Order, folder: Path, layout: Layout, run: Run
+) -> TransferResult:
+    transferred, untouched = (partial(load, name, request, layout, run) for name in (str(folder), request.model))
+    if order.material:
+        result = replace(result, report=compare(transferred, untouched, order.material, order.tests, run))
+    else:
+        result = replace(result, report=compare_without_corpus(transferred, untouched, order.tests, run))
+    (folder / "report.html").write_text(report_page(result), encoding="utf-8")
+    return result
+
+
+def _warnings(training: Training, options: TransferOptions, *, nothing_to_resume: bool) -> list[str]:
+    warnings = ["There was no checkpoint to resume, so the run began afresh."] if nothing_to_resume else []
+    if training.worse:
+        figures = f"{training.bits_per_byte:.3f} against {training.untouched_bits_per_byte:.3f} bits per byte"
+        outcome = (
+            "the untouched model was saved in its place"
+            if options.vocabulary == "auto"
+            else f"it was saved all the same, as --vocabulary {options.vocabulary} was asked for"
+        )
+        warnings.append(f"The trained model is worse on validation text than the untouched one ({figures}); {outcome}.")
+    if training.stop == "interrupted":
+        warnings.append("Training was interrupted, and the best model so far was saved; add --resume to go on.")
+    elif training.steps == 0 and options.steps != 0:
+        warnings.append("Preparation took all the time, and none was left for training; raise --minutes.")
+    return warnings
+
+
+def _describe(stage: Stage, request: Request, order: Order, result: TransferResult) -> None:
+    (stage.folder / "README.md").write_text(model_card(result), encoding="utf-8")
+    write_manifest(
+        stage.folder,
+        kind="transfer",
+        options={"model": request.model, "text_field": order.texts.text_field, **asdict(request.options)},
+        inputs=[*order.texts.paths, *(path for test in order.tests for path in test.paths)],
+        models=[request.model],
+        plan=asdict(result.plan),
+        unfinished=stage.unfinished,
+    )

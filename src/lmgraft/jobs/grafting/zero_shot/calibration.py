@@ -1,0 +1,88 @@
+"""Turning rows that only say which tokens suit a context into a head that gives probabilities."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lmgraft.jobs.grafting.zero_shot.rows import Tokens
+from lmgraft.jobs.grafting.zero_shot.source_language import line_ends
+from lmgraft.jobs.grafting.zero_shot.spelling import has_letters
+from lmgraft.training.shortlist import Shortlists
+from lmgraft.vectors.alignment import least_squares
+
+MARGIN_STATES = 1024
+SHORTLIST = 3000
+KIND_RIDGE = 0.15  # high, as real text leads to other states than stand-in text does
+BLANK_LINE = 6  # nats
+
+
+def token_kinds(tokens: Tokens) -> Tensor:
+    """A number for each token, shared by those that stand in like places: words, ends of words, digits and so on."""
+
+    def kind(text: str, whole: float) -> object:
+        first = text.lstrip(" ")[:1]
+        if has_letters(first):
+            return text[0] == " ", first.isupper(), whole > 0.5
+        return "digit" if first.isdigit() else "line" if first == "\n" else "end" if first in ".?!" else "mark"
+
+    numbers: dict[object, int] = {}
+    names = map(kind, tokens.texts, tokens.whole.tolist())
+    return torch.tensor([numbers.setdefault(name, len(numbers)) for name in names])
+
+
+def discourage_blank_lines(rows: Tensor, tokens: Tokens, states: Tensor, inputs: Tensor) -> None:
+    """Make a line end unlikely after another, in place. The centred `states` are those that follow `inputs`.
+
+    A core that is unsure of a text writes line ends, and each makes the next more likely.
+    """
+    ends = line_ends(tokens.texts)
+    rows[ends] -= BLANK_LINE * least_squares(states, ends[inputs, None].float()).T
+
+
+@torch.no_grad()
+def calibrate(rows: Tensor, prior: Tensor, kinds: Tensor, states: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """Corrected `rows` (tokens, width) and a bias, for whitened and centred `states` that precede `targets`.
+
+    The targets decide only which of the `kinds` of token a state calls for, such as a new word or the rest of one.
+    The bias then makes each token as frequent as its `prior`, on average over the states.
+    """
+    some = states[:: max(1, len(states) // MARGIN_STATES)]
+    odds = (some @ rows.T).clamp_(-30, 30).exp_()  # (states, tokens)
+    bias = _match_margins(odds, prior)
+
+    one_of_each = torch.zeros(int(kinds.max()) + 1, dtype=torch.long)
+    one_of_each[kinds] = torch.arange(len(kinds))
+    listed = Shortlists(prior, SHORTLIST).draw(one_of_each)
+    chances = torch.addmm(bias[listed.tokens] + listed.log_weights, states, rows[listed.tokens].T).softmax(1)
+    offsets = (chances @ functional.one_hot(kinds[listed.tokens]).float()).clamp(min=1e-12).log()
+    directions = _regress_kinds(states, offsets, kinds[targets])
+
+    for block, factors in zip(odds.split(64), (some @ directions.T).exp().split(64), strict=True):
+        block *= factors[:, kinds]
+    return rows + directions[kinds], _match_margins(odds, prior)
+
+
+def _match_margins(odds: Tensor, prior: Tensor) -> Tensor:
+    """The bias that makes the mean softmax the prior, by iterative proportional fitting."""
+    scales = prior / odds.mean(0)
+    for _ in range(8):
+        scales = prior * len(odds) / ((odds @ scales).reciprocal() @ odds)
+    return scales.log()
+
+
+@torch.enable_grad()
+def _regress_kinds(states: Tensor, offsets: Tensor, kinds: Tensor) -> Tensor:
+    """The weights, (kinds, width), of a logistic regression that mends what `offsets` get wrong."""
+    weights = states.new_zeros(offsets.shape[1], states.shape[1], requires_grad=True)
+    intercepts = states.new_zeros(offsets.shape[1], requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights, intercepts], max_iter=40, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        value = functional.cross_entropy(functional.linear(states, weights, intercepts) + offsets, kinds)
+        value = value + KIND_RIDGE * weights.square().sum()
+        value.backward()
+        return value
+
+    optimizer.step(loss)
+    return weights.detach()

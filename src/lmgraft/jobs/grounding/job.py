@@ -1,0 +1,134 @@
+"""Grounding: one encoder reads all four entities of an analogy, and learns to make their offsets agree."""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from lmgraft.errors import InputError
+from lmgraft.jobs.grounding.anchor import Anchor
+from lmgraft.jobs.grounding.facts import Facts
+from lmgraft.jobs.grounding.lessons import Lessons
+from lmgraft.jobs.grounding.losses import Lesson, analogy_loss
+from lmgraft.jobs.grounding.options import GroundOptions, Standing
+from lmgraft.jobs.grounding.questions import TOO_FEW, Questions, pair_up, questions_of
+from lmgraft.jobs.grounding.ranking import ranks
+from lmgraft.models.states import States
+from lmgraft.training.loop import Group, Schedule, fit
+from lmgraft.training.run import Run
+
+PASSES = 3
+HOLD = 5.0  # the weight of the anchor
+CHECKED_PAIRS, CHECKED_LANGUAGES = 300, 3
+
+
+@dataclass(frozen=True)
+class Grounded:
+    steps: int
+    analogies: int
+    standings: list[Standing]  # at each validation
+
+
+def ground(
+    model: States, lessons: Lessons, exam: Questions, kept: Sequence[str], options: GroundOptions, run: Run
+) -> Grounded:
+    """The states of the texts `kept` are to stay as they are, except under the proposal's own losses."""
+    torch.manual_seed(run.seed)
+    learning = top_layers(model.network, options.layers)
+    standings, analogies = [], 0
+
+    def loss(_: nn.Module, lesson: Lesson) -> Tensor:
+        nonlocal analogies
+        analogies += len(lesson.analogies) // 2
+        own = analogy_loss(model.means(model.ids(lesson.texts)), lesson, options.loss)
+        return own + HOLD * anchor.loss() if anchor else own
+
+    def validate() -> float:
+        standings.append(_standing(model, exam))
+        return -standings[-1].mrr
+
+    run.announce("Scoring the model as it is")
+    group = Group(list(learning.parameters()), options.learning_rate, 0.01)
+    schedule = Schedule(stage="Grounding", groups=[group], passes=PASSES, checks=4, largest_gradient=1.0)
+    # The network stays in evaluation mode: dropout would take a fifth of a CPU's step.
+    with _frozen_in(run.precision, model.network):
+        with run.autocast():
+            anchor = Anchor(model, kept, run.seed) if options.loss == "softmax" else None
+        history = fit(nn.ParameterList(group.parameters), lessons, loss, validate=validate, schedule=schedule, run=run)
+    return Grounded(history.step, analogies, standings)
+
+
+@contextmanager
+def _frozen_in(precision: torch.dtype, network: nn.Module) -> Iterator[None]:
+    """Autocast would convert the frozen matrices anew at every pass."""
+    frozen = [
+        each.weight for each in network.modules() if isinstance(each, nn.Linear) and not each.weight.requires_grad
+    ]
+    exact = [weight.data for weight in frozen]
+    for weight in frozen:
+        weight.data = weight.data.to(precision)
+    try:
+        yield
+    finally:
+        for weight, data in zip(frozen, exact, strict=True):
+            weight.data = data
+
+
+def top_layers(network: nn.Module, count: int | None) -> nn.Module:
+    """Freeze all else."""
+    stacks = [each for each in network.modules() if isinstance(each, nn.ModuleList)]
+    layers = max(stacks, key=lambda stack: sum(parameter.numel() for parameter in stack.parameters()))
+    if count and count > len(layers):
+        raise InputError(f"--layers is {count}, and the model has {len(layers)}; give at most that.")
+    network.requires_grad_(False)
+    return layers[-(count or max(len(layers) // 3, 1)) :].requires_grad_(True)
+
+
+def validation_sample(facts: Facts, languages: Sequence[str], options: GroundOptions, name: str) -> Questions:
+    held, generator = facts.parts["validation"], random.Random(0)
+    pairs = pair_up(sorted(generator.sample(held, min(len(held), CHECKED_PAIRS))), 10, 0)
+    if not pairs:
+        raise InputError(f"{name} has no validation analogy, {TOO_FEW}; extract more facts.")
+    names = sorted({name for pair in pairs for fact in pair for name in fact[1:]})
+    spread = languages[:: -(-len(languages) // CHECKED_LANGUAGES)]
+    return questions_of(facts, pairs, names, spread, options.entities)
+
+
+def _standing(model: States, exam: Questions) -> Standing:
+    tables = [normalize(model.texts(texts)) for texts in exam.texts.values()]
+    with torch.autocast("cpu", enabled=False):
+        found = torch.cat([ranks(table, exam)[0] for table in tables])
+        alike = [(table.sum(0).square().sum() - len(table)) / (len(table) * (len(table) - 1)) for table in tables]
+    return Standing(
+        p_at_1=(found == 1).double().mean().item(),
+        mrr=(1 / found).mean().item(),
+        similarity=float(sum(alike)) / len(alike),
+    )
+
+
+def save(model: States, folder: Path) -> None:
+    """A Hugging Face folder, with the files that make it a sentence-transformers model too."""
+    model.network.save_pretrained(folder)
+    model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
+    model.tokenizer.save_pretrained(folder)
+    (folder / "1_Pooling").mkdir()
+    parts = {"Transformer": "", "Pooling": "1_Pooling"}
+    files = {
+        "modules.json": [
+            {"idx": at, "name": str(at), "path": path, "type": f"sentence_transformers.models.{kind}"}
+            for at, (kind, path) in enumerate(parts.items())
+        ],
+        "sentence_bert_config.json": {"max_seq_length": model.longest, "do_lower_case": False},
+        "1_Pooling/config.json": {
+            "word_embedding_dimension": model.network.config.hidden_size,
+            "pooling_mode_mean_tokens": True,
+        },
+    }
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,41 @@
+"""The losses of grounding. Each is taken in both directions: to find the object, and to find the subject."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lmgraft.jobs.grounding.options import Loss
+
+SHARPNESS = 20.0  # one over the softmax's temperature
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Texts, and analogies among them. The tensors hold places in `texts`."""
+
+    texts: list[str]
+    analogies: Tensor  # (analogies, 4): a is to b as c is to d; each comes in both directions
+    wrong: Tensor  # (analogies, texts): true for those that are neither an input nor another right answer
+    rarity: Tensor  # (analogies, texts): minus the log of the chance that a batch with this analogy holds the text
+    negatives: Tensor  # (analogies, k), of the contrastive loss
+
+
+def analogy_loss(vectors: Tensor, lesson: Lesson, kind: Loss) -> Tensor:
+    with torch.autocast(vectors.device.type, enabled=False):
+        unit = functional.normalize(vectors.float())
+        gram, (a, b, c, d) = unit @ unit.T, lesson.analogies.to(vectors.device).T
+        # The estimate is b - a + c, so its length and its cosines all follow from the cosines of the texts.
+        lengths = (3 + 2 * (gram[b, c] - gram[a, b] - gram[a, c])).clamp(min=1e-6).sqrt()
+        cosines = (gram.index_select(0, b) - gram.index_select(0, a) + gram.index_select(0, c)) / lengths[:, None]
+        right = cosines.gather(1, d[:, None])
+        if kind == "explicit":  # 3.6
+            return (1 - right).mean()
+        if kind == "contrastive":  # 3.7
+            others = cosines.gather(1, lesson.negatives.to(vectors.device))
+            return (functional.softplus(-right[:, 0]) + functional.softplus(others).sum(1)).mean()
+        # A rare entity stands in for all those that the batch lacks. Otherwise common answers, being rivals so
+        # often, would be pushed away as much as they are pulled, and the model would not learn that they are common.
+        rivals = SHARPNESS * cosines + lesson.rarity.masked_fill(~lesson.wrong, -torch.inf).to(vectors.device)
+        return -torch.cat([SHARPNESS * right, rivals], 1).log_softmax(1)[:, 0].mean()

@@ -1,0 +1,106 @@
+"""Which of a poet's words can stand at each place in a verse, so that it can still come to its rhyme."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmgraft.jobs.poetry.italian import CAESURAS, joins_by_default
+from lmgraft.jobs.poetry.poet import Poet
+from lmgraft.jobs.poetry.reading import HENDECASYLLABLE, Reading
+from lmgraft.text.tokenizer import Tokenizer
+
+END, NOWHERE = -1, -2  # in place of the number of the next slot
+JOININGS = (None, -4.0, 1.5)  # after a consonant, an unstressed vowel and a stressed one
+
+
+class Slot(NamedTuple):
+    """A place between two words."""
+
+    syllables: int
+    joining: float | None
+    caesura: bool
+
+
+class Measure:
+    """The words are in the order of their tokens, so those that begin alike are neighbours."""
+
+    def __init__(self, poet: Poet, tokenizer: Tokenizer) -> None:
+        self.poet = poet
+        spelt = sorted(zip(tokenizer.encode_all(list(poet.words)), poet.words, strict=True))
+        self.words = [word for _, word in spelt]
+        self.tokens = np.full((len(spelt), max(len(ids) for ids, _ in spelt) + 1), END)  # (words, place)
+        for row, (ids, _) in zip(self.tokens, spelt, strict=True):
+            row[: len(ids)] = ids
+        self.last_readings = [poet.endings.get(word, poet.words[word]) for word in self.words]
+        self.attested = np.array([word in poet.endings for word in self.words])
+        self.by_rhyme = defaultdict[str, list[int]](list)
+        for number, reading in enumerate(self.last_readings):
+            if reading.tonic and not self.words[number].endswith("’"):
+                self.by_rhyme[reading.rhyme].append(number)
+
+        self.rich_rhymes = cache(self._rich_rhymes)
+
+        self.needs_caesura = poet.prosody.stressed and poet.meter == HENDECASYLLABLE
+        slots = [Slot(*each) for each in product(range(poet.meter + 1), JOININGS, (False, True))]
+        self.numbers = {slot: number for number, slot in enumerate(slots)}
+        inside = [poet.words[word]._replace(rhyme="") for word in self.words]
+        last = [reading._replace(rhyme="") for reading in self.last_readings]
+        moves = cache(lambda reading: [self._next(slot, reading) for slot in slots])
+        closes = cache(lambda reading: [self._closes(slot, reading) for slot in slots])
+        self.moves = np.array(list(map(moves, inside)), np.int16).T.copy()  # (slots, words)
+        self.closes = np.array(list(map(closes, last))).T.copy()
+        self.successors = [np.unique(row[row >= 0]) for row in self.moves]
+
+    def rhyme_words(self, rhyme: str, used: Collection[str]) -> list[int]:
+        """Those that the poet rhymed on, whose stress is sure; failing them, any."""
+        free = [at for at in self.by_rhyme.get(rhyme, ()) if last_word(self.words[at]) not in used]
+        return [at for at in free if self.attested[at]] or free
+
+    def opening_words(self, uses: int, taken: Collection[str]) -> list[int]:
+        """Those that leave some choice for the verses that must rhyme with them."""
+        for wanted in (2 * uses - 1, uses):
+            if found := [at for rhyme, words in self.rich_rhymes(wanted) if rhyme not in taken for at in words]:
+                return found
+        return []
+
+    def plan(self, last_words: list[int]) -> "Plan":
+        closing = np.zeros_like(self.closes)
+        closing[:, last_words] = self.closes[:, last_words]
+        viable = np.append(closing.any(1), [False, False])  # what END and NOWHERE index
+        for slot in [*reversed(range(len(closing)))] * 2:  # a word that adds no syllable can lead to an earlier slot
+            viable[slot] |= viable[self.successors[slot]].any()
+        return Plan(self, np.where(closing, END, np.where(viable[self.moves], self.moves, NOWHERE)))
+
+    def _rich_rhymes(self, fewest: int) -> list[tuple[str, list[int]]]:
+        rhymes = ((rhyme, self.rhyme_words(rhyme, ())) for rhyme in self.by_rhyme)
+        sure = ((rhyme, words) for rhyme, words in rhymes if self.attested[words[0]] and len(words) >= fewest)
+        return [(rhyme, words) for rhyme, words in sure if len({last_word(self.words[at]) for at in words}) >= fewest]
+
+    def _next(self, slot: Slot, reading: Reading) -> int:
+        before = slot.syllables - joins_by_default(slot.joining, reading)
+        caesura = slot.caesura or (self.needs_caesura and reading.tonic and before + reading.stress in CAESURAS)
+        joining = None if reading.joining is None else JOININGS[1 + (reading.joining > -1)]
+        if not slot.syllables and not reading.syllables:
+            return NOWHERE
+        return self.numbers.get(Slot(before + reading.syllables, joining, caesura), NOWHERE)
+
+    def _closes(self, slot: Slot, reading: Reading) -> bool:
+        stress = slot.syllables - joins_by_default(slot.joining, reading) + reading.stress
+        return stress + self.poet.prosody.stressed == self.poet.meter and slot.caesura == self.needs_caesura
+
+
+@dataclass(frozen=True)
+class Plan:
+    measure: Measure
+    moves: NDArray[np.int16]  # (slots, words): the slot that follows, END or NOWHERE. A verse begins in slot 0
+
+
+def last_word(written: str) -> str:
+    """What must not rhyme with itself: "amore" of "d’Amore"."""
+    return written.lower().strip("’").rpartition("’")[2]

@@ -1,0 +1,38 @@
+"""`reply clean`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from lmgraft.errors import require_extra
+
+SEPARATOR = "\n=====\n"  # pasted text is parted by the same line
+
+
+@dataclass(frozen=True, kw_only=True)
+class CleanMailResult:
+    text: str  # of several messages, joined by a line of =====
+    messages: int
+
+
+def clean_mail(mail: str | PathLike[str], *, keep_signature: bool = False) -> CleanMailResult:
+    """The authors' own words in an .eml, .msg, mbox or text file, or in a folder of them."""
+    texts = list(cleaned_texts(mail, keep_signature))
+    return CleanMailResult(text=SEPARATOR.join(texts), messages=len(texts))
+
+
+def cleaned_texts(mail: str | PathLike[str], keep_signature: bool = False) -> Iterator[str]:
+    """One message at a time, so a mailbox of any size takes the same memory."""
+    require_reply_extra()
+
+    from lmgraft.jobs.reply.mail.cleaning import clean
+    from lmgraft.jobs.reply.mail.reading import read_messages
+
+    for message in read_messages(Path(mail)):
+        yield clean(message.body, keep_signature=keep_signature).text
+
+
+def require_reply_extra() -> None:
+    for package in ("lxml", "oxmsg", "pypdf", "quotequail"):
+        require_extra(package, extra="reply")

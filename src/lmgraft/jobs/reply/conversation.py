@@ -1,0 +1,72 @@
+"""A thread as drafting sees it: who said what, and what came with it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from lmgraft.errors import InputError
+from lmgraft.jobs.reply.mail.cleaning import clean
+from lmgraft.jobs.reply.mail.message import Attachment, Message
+from lmgraft.jobs.reply.wording import sentences
+
+_NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){1,4}( ?\|.*|, \p{Lu}\S*)?")
+
+
+@dataclass(frozen=True)
+class Turn:
+    ours: bool
+    sentences: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    turns: list[Turn]
+    answered: Message  # the one to reply to
+    quoted: list[str]  # its quoted or forwarded sentences that are in no turn
+    attachments: list[Attachment]  # that we were sent, oldest first, each once
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The sentences since our last message."""
+        last = max((at for at, turn in enumerate(self.turns) if turn.ours), default=-1)
+        return [sentence for turn in self.turns[last + 1 :] for sentence in turn.sentences]
+
+
+def is_ours(message: Message, me: Collection[str]) -> bool:
+    """`me` holds addresses in lower case, or domains as @example.com."""
+    return message.sender in me or "@" + message.sender.rpartition("@")[2] in me
+
+
+def exchanged(messages: Sequence[Message]) -> list[Message]:
+    """Those that a person wrote and sent."""
+    return [message for message in messages if not (message.automatic or message.draft)]
+
+
+def conversation_of(messages: Sequence[Message], me: Collection[str], more: Sequence[Attachment] = ()) -> Conversation:
+    """Of messages in order. Without `me`, we are whoever the last one was sent to."""
+    messages = exchanged(messages) or messages
+    me = me or set(messages[-1].to) - {messages[-1].sender}
+    if not (theirs := [message for message in messages if not is_ours(message, me)]):
+        raise InputError(f"{messages[-1].source}: every message is from {', '.join(me)}; check --me.")
+    turns = [Turn(is_ours(message, me), sentences(_unsigned(clean(message.body).text))) for message in messages]
+    said = {sentence for turn in turns for sentence in turn.sentences}
+    attachments = [*(each for message in theirs for each in message.attachments), *more]
+    return Conversation(
+        turns=turns,
+        answered=theirs[-1],
+        quoted=[each for each in sentences(clean(theirs[-1].body).quoted) if each not in said],
+        attachments=list({each.content or each.name: each for each in attachments}.values()),
+    )
+
+
+def _unsigned(text: str) -> str:
+    """Cleaning keeps a last block that may be a signature. The broker's own name and number must not pass for the
+    client's, so here it goes, unless it was announced or holds a sentence.
+    """
+    before, _, last = text.rstrip().rpartition("\n\n")
+    lines = [line.strip() for line in last.splitlines()]
+    lines = lines[1:] if lines[1:] and lines[0].endswith(",") and len(lines[0].split()) < 4 else lines
+    prose = any(len(regex.findall(r"\b\p{Ll}{2,} ", line)) > 2 or line.endswith("?") for line in lines)
+    signs = len(before.split()) > 3 and not before.rstrip().endswith(":") and _NAME.fullmatch(lines[0]) and not prose
+    return before if signs else text

@@ -1,0 +1,132 @@
+"""Which rules hold: statements by entailment, and tests by the profile."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from lmgraft.jobs.reply.conversation import Turn
+from lmgraft.jobs.reply.passages import Index, Passage, passages, text_of
+from lmgraft.jobs.reply.profiles import Profile, context_token, readings, same_value
+from lmgraft.jobs.reply.readers import Readers
+from lmgraft.jobs.reply.rules import Condition, FieldTest, Joined, leaves
+from lmgraft.jobs.reply.wording import is_question, sentences, stems
+
+MAY_FOLLOW, FOLLOWS, OVERRIDES, IS_ANOTHERS = 0.5, 0.98, 0.8, 0.6  # probabilities
+ON_THE_MATTER = 0.25  # a cosine
+MOST_PASSAGES, SENTENCES_TRIED = 6, 3  # for each statement
+
+_YES_OR_NO = re.compile(r"(?i)(yes|yeah|yep|no|nope|correct|that's right|it is|they are|not any)\b")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    holds: bool
+    evidence: str = ""
+    doubt: str = ""  # why it may hold after all
+
+
+def about(insured: str) -> str:
+    """Mail names the client, where a rule says "the insured"."""
+    return f"The insured is {insured}. The broker writes: " if insured else "About the insured: "
+
+
+def told(turns: Sequence[Turn]) -> list[Passage]:
+    """What the broker wrote, oldest first. A yes or no comes with the question that it answers."""
+    found: list[Passage] = []
+    asked: list[str] = []
+    for turn in turns:
+        answers = not turn.ours and any(map(_YES_OR_NO.match, turn.sentences[:2]))
+        found += [] if turn.ours else passages(asked * answers + turn.sentences)
+        asked = [sentence for sentence in turn.sentences if turn.ours and sentence.endswith("?")][-1:]
+    return found
+
+
+def judge_statements(
+    statements: Iterable[str], said: Sequence[Passage], readers: Readers, subject: str = "", insured: str = ""
+) -> dict[str, Verdict]:
+    """The last passage that says yes or no decides. The subject line comes before all."""
+    verdicts = dict.fromkeys(statements, Verdict(False))
+    if not verdicts:
+        return verdicts
+    index = Index(readers, [[subject]] * bool(stems(subject)) + list(said))
+    pairs = [
+        (statement, place)
+        for statement in verdicts
+        for place in index.nearest(statement, MOST_PASSAGES)
+        if index.passages[place] != [subject] or (stems(subject) & stems(statement) and not is_question(subject))
+    ]
+    scores = readers.entailment.judge([(about(insured) + text_of(index.passages[at]), claim) for claim, at in pairs])
+    found, overridden, sure = dict[str, int](), dict[str, int](), set[str]()
+    for (statement, place), (follows, contradicted) in zip(pairs, scores, strict=True):
+        if follows >= FOLLOWS or (follows >= MAY_FOLLOW and statement not in sure):
+            found[statement] = place
+            sure |= {statement} if follows >= FOLLOWS else set()
+            overridden.pop(statement, None)
+        elif contradicted >= OVERRIDES and statement in found:
+            overridden[statement] = place
+    for statement, place in found.items():
+        evidence = _evidence(statement, index, place)
+        opening = about(insured) if insured else "The broker writes about the insured client: "
+        own = opening + text_of(index.passages[place]), _of_the_insured(statement)
+        # The model also finds contradictions in text that says nothing on the matter.
+        if statement in overridden and index.nearness([statement, evidence], overridden[statement]) >= ON_THE_MATTER:
+            (later,) = index.sentences_near(statement, overridden[statement], 1)
+            verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems overridden by "{later}"')
+        elif statement not in sure:
+            verdicts[statement] = Verdict(False, evidence, f'"{evidence}" only suggests it')
+        elif readers.entailment.judge([own])[0][1] >= IS_ANOTHERS:
+            verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems not to be about the insured')
+        else:
+            verdicts[statement] = Verdict(True, evidence)
+    return verdicts
+
+
+def _evidence(statement: str, index: Index, place: int) -> str:
+    near = index.sentences_near(statement, place, SENTENCES_TRIED)
+    scores = index.readers.entailment.judge([(about("") + sentence, statement) for sentence in near])
+    return near[max(range(len(near)), key=lambda at: round(scores[at][0], 1))]
+
+
+def _of_the_insured(statement: str) -> str:
+    """Any house, the neighbour's too, can be "the dwelling"."""
+    return re.sub(r"^The (?!(insured|client|broker|applicant|customer)\b)", "The insured's own ", statement)
+
+
+def verdict_on(condition: Condition, statements: dict[str, Verdict], profile: Profile) -> Verdict:
+    if isinstance(condition, str):
+        return statements[condition]
+    if not isinstance(condition, Joined):
+        return _tested(condition, profile.get(condition.field))
+    parts = [verdict_on(part, statements, profile) for part in condition.parts]
+    combine = all if condition.word == "all" else any
+    if combine(part.holds for part in parts):
+        return Verdict(True, " ".join(dict.fromkeys(part.evidence for part in parts if part.holds)))
+    doubts = dict.fromkeys(part.doubt for part in parts if part.doubt)
+    return Verdict(False, doubt="; ".join(doubts) * combine(bool(part.holds or part.doubt) for part in parts))
+
+
+def _tested(test: FieldTest, value: str) -> Verdict:
+    token = context_token(test.field, value)
+    if not value:
+        return Verdict(False, doubt=f"the profile has no {test.field}")
+    if test.test == "is":
+        return Verdict(any(same_value(value, each) for each in test.values), token)
+    (bound,) = readings(test.values[0])
+    outcomes = {number > bound if test.test == "above" else number < bound for number in readings(value)}
+    if len(outcomes) != 1:
+        return Verdict(False, doubt=f"{test.field} is {value!r}, which is no plain number such as 1250 or 1.25")
+    return Verdict(outcomes.pop(), token)
+
+
+def fires_on(condition: Condition, text: str, readers: Readers) -> bool:
+    """By its statements alone, without its tests of fields."""
+    claims = [each for each in leaves(condition) if isinstance(each, str)]
+    verdicts = judge_statements(claims, list(passages(sentences(text))), readers)
+
+    def holds(part: Condition) -> bool:
+        if not isinstance(part, Joined):
+            return verdicts[str(part)].holds
+        stated = (each for each in part.parts if any(isinstance(leaf, str) for leaf in leaves(each)))
+        return (all if part.word == "all" else any)(map(holds, stated))
+
+    return holds(condition)

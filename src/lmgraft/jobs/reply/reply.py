@@ -1,0 +1,146 @@
+"""`reply draft` for one thread, and `reply check-rules`."""
+
+from collections.abc import Iterable, Sequence
+from email.utils import parseaddr
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lmgraft.errors import InputError, require, require_utf8
+from lmgraft.files.lines import open_bytes
+from lmgraft.files.model_folder import require_model_folder
+from lmgraft.files.output_file import OutputFiles
+from lmgraft.jobs.reply.clean import require_reply_extra
+from lmgraft.jobs.reply.learned import read_learned
+from lmgraft.jobs.reply.mail.message import Attachment
+from lmgraft.jobs.reply.options import CheckRulesResult, DraftOptions, DraftResult, Example
+from lmgraft.jobs.reply.profiles import Profile, read_profile
+from lmgraft.jobs.reply.rules import FieldTest, Rules, leaves
+from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.text.corpus import Paths, each_path
+
+if TYPE_CHECKING:
+    from lmgraft.jobs.reply.conversation import Conversation
+    from lmgraft.jobs.reply.drafting import Drafter
+
+MOST_MESSAGES, MOST_ATTACHMENTS = 200, 200
+
+
+def draft_reply(
+    thread: Paths,
+    *,
+    rules: str | PathLike[str],
+    profile: str | PathLike[str] | None = None,
+    attach: Paths = (),
+    me: str | Sequence[str] = (),
+    learned: str | PathLike[str] | None = None,
+    out: str | PathLike[str] | None = None,
+    options: DraftOptions | None = None,
+    overwrite: bool = False,
+    trust_remote_code: bool = False,
+) -> DraftResult:
+    """Draft the reply to the last message of `thread`, and save it as the .eml file `out`. Nothing is sent.
+
+    `me` has our addresses; by default we are whoever the last message went to.
+    """
+    require_reply_extra()
+    from lmgraft.jobs.reply.mail.outgoing import draft_bytes, is_untouched_draft
+
+    def is_ours(path: Path) -> bool:
+        if not is_untouched_draft(path):
+            raise InputError(f"{path} is an edited draft or another file, and is kept; move it or change --out.")
+        return True
+
+    book = read_rules(Path(rules))
+    conversation, client = read_case(thread, attach, profile, book, me)
+    files = None if out is None else OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=is_ours)
+    if files:
+        require(files.paths[0].suffix.lower() == ".eml", "--out", str(out), "a file name that ends in .eml")
+        files.check(map(Path, [*each_path(thread), *each_path(attach)]))
+    result = drafter_for(options, learned, trust_remote_code).draft(conversation, client, book)
+    if files:
+        with files.staged() as (staged,):
+            staged.write_bytes(draft_bytes(result.text, conversation.answered, sender=sender_of(me)))
+    return result
+
+
+def check_rules(rules: str | PathLike[str], *, options: DraftOptions | None = None) -> CheckRulesResult:
+    """Read a rules file, and try each rule's statements on its examples. Its tests of fields are taken as met."""
+    require_reply_extra()
+    book = read_rules(Path(rules))
+    stated = [rule for rule in book.rules if any(isinstance(each, str) for each in leaves(rule.when))]
+    examples = []
+    if tried := [rule for rule in stated if rule.examples]:
+        from lmgraft.jobs.reply.judging import fires_on
+        from lmgraft.jobs.reply.readers import Readers
+
+        readers = Readers(options or DraftOptions())
+        examples = [
+            Example(rule=rule.id, sentence=text, expected=expected, fired=fires_on(rule.when, text, readers))
+            for rule in tried
+            for text, expected in rule.examples
+        ]
+    return CheckRulesResult(
+        rules=len(book.rules),
+        examples=examples,
+        failures=sum(each.fired != each.expected for each in examples),
+        untried=[rule.id for rule in stated if not rule.examples],
+    )
+
+
+def read_case(
+    thread: Paths, attach: Paths, profile: str | PathLike[str] | None, rules: Rules, me: str | Sequence[str]
+) -> tuple["Conversation", Profile]:
+    from lmgraft.jobs.reply.conversation import conversation_of
+    from lmgraft.jobs.reply.mail.reading import read_messages
+    from lmgraft.jobs.reply.mail.threads import in_order
+
+    messages = []
+    for path in each_path(thread):
+        for message in read_messages(Path(path)):
+            messages.append(message)
+            if len(messages) > MOST_MESSAGES:
+                raise InputError(f"{path} takes the thread past {MOST_MESSAGES} messages; for a mailbox, add --each.")
+    if not messages:
+        raise InputError("no message was given; name at least one file.")
+    conversation = conversation_of(in_order(messages), addresses(me), list(_attached(map(Path, each_path(attach)))))
+    if len(conversation.attachments) > MOST_ATTACHMENTS:
+        raise InputError(f"the thread has over {MOST_ATTACHMENTS} attachments; leave out its earlier messages.")
+    tested = [each.field for rule in rules.rules for each in leaves(rule.when) if isinstance(each, FieldTest)]
+    expected = [*rules.required, *tested, "name"][0]
+    return conversation, Profile({}) if profile is None else read_profile(Path(profile), expected)
+
+
+def drafter_for(options: DraftOptions | None, learned: str | PathLike[str] | None, trusted: bool) -> "Drafter":
+    options = options or DraftOptions()
+    for name in (options.model, options.entailment, options.encoder, options.answerer):
+        require_model_folder(name)
+    known = None if learned is None else read_learned(Path(learned), options)
+
+    from lmgraft.jobs.reply.drafting import Drafter
+
+    return Drafter(options, known, trusted)
+
+
+def addresses(me: str | Sequence[str]) -> list[str]:
+    given = [me] if isinstance(me, str) else list(me)
+    require_utf8("--me", "".join(given))
+    found = [(each.strip() if each.strip().startswith("@") else parseaddr(each)[1]).lower() for each in given]
+    for each, address in zip(given, found, strict=True):
+        require("@" in address, "--me", each, "an address, or a domain such as @example.com")
+    return found
+
+
+def sender_of(me: str | Sequence[str]) -> str:
+    return next((each for each in ([me] if isinstance(me, str) else me) if not each.strip().startswith("@")), "")
+
+
+def _attached(paths: Iterable[Path]) -> Iterable[Attachment]:
+    from lmgraft.jobs.reply.mail.limits import MAX_ATTACHMENT_BYTES
+
+    for path in paths:
+        if path.is_file() and path.stat().st_size > MAX_ATTACHMENT_BYTES:
+            yield Attachment(name=path.name, problem=f"it is larger than {MAX_ATTACHMENT_BYTES // 10**6} MB")
+        else:
+            with open_bytes(path) as stream:
+                yield Attachment(name=path.name, content=stream.read(MAX_ATTACHMENT_BYTES))

@@ -1,0 +1,122 @@
+"""`reply evaluate`: draft replies to labelled threads, and score what they ask."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from lmgraft.errors import InputError
+from lmgraft.files.records import read_json
+from lmgraft.files.tables import by_column_key
+from lmgraft.jobs.reply.checks import around, invented
+from lmgraft.jobs.reply.clean import require_reply_extra
+from lmgraft.jobs.reply.options import DraftOptions, EvaluateRepliesResult, ScoredCase
+from lmgraft.jobs.reply.profiles import Profile
+from lmgraft.jobs.reply.reply import drafter_for, read_case
+from lmgraft.jobs.reply.rules import Rules
+from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.text.corpus import each_path
+
+if TYPE_CHECKING:
+    from lmgraft.jobs.reply.conversation import Conversation
+
+
+@dataclass(frozen=True)
+class LabelledCase:
+    id: str
+    conversation: "Conversation"
+    profile: Profile
+    rules: Rules
+    asks: list[str]
+
+    @property
+    def inputs(self) -> str:
+        """All that a reply may take a name or number from, but for the attachments."""
+        said = [sentence for turn in self.conversation.turns for sentence in turn.sentences]
+        return f"{said} {self.conversation.answered.sender_name} {self.profile} {self.rules}".replace("\\n", " ")
+
+
+def evaluate_replies(
+    cases: str | PathLike[str],
+    *,
+    rules: str | PathLike[str] | None = None,
+    me: str | Sequence[str] = (),
+    learned: str | PathLike[str] | None = None,
+    options: DraftOptions | None = None,
+    trust_remote_code: bool = False,
+    progress: bool = False,
+) -> EvaluateRepliesResult:
+    """`cases` is JSONL. Each has `thread` and `asks`, and may have `id`, `rules`, `profile` and `attach`."""
+    require_reply_extra()
+    labelled, drafter = read_cases(Path(cases), rules, me), drafter_for(options, learned, trust_remote_code)
+
+    from lmgraft.training.progress import progress_display
+
+    scored, details, present, seconds = [], [], [], []
+    with progress_display(progress) as show:
+        for done, case in enumerate(labelled):
+            show("Drafting", done / len(labelled), case.id)
+            start = time.monotonic() - drafter.readers.loading_seconds
+            draft = drafter.draft(case.conversation, case.profile, case.rules)
+            seconds.append(time.monotonic() - drafter.readers.loading_seconds - start)
+            details += draft.details
+            present += [around(each.ask, draft.text) is not None for each in draft.details]
+            scored.append(
+                ScoredCase(
+                    id=case.id,
+                    missed=[ask for ask in case.asks if ask not in draft.asks],
+                    extra=[ask for ask in draft.asks if ask not in case.asks],
+                    invented=invented(draft.text, " ".join([case.inputs, *draft.context])),
+                    text=draft.text,
+                )
+            )
+    wanted = sum(len(case.asks) for case in labelled)
+    return EvaluateRepliesResult(
+        recall=1 - sum(len(case.missed) for case in scored) / wanted if wanted else None,
+        precision=1 - sum(len(case.extra) for case in scored) / len(details) if details else None,
+        asks_in_text=fmean(present) if details else None,
+        invented=sum(len(case.invented) for case in scored),
+        model_written=fmean(each.written_by == "model" for each in details) if details else None,
+        mean_seconds=fmean(seconds),
+        longest_seconds=max(seconds),
+        cases=scored,
+    )
+
+
+def read_cases(path: Path, rules: str | PathLike[str] | None, me: str | Sequence[str]) -> list[LabelledCase]:
+    """Their paths start from the file's folder."""
+    cases, rules_of = [], cache(read_rules)
+    for line, raw in read_json(path):
+        record = by_column_key(raw)
+        lists = {key: _strings(record, key, f"{path}, line {line}") for key in ("thread", "attach", "rules", "profile")}
+        files = {key: [path.parent / name for name in names] for key, names in lists.items()}
+        if (
+            "asks" not in record
+            or not files["thread"]
+            or not (book := [*files["rules"], *map(Path, each_path(rules or ()))])
+        ):
+            raise InputError(f'{path}, line {line}: a case needs "thread", "asks", and "rules" or --rules; add them.')
+        own = rules_of(book[0])
+        conversation, profile = read_case(files["thread"], files["attach"], next(iter(files["profile"]), None), own, me)
+        asks = _strings(record, "asks", f"{path}, line {line}")
+        known = [need.id for need in own.every_need()]
+        for ask in set(asks) - {*known, *(name for form in own.forms.values() for name in form.names)}:
+            # Any other may be a field of a PDF.
+            if close := get_close_matches(ask, known, n=1, cutoff=0.9):
+                raise InputError(f'{path}, line {line}: no need has the id "{ask}". Did you mean "{close[0]}"?')
+        cases.append(LabelledCase(str(record.get("id", line)), conversation, profile, own, asks))
+    if not cases:
+        raise InputError(f"{path} holds no case; write one JSON object a line.")
+    return cases
+
+
+def _strings(record: dict[str, Any], key: str, where: str) -> list[str]:
+    value = record.get(key) or []
+    if not isinstance(value, str | list) or not all(isinstance(each, str) for each in value):
+        raise InputError(f'{where}: "{key}" must be a string or a list of strings; mend it.')
+    return [value] if isinstance(value, str) else value

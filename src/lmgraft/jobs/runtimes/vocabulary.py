@@ -1,0 +1,133 @@
+"""A folder's tokenizer.json as a GGUF vocabulary."""
+
+import json
+import operator
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import gguf
+from gguf import TokenType
+from tokenizers import Tokenizer
+from transformers import AutoTokenizer, GenerationConfig, PreTrainedConfig, PreTrainedTokenizerBase
+
+from lmgraft.errors import InputError
+from lmgraft.jobs.runtimes.families import reading
+from lmgraft.jobs.runtimes.splitting import byte_level_name, space_prefix
+
+_BYTE = re.compile(r"<0x[0-9A-F]{2}>")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    tokenizer: PreTrainedTokenizerBase  # for the named tokens and the chat template
+    tokens: list[str]  # one for each row of the embedding
+    types: list[TokenType]
+    merges: list[list[str]]
+    splitter: str | None  # llama.cpp's name for a byte-level one; None for the style of SentencePiece
+    space_prefix: bool
+    adds_begin: bool
+    adds_end: bool
+    ends: list[int]
+    composes: bool  # writes a letter and its accent as one character, as NFC does
+
+    def notes(self) -> list[str]:
+        return ["Its tokenizer normalises text, and llama.cpp does not; give it text in NFC."] * self.composes
+
+
+def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
+    # The classes of transformers rebuild the pipeline from their own ideas, so that is read from the file.
+    with reading(path := folder / "tokenizer.json"):
+        backend = Tokenizer.from_file(str(path))
+    model = json.loads(backend.to_str())["model"]
+    splitter = prefix = None
+    if model["type"] == "BPE" and not model["continuing_subword_prefix"] and not model["end_of_word_suffix"]:
+        splitter = byte_level_name(backend)
+        prefix = space_prefix(backend) if model["byte_fallback"] else None
+    if splitter is None and prefix is None:
+        raise InputError(
+            f"{path} cuts text otherwise than the Llama, SmolLM, Qwen and Gemma tokenizers, so llama.cpp would give "
+            "other ids; run the folder with transformers."
+        )
+    with reading(folder / "tokenizer_config.json"):
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        framed = tokenizer("a").input_ids
+    if max(set(model["vocab"].values()) - set(tokenizer.added_tokens_decoder)) >= config.vocab_size:
+        raise InputError(f"{path} has more tokens than the model's {config.vocab_size:,} rows; use the model's own.")
+
+    # A row without a token is padding, and an added token without a row can be neither read nor written.
+    listed = {index: (token, _type(token, splitter)) for token, index in model["vocab"].items()}
+    for index, added in tokenizer.added_tokens_decoder.items():
+        # llama.cpp prints a user-defined token as it is spelt, which would show Gemma's runs of spaces as "▁▁".
+        if added.special or splitter or "▁" not in added.content:
+            listed[index] = added.content, TokenType.CONTROL if added.special else TokenType.USER_DEFINED
+    rows = [listed.get(index, (f"[PAD{index}]", TokenType.UNUSED)) for index in range(config.vocab_size)]
+    return Vocabulary(
+        tokenizer=tokenizer,
+        tokens=[token for token, _ in rows],
+        types=[kind for _, kind in rows],
+        merges=model["merges"],
+        splitter=splitter,
+        space_prefix=bool(prefix),
+        adds_begin=framed[:1] == [tokenizer.bos_token_id],
+        adds_end=framed[-1:] == [tokenizer.eos_token_id],
+        ends=_ends(folder, config, tokenizer),
+        composes=bool(backend.normalizer) and backend.normalizer.normalize_str("e\u0301").endswith("\u00e9"),
+    )
+
+
+def _type(token: str, splitter: str | None) -> TokenType:
+    return TokenType.BYTE if splitter is None and _BYTE.fullmatch(token) else TokenType.NORMAL
+
+
+def _ends(folder: Path, config: PreTrainedConfig, tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    listed = config.eos_token_id
+    with reading(path := folder / "generation_config.json"):
+        if path.exists():
+            listed = GenerationConfig.from_pretrained(folder).eos_token_id
+        ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
+        ends = [end for end in dict.fromkeys(ends) if end is not None and operator.index(end) < config.vocab_size]
+    if not ends:
+        raise InputError(f"{folder} names no end-of-text token; set eos_token in its tokenizer_config.json.")
+    return ends
+
+
+def write_vocabulary(writer: gguf.GGUFWriter, vocabulary: Vocabulary) -> None:
+    tokenizer, ends = vocabulary.tokenizer, vocabulary.ends
+    if vocabulary.splitter:
+        writer.add_tokenizer_model("gpt2")
+        writer.add_tokenizer_pre(vocabulary.splitter)
+        writer.add_token_merges([" ".join(pair) for pair in vocabulary.merges])
+    else:
+        writer.add_tokenizer_model("llama")
+        writer.add_tokenizer_pre("default")
+        writer.add_token_scores(_scores(vocabulary))
+        writer.add_add_space_prefix(vocabulary.space_prefix)
+    writer.add_token_list(vocabulary.tokens)
+    writer.add_token_types([int(kind) for kind in vocabulary.types])
+
+    # Without a begin token, llama.cpp would take whichever token has its default id.
+    writer.add_bos_token_id(ends[0] if tokenizer.bos_token_id is None else tokenizer.bos_token_id)
+    writer.add_add_bos_token(vocabulary.adds_begin)
+    writer.add_add_eos_token(vocabulary.adds_end)
+    for add, end in zip(
+        [writer.add_eos_token_id, writer.add_eot_token_id, writer.add_eom_token_id], ends, strict=False
+    ):
+        add(end)
+    writer.add_array("tokenizer.ggml.eos_token_ids", ends)  # Ollama's key
+    if tokenizer.unk_token_id is not None:
+        writer.add_unk_token_id(tokenizer.unk_token_id)
+    if tokenizer.pad_token_id is not None:
+        writer.add_pad_token_id(tokenizer.pad_token_id)
+    if isinstance(templates := tokenizer.chat_template, dict):
+        writer.add_chat_template([{"name": name, "template": template} for name, template in templates.items()])
+    elif templates:
+        writer.add_chat_template(templates)
+
+
+def _scores(vocabulary: Vocabulary) -> list[float]:
+    """llama.cpp joins first the neighbours that make the best-scored token, so a score is minus a merge's rank."""
+    ranks: dict[str, int] = {}
+    for left, right in vocabulary.merges:
+        ranks.setdefault(left + right, len(ranks))
+    return [-float(ranks.get(token, len(ranks))) for token in vocabulary.tokens]

@@ -1,0 +1,1 @@
+"""`samples`: the files that the manual's examples name."""

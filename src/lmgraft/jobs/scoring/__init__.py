@@ -1,0 +1,1 @@
+"""`evaluate`, `compare-texts` and `rate`."""

@@ -1,0 +1,77 @@
+"""Comparing varieties, and writing the folder of the comparison."""
+
+import re
+from pathlib import Path
+
+from lmgraft.jobs.varieties.distances import bootstrap, perplexities, pld, plr, score_by_ngrams, training_text
+from lmgraft.jobs.varieties.inputs import Varieties
+from lmgraft.jobs.varieties.options import CompareVarietiesOptions, CompareVarietiesResult
+from lmgraft.jobs.varieties.passages import deal, size
+from lmgraft.jobs.varieties.portraits import MAPPED, map_points, profiles, statistics
+from lmgraft.jobs.varieties.recurrent import Trained, score_by_lstms
+from lmgraft.models.blueprint import write_blueprint
+from lmgraft.models.saved import save_neural
+from lmgraft.training.run import Run
+
+LITTLE_TEXT = 20_000  # characters
+
+
+def compare(
+    varieties: Varieties,
+    options: CompareVarietiesOptions,
+    run: Run,
+    *,
+    out: Path | None,
+    folder: Path | None,
+    report: bool,
+) -> CompareVarietiesResult:
+    """`folder` is filled, and becomes `out`."""
+    run.announce("Setting text aside")
+    passages, repeats = deal(varieties, run.seed)
+    trained_on, warnings = training_text(passages, 0, equal=options.equal), list(varieties.warnings)
+    if size(trained_on[least := min(range(len(passages)), key=lambda at: size(passages[at]))]) < LITTLE_TEXT:
+        who = "every model" if options.equal else "its model"
+        warnings.append(
+            f"{varieties.names[least]} is so small that {who} has only {size(trained_on[least]):,} characters."
+        )
+    states, models = None, list[Trained]()
+    if options.model == "lstm":
+        scored, states, models = score_by_lstms(passages, varieties.names, options.fields, run, equal=options.equal)
+        if not models[0].steps and options.steps != 0:
+            warnings.append("No time was left for training, so the figures mean nothing; raise --minutes.")
+    else:
+        run.announce("Counting and scoring")
+        scored = score_by_ngrams(passages, options.order, equal=options.equal)
+    perplexity = perplexities(scored)
+    result = CompareVarietiesResult(
+        varieties=varieties.names,
+        perplexity=perplexity.tolist(),
+        pld=pld(perplexity).tolist(),
+        plr=plr(perplexity).tolist(),
+        intervals=bootstrap(scored, run.seed),
+        statistics=statistics(varieties, passages, repeats, trained_on, scored),
+        model=options.model,
+        conditions=options.fields,
+        out=None if out is None else str(out),
+        seconds=run.seconds_used,
+        warnings=warnings,
+    )
+    if folder:
+        from lmgraft.jobs.varieties.page import write_matrices, write_page  # matplotlib takes a second to import
+
+        write_matrices(result, folder)
+        for name, each in zip(folder_names(varieties.names), models, strict=False):
+            (place := folder / "models" / name).mkdir(parents=True)
+            save_neural(each.model, place)
+            write_blueprint(each.blueprint, place)
+        if report:
+            run.announce("Drawing the report")
+            mapped = [each.passages if states else each.passages[: 2 * MAPPED] for each in scored]
+            write_page(result, map_points(mapped, states or list(map(profiles, mapped))), folder)
+    return result
+
+
+def folder_names(names: list[str]) -> list[str]:
+    """Safe on any file system, and distinct."""
+    safe = [re.sub(r"[^\w-]+", "_", name)[:60] for name in names]
+    return safe if len({name.casefold() for name in safe}) == len(safe) else [f"{n}-{s}" for n, s in enumerate(safe, 1)]

@@ -1,0 +1,1 @@
+"""`vectors`: training, aligning and translating word vectors."""

@@ -1,0 +1,1 @@
+"""`generate`, and the attributes that steer it."""

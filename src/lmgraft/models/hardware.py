@@ -1,0 +1,69 @@
+"""Choosing a device and a precision that suit the machine."""
+
+import ctypes
+import platform
+import time
+from pathlib import Path
+
+import psutil
+import torch
+
+from lmgraft.errors import InputError
+
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def choose_device(name: str) -> torch.device:
+    present = torch.accelerator.current_accelerator(check_available=True)
+    if name == "auto":
+        return present or torch.device("cpu")
+    try:
+        device = torch.device(name.lower())
+    except RuntimeError:
+        raise InputError(f"--device is {name!r}, which names no device; use auto, cpu, cuda or cuda:1.") from None
+    found = present and device.type == present.type and (device.index or 0) < torch.accelerator.device_count()
+    if device.type != "cpu" and not found:
+        raise InputError(f"--device is {name!r}, and PyTorch finds no such device here; use --device auto.")
+    return device
+
+
+def memory_of(device: torch.device, processes: int = 1) -> int:
+    """Bytes for each of a machine's processes. It is the total and not what is free, so a choice by it repeats."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_properties(device).total_memory
+    limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else "max"
+    return min(psutil.virtual_memory().total, 2**63 if limit == "max" else int(limit)) // processes
+
+
+def return_free_memory() -> None:
+    """glibc keeps the gigabytes that training freed, in pieces that loading another model does not reuse."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def choose_precision(precision: str, device: torch.device, *, timed: bool) -> torch.dtype:
+    """bf16 is several times as fast as fp32 on some processors and slower on others, so `auto` tries both.
+
+    Without `timed` it goes by what the processor declares, and so chooses the same every time.
+    """
+    if precision != "auto":
+        fast = precision == "bf16"
+    elif timed:
+        fast = 1.2 * matmul_seconds(torch.bfloat16, device) < matmul_seconds(torch.float32, device)
+    elif device.type == "cpu":
+        fast = any(present for feature, present in torch.cpu.get_capabilities().items() if "bf16" in feature)
+    else:
+        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if fast else torch.float32
+
+
+def matmul_seconds(dtype: torch.dtype, device: torch.device) -> float:
+    """The best of a few timings of the three products in a linear layer's step."""
+    size = 384 if device.type == "cpu" else 4096
+    left, right = torch.ones(2, size, size, dtype=dtype, device=device)
+    timings = []
+    for _ in range(5):
+        start = time.perf_counter()
+        ((left @ right)[0, 0] + (left @ right.T)[0, 0] + (left.T @ right)[0, 0]).item()
+        timings.append(time.perf_counter() - start)
+    return min(timings)

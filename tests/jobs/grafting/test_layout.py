@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from transformers import LlamaConfig
+
+from lmgraft import InputError, TransferOptions
+from lmgraft.jobs.grafting import layout
+from lmgraft.jobs.grafting.footprint import Shape
+from lmgraft.training.run import Run
+from lmgraft.training.team import Team
+
+GPU = Run(device=torch.device("cuda"), precision=torch.bfloat16)
+
+
+@pytest.fixture(scope="module")
+def eight_billion():
+    return Shape.of(LlamaConfig(vocab_size=128_256, intermediate_size=14_336, num_key_value_heads=8))
+
+
+@pytest.fixture
+def choose(eight_billion, monkeypatch):
+    def choose(gigabytes, run=GPU, **options):
+        monkeypatch.setattr(layout, "memory_of", lambda *_: gigabytes * 1e9)
+        return layout.choose_layout("big", eight_billion, 8192, 200_000_000, TransferOptions(**options), run)
+
+    return choose
+
+
+def test_the_shape_of_llama_3_8b_has_its_published_size(eight_billion):
+    assert eight_billion.parameters == 8_030_261_248
+
+
+def test_less_memory_brings_accumulation_before_checkpointing(choose):
+    roomy, tight, long = choose(141), choose(48), choose(48, context=8192)
+    assert (roomy.core, roomy.weights, roomy.accumulation, roomy.checkpointing) == ("lora", torch.bfloat16, 1, False)
+    assert (tight.rows, tight.checkpointing) == (roomy.rows, False)
+    assert tight.accumulation > 1
+    assert long.checkpointing
+
+
+def test_a_run_that_cannot_fit_says_what_to_change(choose):
+    with pytest.raises(InputError, match=r"big needs about 1\d\d.* has 80.0 GB; try --core lora"):
+        choose(80, core="full")
+
+
+def test_sharding_lets_it_fit(choose):
+    assert choose(80, replace(GPU, team=Team(size=8, shards=True)), core="full").core == "full"
+
+
+def test_every_process_needs_a_sequence(choose):
+    with pytest.raises(InputError, match="--batch-size is 3, and must be at least 4"):
+        choose(80, replace(GPU, team=Team(size=4)), batch_size=3)

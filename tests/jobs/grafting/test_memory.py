@@ -1,0 +1,59 @@
+"""The ways of saving memory, and the forecast."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from lmgraft import InputError, TransferOptions, forecast_transfer, transfer
+from lmgraft.jobs.grafting import layout, lessons
+
+OPTIONS = TransferOptions(steps=8, context=32, batch_size=4, vocabulary="replace", device="cpu", precision="fp32")
+
+
+def curve(result):
+    return [point.bits_per_byte for point in result.training.curve]
+
+
+@pytest.mark.parametrize(("family", "core"), [("gpt2", "full"), ("qwen3", "lora"), ("gemma2", "frozen")])
+def test_saving_memory_changes_no_result(family, core, tiny_model, danish, tmp_path, monkeypatch):
+    options = replace(OPTIONS, core=core)
+    plain = transfer(tiny_model(family), danish, out=tmp_path / "plain", options=options, report=False)
+    monkeypatch.setattr(lessons, "LOGITS_AT_ONCE", 20_000)
+    options = replace(options, gradient_accumulation=3, gradient_checkpointing=True)
+    frugal = transfer(tiny_model(family), danish, out=tmp_path / "frugal", options=options, report=False)
+    assert (frugal.plan.gradient_accumulation, plain.plan.gradient_accumulation) == (3, 1)
+    assert curve(frugal) == pytest.approx(curve(plain), rel=1e-4)
+    assert curve(frugal)[-1] < curve(frugal)[0]
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama3", "gemma3"])
+def test_a_large_model_gets_adapters_and_stays_in_bf16(family, tiny_model, danish, tmp_path, monkeypatch):
+    monkeypatch.setattr(layout, "LARGE", 1000)
+    result = transfer(
+        tiny_model(family), danish, out=tmp_path, options=replace(OPTIONS, precision="bf16"), report=False
+    )
+    assert result.plan.core == "lora"
+    assert curve(result)[-1] < curve(result)[0]
+    assert {tensor.dtype for tensor in load_file(tmp_path / "model.safetensors").values()} == {torch.bfloat16}
+
+
+def test_running_out_of_memory_says_what_to_change(tiny_model, danish, tmp_path, monkeypatch):
+    monkeypatch.setattr(lessons.Lessons, "forward", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(InputError, match="ran out of memory on cpu; try --core lora"):
+        transfer(tiny_model(), danish, out=tmp_path / "out", options=OPTIONS)
+
+
+def test_a_forecast_gives_the_plan_of_the_real_run(tiny_model, danish, tmp_path):
+    options = replace(OPTIONS, vocabulary="extend", steps=9)
+    forecast = forecast_transfer(tiny_model(), danish, options=options)
+    result = transfer(tiny_model(), danish, out=tmp_path, options=options, report=False)
+    assert (forecast.plan, forecast.corpus, forecast.steps) == (result.plan, result.corpus, 9)
+
+
+def test_a_forecast_without_a_budget_counts_the_useful_passes(tiny_model, danish, tmp_path):
+    options = replace(OPTIONS, steps=None, context=128, vocabulary="keep")
+    forecast = forecast_transfer(tiny_model(), danish, options=options)
+    training = transfer(tiny_model(), danish, out=tmp_path, options=options, report=False).training
+    assert (training.stop, training.steps) == ("passes", forecast.steps)

@@ -1,0 +1,33 @@
+"""Short runs on real models, which are downloaded on first use."""
+
+import pytest
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from lmgraft import TransferOptions, load_model, transfer
+from lmgraft.jobs.grafting.zero_shot.source_language import study_source, token_texts
+from lmgraft.training.run import Run
+
+
+@pytest.mark.parametrize(
+    ("model", "vocabulary"), [("distilbert/distilgpt2", "replace"), ("HuggingFaceTB/SmolLM2-135M", "auto")]
+)
+def test_a_few_steps_help_and_the_result_survives_half_precision(model, vocabulary, danish, danish_test, tmp_path):
+    options = TransferOptions(steps=16, context=64, batch_size=4, vocabulary=vocabulary)
+    training = transfer(model, danish, out=tmp_path, options=options, report=False).training
+    assert training.bits_per_byte < training.untouched_bits_per_byte
+
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path)
+    ids = tokenizer(danish_test.read_text("utf-8"), return_tensors="pt").input_ids[:, :128]
+    full, half = (
+        AutoModelForCausalLM.from_pretrained(tmp_path, dtype=dtype)(ids, labels=ids).loss.item()
+        for dtype in (torch.float32, torch.bfloat16)
+    )
+    assert half == pytest.approx(full, rel=0.02)
+
+
+def test_runs_of_blank_lines_do_not_make_the_line_end_the_commonest_token():
+    source = load_model("distilbert/distilgpt2")
+    texts = token_texts(source.tokenizer)
+    frequencies = study_source(source, texts, Run()).frequencies
+    assert 0.002 < frequencies[texts.index("\n")] < frequencies[texts.index(" the")]

@@ -1,0 +1,96 @@
+"""The verses here are model-written."""
+
+import unicodedata
+from statistics import fmean
+
+import pytest
+from shared_data import SHARED
+
+from lmgraft import InputError, scan_verses
+from lmgraft.jobs.poetry.rhyme import stanzas_of
+
+COMEDY = SHARED / "data/italian/commedia.txt"
+
+
+@pytest.fixture
+def scan(tmp_path):
+    def scanned(*lines, encoding="utf-8", **more):
+        (path := tmp_path / "verses.txt").write_text("\n".join(lines), encoding)
+        return scan_verses(path, **more).verses
+
+    return scanned
+
+
+@pytest.mark.parametrize(
+    ("division", "stresses"),
+    [
+        ("La |lu|ce |del|la |se|ra |si |ri|po|sa", [2, 6, 10]),
+        ("il |ven|to a|ma|ro |scen|de in|tor|no al |mon|te", [2, 4, 6, 8, 10]),  # synalepha
+        ("co|sì |an|da|va |len|to |per |la |val|le", [2, 4, 6, 10]),  # dialepha after a stress
+        ("la |quï|e|te |del |bo|sco |mi |con|so|la", [3, 6, 10]),  # diaeresis
+        ("l’a|mo|re |ch’è |sul |mon|te e ’l |ven|to |ta|ce", [2, 4, 6, 8, 10]),  # elision
+        ("la |lu|ce |del|la |se|ra |se |ne an|dò", [2, 6, 10]),  # ten syllables
+        ("la |lu|ce |del|la |se|ra |pa|re |de|bo|le", [2, 6, 8, 10]),  # twelve
+    ],
+)
+def test_a_hendecasyllable_has_its_last_stress_on_the_tenth(scan, division, stresses):
+    (verse,) = scan(division.replace("|", ""))
+    assert ("|".join(verse.division), verse.stresses) == (division, stresses)
+    assert (verse.syllables, verse.hendecasyllable) == (11, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "syllables"),
+    [
+        ("La luce della sera", 7),
+        ("la luce della notte si stende", 10),
+        ("La luce della sera si riposa sempre", 13),
+        ("1984 —", 0),
+    ],
+)
+def test_other_lines_are_refused(scan, line, syllables):
+    (verse,) = scan(line)
+    assert (verse.syllables, verse.hendecasyllable) == (syllables, False)
+
+
+def test_any_spelling_of_apostrophes_and_accents_scans_alike(scan):
+    line = "perché l’amore tace e non tornò"
+    spellings = [line.replace("’", mark) for mark in "'`´ʼ"] + [line.upper(), unicodedata.normalize("NFD", line)]
+    spellings += ["perche' l'amore tace e non torno'", "perchè l’ amore tace e non tornó"]
+    found = {(verse.syllables, tuple(verse.stresses), verse.rhyme) for verse in scan(line, *spellings)}
+    assert found == {(11, (2, 4, 6, 10), "A")}
+    assert scan(line, encoding="utf-16") == scan(line)
+
+
+def test_rhyme_runs_from_the_last_stressed_vowel(scan):
+    words = ["amore", "mare", "fiore", "anima", "prima", "rima", "città", "verità", "vita", "gloria", "via", "memoria"]
+    assert "".join(verse.rhyme for verse in scan(*words)) == "ABACDDEEFGHG"
+
+
+def test_english_is_counted_by_patterns(scan):
+    first, second = scan(
+        "The winter night was cold and long and still", "and morning came upon the hill", language="en"
+    )
+    assert (first.syllables, first.stresses, first.rhyme, second.rhyme) == (10, [], "A", "A")
+
+
+def test_prose_is_refused(scan):
+    with pytest.raises(InputError, match="over 1,000 characters"):
+        scan("parola " * 200)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "wanted"),
+    [("ABA", "ABA BCB CDC"), ("aaba", "AABA BBCB CCDC"), ("ABAB", "ABAB CDCD EFEF"), ("AB BA", "AB BA CD DC EF FE")],
+)
+def test_a_lone_letter_chains_the_stanzas(scheme, wanted):
+    letters = {}
+    named = ("".join(letters.setdefault(n, chr(65 + len(letters))) for n in stanza) for stanza in stanzas_of(scheme, 3))
+    assert " ".join(named) == wanted
+
+
+@pytest.mark.skipif(not COMEDY.exists(), reason="needs the benchmark data")
+def test_the_comedy_scans_and_its_halves_do_not(scan):
+    lines = [line for line in COMEDY.read_text("utf-8").splitlines()[-1500:] if line and "•" not in line]
+    assert fmean(verse.hendecasyllable for verse in scan(*lines)) > 0.98
+    assert fmean(verse.hendecasyllable for verse in scan(*(line + " sempre" for line in lines))) < 0.15
