@@ -28,7 +28,7 @@ class HubTokenizer:
     @property
     def starts_prompts(self) -> bool:
         """As in transformers: Llama's does, and GPT-2's does not."""
-        return self.backend("a").input_ids[0] == self.start
+        return self.backend("a").input_ids[0] == self.backend.bos_token_id
 
     def encode(self, text: str) -> list[int]:
         return self.encode_all([text])[0]
@@ -38,6 +38,11 @@ class HubTokenizer:
 
     def decode(self, ids: Sequence[int]) -> str:
         return self.backend.decode(list(ids), clean_up_tokenization_spaces=False)
+
+
+def begin_token(tokenizer: object) -> int | None:
+    """What must open every row that a pretrained model reads, in training as in scoring, if anything must."""
+    return tokenizer.start if isinstance(tokenizer, HubTokenizer) and tokenizer.starts_prompts else None
 
 
 def positions_of(config: PreTrainedConfig) -> int:
@@ -72,7 +77,8 @@ class Pretrained:
         stream = functional.pad(ids, (1, 0), value=self.tokenizer.start).to(self.network.device)
         # Filled in place: a small tensor kept from each batch would split the large blocks that the next could reuse.
         scores, done = torch.empty(len(ids), device=stream.device), 0
-        for inputs, targets in windows(stream, min(self.window, self.positions), overlap=self.overlap):
+        length, begin = min(self.window, self.positions), begin_token(self.tokenizer)
+        for inputs, targets in windows(stream, length, overlap=self.overlap, begin=begin):
             logits = self.network(inputs, logits_to_keep=targets.shape[1], use_cache=False).logits
             logits = logits[:, -targets.shape[1] :].flatten(0, 1).float()
             scores[done : done + len(logits)] = -functional.cross_entropy(logits, targets.flatten(), reduction="none")
