@@ -117,8 +117,8 @@ _HOMES = {
     "GenerateResult": "jobs.writing.generate",
     "generate": "jobs.writing.generate",
     "load_model": "models.any_kind",
-    "forecast_transfer": "jobs.grafting.transfer",
-    "transfer": "jobs.grafting.transfer",
+    "forecast_transfer": "jobs.grafting.command",
+    "transfer": "jobs.grafting.command",
     "GenerateOptions": "decoding.options",
     "InputError": "errors",
     "TransferOptions": "jobs.grafting.options",
@@ -228,9 +228,9 @@ if TYPE_CHECKING:
         TrainEncoderResult,
     )
     from lmgraft.jobs.encoder.tasks import disambiguate, tag
+    from lmgraft.jobs.grafting.command import forecast_transfer, transfer
     from lmgraft.jobs.grafting.options import TransferOptions
     from lmgraft.jobs.grafting.outcome import TransferForecast, TransferResult
-    from lmgraft.jobs.grafting.transfer import forecast_transfer, transfer
     from lmgraft.jobs.grounding.analogies import evaluate_analogies, extract_analogies, ground
     from lmgraft.jobs.grounding.options import (
         EvaluateAnalogiesOptions,

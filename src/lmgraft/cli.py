@@ -4,42 +4,68 @@ import ctypes
 import os
 import platform
 import sys
-from importlib import metadata
-from typing import Annotated
+from importlib import import_module, metadata
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from lmgraft.errors import InputError
-from lmgraft.jobs.classic.command import train
-from lmgraft.jobs.encoder import command as encoder
-from lmgraft.jobs.grafting.command import transfer
-from lmgraft.jobs.grounding import command as analogies
-from lmgraft.jobs.grounding.probe_command import probe
-from lmgraft.jobs.poetry import command as poem
-from lmgraft.jobs.reordering import command as reorder
-from lmgraft.jobs.reply import command as reply
-from lmgraft.jobs.runtimes.command import export
-from lmgraft.jobs.samples.command import samples
-from lmgraft.jobs.scoring import rate_command as rate
-from lmgraft.jobs.scoring.command import evaluate
-from lmgraft.jobs.scoring.compare_texts_command import compare_texts
-from lmgraft.jobs.varieties import command as varieties
-from lmgraft.jobs.word_vectors import command as vectors
-from lmgraft.jobs.writing import attribute_command as attribute
-from lmgraft.jobs.writing.command import generate
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (transfer, evaluate, generate, export, train, compare_texts, probe, samples):
-    app.command(no_args_is_help=True)(command)
-app.add_typer(analogies.app, name="analogies")
-app.add_typer(attribute.app, name="attribute")
-app.add_typer(encoder.app, name="encoder")
-app.add_typer(poem.app, name="poem")
-app.add_typer(rate.app, name="rate")
-app.add_typer(reorder.app, name="reorder")
-app.add_typer(reply.app, name="reply")
-app.add_typer(varieties.app, name="varieties")
-app.add_typer(vectors.app, name="vectors")
+# By heading: each command's module under `jobs`, and its line in --help.
+COMMANDS = {
+    "Take a model to a new language": {
+        "transfer": ("grafting.command", "Turn a pretrained model into a model of a corpus's language."),
+        "evaluate": ("scoring.command", "Score models on a text."),
+        "generate": ("writing.command", "Write text with a model."),
+        "export": ("runtimes.command", "Write a model as GGUF, for llama.cpp and Ollama."),
+        "samples": ("samples.command", "Write the files that every example runs on."),
+    },
+    "Train other models": {
+        "train": ("classic.command", "An n-gram, feed-forward, LSTM or transformer model."),
+        "vectors": ("word_vectors.command", "Word vectors, and their alignment across languages."),
+        "encoder": ("encoder.command", "An encoder of characters, for tagging and word senses."),
+        "attribute": ("writing.attribute_command", "A classifier that steers `generate`."),
+        "reorder": ("reordering.command", "A model of another language's word order."),
+    },
+    "Judge texts and models": {
+        "compare-texts": ("scoring.compare_texts_command", "Score written texts against references."),
+        "rate": ("scoring.rate_command", "Have people rate texts blind."),
+        "probe": ("grounding.probe_command", "Measure what a model's vectors know of names and syntax."),
+        "analogies": ("grounding.command", "Test and teach facts from Wikidata."),
+    },
+    "Applications": {
+        "reply": ("reply.command", "Draft replies to mail that ask for what is missing."),
+        "poem": ("poetry.command", "Scan verse, and write it in a poet's manner."),
+        "varieties": ("varieties.command", "Compare and identify the varieties of a language."),
+    },
+}
+_MODULES = {name: module for commands in COMMANDS.values() for name, (module, _) in commands.items()}
+
+
+class _LazyCommands(TyperGroup):
+    """Imports a job only when its command is asked for."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings | {"commands": dict.fromkeys(_MODULES)})
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _MODULES:
+            return None
+        module = import_module(f"lmgraft.jobs.{_MODULES[cmd_name]}")
+        if not hasattr(module, "app"):  # not yet made by console/commands.py
+            module.app = typer.Typer(rich_markup_mode=None, add_completion=False)  # type: ignore[attr-defined]
+            module.app.command(no_args_is_help=True)(getattr(module, cmd_name.replace("-", "_")))
+        return typer.main.get_command(module.app)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, _MODULES))
+        for heading, commands in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), line) for name, (_, line) in commands.items()])
+
+
+app = typer.Typer(cls=_LazyCommands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _show_version(asked: bool) -> None:

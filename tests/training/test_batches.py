@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from lmgraft.training.batches import Lanes, Windows
+from lmgraft.training.batches import ContiguousBatches, Windows
 from lmgraft.training.shortlist import Shortlists
 
 
@@ -40,7 +40,7 @@ def test_a_shortlist_estimates_the_whole_softmax_sum():
 
 
 def test_each_lane_goes_on_where_it_stopped_and_a_pass_reads_everything():
-    lanes = Lanes(np.arange(1200, dtype=np.int32), rows=4, lengths=(4, 6, 10), seed=0)
+    lanes = ContiguousBatches(np.arange(1200, dtype=np.int32), rows=4, lengths=(4, 6, 10), seed=0)
     batches = [lanes[step] for step in range(len(lanes))]
     read = torch.cat([batch.targets for batch in batches], dim=1)
     assert (read.diff() % 1200 == 1).all()

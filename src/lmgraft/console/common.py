@@ -1,13 +1,15 @@
-"""Flags that several commands share, and how results are printed."""
+"""Flags of the commands that are not yet made by `commands.py`. Use none of this in new code."""
 
-import json
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from lmgraft.console.printing import figure as figure
+from lmgraft.console.printing import print_json as print_json
+from lmgraft.console.printing import print_table as print_table
+from lmgraft.console.printing import print_text as print_text
+from lmgraft.console.printing import print_warnings as print_warnings
+from lmgraft.options import listed as listed
 from lmgraft.training.options import Precision
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A hub name or a folder.")]
@@ -24,34 +26,3 @@ Arithmetic = Annotated[Precision, typer.Option(case_sensitive=False, help="Of tr
 Paragraphs = Annotated[bool, typer.Option("--paragraphs", help="Empty lines part the texts, and not every line end.")]
 Track = Annotated[str | None, typer.Option(metavar="URI", help="Log the run to MLflow, as in sqlite:///mlflow.db.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-
-
-def listed(value: str) -> tuple[str, ...]:
-    """The names in a flag's value, parted by commas or spaces."""
-    return tuple(dict.fromkeys(value.replace(",", " ").split()))
-
-
-def print_json(result: Any) -> None:
-    print(json.dumps(asdict(result), indent=2))
-
-
-def print_text(text: str = "", *, end: str = "\n") -> None:
-    """Control characters, which a model can write and a terminal would obey, are shown as a mark."""
-    typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text) + end, nl=False)
-
-
-def print_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        typer.echo(f"warning: {warning}", err=True)
-
-
-def figure(value: float | None, form: str) -> str:
-    return "-" if value is None else format(value, form)
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A column of names, then columns of figures. Nothing is cut to fit the terminal."""
-    table = [header, *rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for name, *figures in table:
-        print_text("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))

@@ -54,7 +54,7 @@ class Windows:
         return Batch(torch.from_numpy(ids).long())
 
 
-class Lanes:
+class ContiguousBatches:
     """Each row goes on where it stopped in the step before, so a state can be carried. Windows vary in length."""
 
     def __init__(self, stream: Stream, *, rows: int, lengths: Sequence[int], seed: int) -> None:

@@ -30,8 +30,8 @@ class Checkpoints:
         """The `extra` tensors are saved and restored along with the weights and the optimiser's."""
         self.folder, self.run = folder, run
         self.tensors = dict(extra or {})
-        self._file = f"state-{run.team.rank if run.team.shards else 0}.safetensors"
-        self._shards = run.team.size if run.team.shards else 1
+        self._file = f"state-{run.world.rank if run.world.shards else 0}.safetensors"
+        self._shards = run.world.size if run.world.shards else 1
         self._began = self._saved = time.monotonic()
         self._cost: float | None = None
 
@@ -43,14 +43,14 @@ class Checkpoints:
 
     @torch.no_grad()
     def save(self, history: History) -> None:
-        team, start, unfinished = self.run.team, time.monotonic(), self.folder / "unfinished"
+        world, start, unfinished = self.run.world, time.monotonic(), self.folder / "unfinished"
         try:
-            if team.leads or team.shards:
+            if world.is_main or world.shards:
                 unfinished.mkdir(parents=True, exist_ok=True)
                 save_file({name: local(tensor) for name, tensor in self.tensors.items()}, unfinished / self._file)
                 _flush(unfinished / self._file)
-            team.wait()
-            if team.leads:
+            world.barrier()
+            if world.is_main:
                 position = {"history": asdict(history), "seconds": self.run.seconds_used, "shards": self._shards}
                 (unfinished / POSITION).write_text(json.dumps(position), encoding="utf-8")
                 _flush(unfinished / POSITION)
@@ -60,7 +60,7 @@ class Checkpoints:
                     for folder in earlier:
                         shutil.rmtree(folder)
         finally:
-            if team.leads:
+            if world.is_main:
                 shutil.rmtree(unfinished, ignore_errors=True)
         self._saved = time.monotonic()
         self._cost = self._saved - start

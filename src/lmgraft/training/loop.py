@@ -86,7 +86,7 @@ def fit(
     trained = [parameter for group in schedule.groups for parameter in group.parameters]
     mean = Average(trained if schedule.averaged else [])
     curve = run.tracker(schedule.stage)
-    replica, judge = run.team.replicate(module, run.device), _Judge(module, trained, mean, validate, curve, run)
+    replica, judge = run.world.replicate(module, run.device), _Judge(module, trained, mean, validate, curve, run)
     if checkpoints:
         checkpoints.tensors |= _state(trained, judge.best, optimizer)
 
@@ -98,7 +98,7 @@ def fit(
         budget = _Budget(run.reserve(history.validation_seconds), schedule.passes * len(batches), history)
         longest_unchecked = steps_between_checks(len(batches), bounded=budget.bounded)
         average = None
-        while (done := run.team.agree(budget.done(step := history.step))) < 1:
+        while (done := run.world.broadcast(budget.done(step := history.step))) < 1:
             unchecked = step - history.points[-1].step
             if unchecked and (done - history.checked >= 1 / schedule.checks or unchecked >= longest_unchecked):
                 judge.check(history)
@@ -109,8 +109,8 @@ def fit(
             if before_step:
                 before_step(done)
             latest = _backward(replica, parts(batches[step]), loss, run)
-            due = checkpoints is not None and run.team.leads and checkpoints.due()
-            latest, interrupted, saving = run.team.mean(latest, interrupt.is_set(), due)
+            due = checkpoints is not None and run.world.is_main and checkpoints.due()
+            latest, interrupted, saving = run.world.mean(latest, interrupt.is_set(), due)
             if not math.isfinite(latest):
                 way_on = ", and add --resume to go on from the last good checkpoint" if checkpoints else ""
                 raise InputError(
@@ -125,7 +125,7 @@ def fit(
             rate = min((step + 1) / WARMUP_STEPS, 1, (1 - done) / schedule.decay) * history.caution
             for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
                 settings["lr"] = group.learning_rate * rate
-            run.team.average_gradients(trained)
+            run.world.average_gradients(trained)
             if schedule.largest_gradient:
                 nn.utils.clip_grad_norm_(trained, schedule.largest_gradient)
             optimizer.step()
@@ -231,7 +231,7 @@ class _Judge:
         self.module.eval()
         self.mean.swap()
         with self.run.autocast():
-            value = self.run.team.agree(self.validate())
+            value = self.run.world.broadcast(self.validate())
         self.module.train()
         if not history.points or value < history.best.validation:
             history.setbacks = 0

@@ -1,26 +1,21 @@
 """The options of every command that trains."""
 
-import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from lmgraft.errors import require, require_choice
+from lmgraft.options import Device, Options, Seed, option
 
 Precision = Literal["auto", "bf16", "fp32"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainingOptions:
+class TrainingOptions(Options):
     """Training stops at whichever limit comes first; with neither, when validation stops improving."""
 
-    minutes: float | None = None  # wall time up to the saved result
-    steps: int | None = None  # with this, no choice depends on a timing
-    seed: int = 0
-    device: str = "auto"
-    precision: Precision = "auto"
-
-    def __post_init__(self) -> None:
-        require(self.minutes is None or 0 < self.minutes < math.inf, "--minutes", self.minutes, "above 0")
-        require(self.steps is None or self.steps >= 0, "--steps", self.steps, "0 or more")
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
-        require_choice("--precision", self.precision, get_args(Precision))
+    minutes: float | None = option(
+        None, "Wall time up to the saved model. Default: until validation stops improving.", above=0, group="Budget"
+    )
+    steps: int | None = option(None, "Training steps; such a run repeats exactly.", least=0, group="Budget")
+    seed: Seed = 0
+    device: Device = "auto"
+    precision: Precision = option("auto", "Of training; auto takes the faster.", group="Hardware")

@@ -9,9 +9,9 @@ import torch
 
 from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.training.curves import TRACKER, Tracker
+from lmgraft.training.distributed import World, join_world
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.training.options import TrainingOptions
-from lmgraft.training.team import Team, join_team
 
 # The stage's name, the share of it that is done (None where that is unknown), and a note such as the loss.
 Progress = Callable[[str, float | None, str], None]
@@ -33,7 +33,7 @@ class Run:
     started: float = field(default_factory=time.monotonic)
     progress: Progress = silent
     tracker: Tracker = field(default_factory=TRACKER.get)
-    team: Team = field(default_factory=Team)
+    world: World = field(default_factory=World)
 
     @property
     def seconds_used(self) -> float:
@@ -62,7 +62,7 @@ class Run:
 
     def alone(self) -> Self:
         """The run of a stage that one process does without the others."""
-        return replace(self, team=Team())
+        return replace(self, world=World())
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
@@ -73,16 +73,16 @@ class Run:
 
 def start_run(options: TrainingOptions, *, started: float, progress: Progress, together: bool = False) -> Run:
     """`together` is for a job that can share its work with the other processes of a launch."""
-    team, device = Team(), choose_device(options.device)
+    world, device = World(), choose_device(options.device)
     if together and launched_with_others():
-        team, device = join_team(device)
+        world, device = join_world(device)
     return Run(
         seed=options.seed,
         device=device,
-        precision=team.agree(choose_precision(options.precision, device, timed=options.steps is None)),
+        precision=world.broadcast(choose_precision(options.precision, device, timed=options.steps is None)),
         deadline=None if options.minutes is None else started + 60 * options.minutes,
         steps=options.steps,
         started=started,
         progress=progress,
-        team=team,
+        world=world,
     )

@@ -24,7 +24,7 @@ def sharded(module: M, units: Callable[[M], Sequence[nn.Module]], run: Run) -> I
 
     FSDP cannot be taken off a module again, so it is put on a copy.
     """
-    if not run.team.shards:
+    if not run.world.shards:
         yield module
         return
     from torch.distributed.device_mesh import init_device_mesh
@@ -33,7 +33,7 @@ def sharded(module: M, units: Callable[[M], Sequence[nn.Module]], run: Run) -> I
     whole = {name: parameter for name, parameter in module.named_parameters() if parameter.numel()}
     twin = copy.deepcopy(module, {id(parameter): parameter for parameter in module.parameters()})
     settings: dict[str, Any] = {
-        "mesh": init_device_mesh(run.device.type, (run.team.size,)),
+        "mesh": init_device_mesh(run.device.type, (run.world.size,)),
         "mp_policy": MixedPrecisionPolicy(param_dtype=run.precision, reduce_dtype=torch.float32),
         "reshard_after_forward": True,
         "ignored_params": {parameter for parameter in module.parameters() if not parameter.numel()},
@@ -47,5 +47,5 @@ def sharded(module: M, units: Callable[[M], Sequence[nn.Module]], run: Run) -> I
     yield twin
     for name, parameter in whole.items():
         gathered = parts[name].detach().full_tensor()
-        if run.team.leads:
+        if run.world.is_main:
             parameter.data = gathered

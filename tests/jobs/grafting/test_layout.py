@@ -7,8 +7,8 @@ from transformers import LlamaConfig
 from lmgraft import InputError, TransferOptions
 from lmgraft.jobs.grafting import layout
 from lmgraft.jobs.grafting.footprint import Shape
+from lmgraft.training.distributed import World
 from lmgraft.training.run import Run
-from lmgraft.training.team import Team
 
 GPU = Run(device=torch.device("cuda"), precision=torch.bfloat16)
 
@@ -45,9 +45,9 @@ def test_a_run_that_cannot_fit_says_what_to_change(choose):
 
 
 def test_sharding_lets_it_fit(choose):
-    assert choose(80, replace(GPU, team=Team(size=8, shards=True)), core="full").core == "full"
+    assert choose(80, replace(GPU, world=World(size=8, shards=True)), core="full").core == "full"
 
 
 def test_every_process_needs_a_sequence(choose):
     with pytest.raises(InputError, match="--batch-size is 3, and must be at least 4"):
-        choose(80, replace(GPU, team=Team(size=4)), batch_size=3)
+        choose(80, replace(GPU, world=World(size=4)), batch_size=3)

@@ -4,20 +4,20 @@ import torch
 
 from lmgraft.jobs.grafting.syllabus import Aside, Syllabus
 from lmgraft.training.batches import Windows
+from lmgraft.training.distributed import World
 from lmgraft.training.shortlist import Shortlists
-from lmgraft.training.team import Team
 
 KEPT, CHAT = 900, 901
 
 
-def syllabus(*, parts=1, team=None):
+def syllabus(*, parts=1, world=None):
     asides = [
         Aside(lambda number: torch.full((5,), KEPT), 0.1),
         Aside(lambda number: torch.tensor([~CHAT, ~CHAT, ~CHAT, CHAT, CHAT]), 0.2),
     ]
     corpus = Windows(np.arange(4 * 70 + 1, dtype=np.int32), rows=1, length=4, seed=0)
     shortlists = Shortlists(torch.full((1000,), 1e-3), 50)
-    return Syllabus(corpus, asides, shortlists, rows=5, parts=parts, team=team or Team())
+    return Syllabus(corpus, asides, shortlists, rows=5, parts=parts, world=world or World())
 
 
 def test_a_pass_reads_the_corpus_once_with_each_aside_in_its_share():
@@ -36,7 +36,7 @@ def test_marked_tokens_are_read_and_not_learned():
 
 def test_processes_and_parts_divide_one_and_the_same_step():
     (whole,) = syllabus()[3]
-    parts = [part for rank in (0, 1) for part in syllabus(parts=2, team=Team(rank=rank, size=2))[3]]
+    parts = [part for rank in (0, 1) for part in syllabus(parts=2, world=World(rank=rank, size=2))[3]]
     assert sorted(row for part in parts for row in part.inputs.tolist()) == sorted(whole.inputs.tolist())
     assert all(torch.equal(part.tokens, whole.tokens) for part in parts)
     assert sum(part.weights.sum() for part in parts) == pytest.approx(2)

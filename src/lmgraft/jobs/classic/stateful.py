@@ -15,7 +15,7 @@ from lmgraft.models.lstm import Memory, Recurrent
 from lmgraft.models.rows import mean_of_pieces
 from lmgraft.models.saved import load_neural, new_network
 from lmgraft.models.tied import Neural, TiedNetwork
-from lmgraft.training.batches import Batch, Lanes
+from lmgraft.training.batches import Batch, ContiguousBatches
 from lmgraft.training.history import History
 from lmgraft.training.run import Run
 from lmgraft.training.shortlist import Shortlists
@@ -39,7 +39,7 @@ def fit_stateful(blueprint: Blueprint, material: Material, options: TrainOptions
     rows = (32 if len(material.train) > 100_000 else 16) * step_scale(material, run)
     history = fit_network(
         network,
-        Lanes(material.train, rows=rows, lengths=LENGTHS, seed=run.seed),
+        ContiguousBatches(material.train, rows=rows, lengths=LENGTHS, seed=run.seed),
         loss,
         model.log_probs,
         material,

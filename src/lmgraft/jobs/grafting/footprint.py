@@ -67,14 +67,14 @@ class Ends:
 def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     """Bytes at the peak of training, on one process's device."""
     on_cpu, number = run.device.type == "cpu", run.precision.itemsize
-    sides, shards = 1 if ends.tied else 2, run.team.size if run.team.shards else 1
+    sides, shards = 1 if ends.tied else 2, run.world.size if run.world.shards else 1
     # A trained weight has a gradient and Adam's two moments. The best weights so far are kept on the CPU.
-    state = 12 + 4 * on_cpu + 4 * (run.team.size > shards)
+    state = 12 + 4 * on_cpu + 4 * (run.world.size > shards)
     adapters = LORA_RANK * shape.edges * (layout.core == "lora")
     core = shape.core * (layout.weights.itemsize + state * (layout.core == "full")) + adapters * (4 + state)
     rows = sides * shape.width * (4 * ends.vocabulary + (4 + state) * ends.trained)
 
-    tokens = layout.context * -(-layout.rows // (run.team.size * layout.accumulation))
+    tokens = layout.context * -(-layout.rows // (run.world.size * layout.accumulation))
     per_token = shape.edges * (1.6 + 0.75 * number) * (1.3 if adapters else 1)
     if on_cpu and layout.context <= LONGEST_PLAIN_ATTENTION:
         per_token += shape.layers * shape.heads * layout.context * 6

@@ -68,7 +68,7 @@ def train(
             validation_bytes=facts.validation_bytes,
             context=layout.context,
             guided=facts.choice.guided,
-            team=run.team,
+            world=run.world,
         )
         history = fit(
             lessons,
@@ -94,7 +94,7 @@ def train(
         keep_share=facts.kept_share,
         chat_share=facts.chat_share,
         device=str(run.device),
-        processes=run.team.size,
+        processes=run.world.size,
         precision=precision_name(run),
     )
     return plan, history
@@ -119,7 +119,7 @@ def syllabus_of(prepared: Prepared, layout: Layout, run: Run) -> Syllabus:
         Shortlists(prepared.pilot.frequencies, SHORTLIST),
         rows=layout.rows,
         parts=layout.accumulation,
-        team=run.team,
+        world=run.world,
     )
 
 

@@ -22,7 +22,7 @@ COMFORTABLE = 0.85  # of the memory
 def choose_layout(
     name: str, shape: Shape, positions: int, corpus_bytes: int, options: TransferOptions, run: Run
 ) -> Layout:
-    context, processes = options.context or min(CONTEXT, positions), run.team.size
+    context, processes = options.context or min(CONTEXT, positions), run.world.size
     require(context <= positions, "--context", context, f"at most {positions} for {name}")
     rows = options.batch_size or processes * max(
         options.gradient_accumulation or 1, (CPU_BATCH if run.device.type == "cpu" else GPU_BATCH) // context
@@ -33,7 +33,7 @@ def choose_layout(
     learned = suitable_size(corpus_bytes)
     vocabulary = (options.vocabulary_size or learned) + shape.vocabulary * (options.vocabulary != "replace")
     ends = Ends(vocabulary=vocabulary, trained=min(learned, vocabulary), tied=False)
-    available = memory_of(run.device, run.team.on_this_machine)
+    available = memory_of(run.device, run.world.local_size)
     needs = {each: memory_needed(shape, ends, each, run) for each in _layouts(shape, context, rows, options, run)}
     least = min(needs, key=needs.__getitem__)
     if needs[least] > available:
@@ -45,7 +45,7 @@ def choose_layout(
 
 
 def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
-    parts = layout.rows // run.team.size
+    parts = layout.rows // run.world.size
     ways = [
         (layout.core == "full", "--core lora"),
         (run.precision != torch.bfloat16, "--precision bf16"),
@@ -60,7 +60,7 @@ def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
 
 def _layouts(shape: Shape, context: int, rows: int, options: TransferOptions, run: Run) -> Iterator[Layout]:
     """Those that the options allow, the best first. Accumulation costs little time, and checkpointing a third more."""
-    large, most = shape.parameters > LARGE, rows // run.team.size
+    large, most = shape.parameters > LARGE, rows // run.world.size
     automatic: list[CoreMode] = ["lora"] if large else ["full", "lora"]
     doublings = [2**power for power in range(most.bit_length())]
     cores = automatic if options.core == "auto" else [options.core]

@@ -11,8 +11,8 @@ from lmgraft.jobs.grafting.graft import Graft, WhiteHead
 from lmgraft.jobs.grafting.pilot import RARE, Pilot
 from lmgraft.jobs.grafting.syllabus import Lesson
 from lmgraft.models.windows import windows
+from lmgraft.training.distributed import World
 from lmgraft.training.loop import Group
-from lmgraft.training.team import Team
 
 SHORTLIST = 2000
 LOGITS_AT_ONCE = 2**24
@@ -38,11 +38,11 @@ class Lessons(nn.Module):
         validation_bytes: int,
         context: int,
         guided: bool,
-        team: Team,
+        world: World,
     ) -> None:
         super().__init__()
         device = pilot.slots.device
-        self.graft, self.pilot, self.context, self.guided, self.team = graft, pilot, context, guided, team
+        self.graft, self.pilot, self.context, self.guided, self.world = graft, pilot, context, guided, world
         self.validation, self.validation_bytes = validation.to(device), validation_bytes
         self.pilot_log_probs = pilot.network.log_probs(pilot.slots[self.validation]).to(device)
         self.trust = torch.zeros((), device=device)  # the pilot's share of the targets
@@ -82,7 +82,7 @@ class Lessons(nn.Module):
                 exact.append(log_probs.gather(1, targets[:, None])[:, 0])
                 coarse.append(exact[-1].clone())
                 coarse[-1][rare[targets]] = log_probs[rare[targets]][:, rare].logsumexp(-1)
-        self.trust.fill_(self.team.agree(mixture_weight(self.pilot_log_probs, torch.cat(coarse)) ** 0.5))
+        self.trust.fill_(self.world.broadcast(mixture_weight(self.pilot_log_probs, torch.cat(coarse)) ** 0.5))
         return -torch.cat(exact).sum().item() / math.log(2) / self.validation_bytes
 
 

@@ -1,12 +1,12 @@
 """The options of a transfer."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from typing import Literal, get_args
+from functools import partial
+from typing import Literal
 
-from lmgraft.errors import InputError, require, require_choice
+from lmgraft.errors import InputError, require
+from lmgraft.options import PathName, option
+from lmgraft.text.corpus import Paths
 from lmgraft.training.options import TrainingOptions
 
 TransferMethod = Literal["train", "zero-shot"]
@@ -14,54 +14,65 @@ VocabularyChoice = Literal["auto", "keep", "extend", "replace"]
 CoreChoice = Literal["auto", "frozen", "lora", "full"]
 Initialisation = Literal["mean", "focus", "wechsel", "random"]
 
+# The headings of --help.
+_vocabulary = partial(option, group="Vocabulary")
+_training = partial(option, group="Training")
+_hardware = partial(option, group="Hardware")
+_mixture = partial(option, group="Other text to mix in")
+_words = partial(option, group="From word vectors and a dictionary")
+
 
 @dataclass(frozen=True, kw_only=True)
 class TransferOptions(TrainingOptions):
     """None leaves a value to be chosen from the corpus, the model and the device."""
 
-    vocabulary: VocabularyChoice = "auto"
-    vocabulary_size: int | None = None  # tokens added by `extend`; all the tokens of `replace`
-    core: CoreChoice = "auto"
-    context: int | None = None  # tokens in a training sequence
-    batch_size: int | None = None  # sequences in a step, of all processes together
-    gradient_accumulation: int | None = None  # parts in which a process takes its share of a step
-    gradient_checkpointing: bool | None = None
-    learning_rate: float | None = None  # of the core, or with a frozen core of the input rows
-    keep_text: str | PathLike[str] | Sequence[str | PathLike[str]] = ()  # a corpus in the source language
-    keep_share: float = 0.1  # of the training sequences
-    chat: str | PathLike[str] | None = None  # a JSON Lines file of conversations
-    chat_share: float = 0.2
-    method: TransferMethod = "train"  # zero-shot needs no corpus, and leaves the core frozen
-    vectors: str | PathLike[str] | None = None  # of the target language's words, frequent first
-    dictionary: str | PathLike[str] | None = None  # pairs of a source and a target word or phrase
-    refine: bool = True  # also align the vectors by the pairs that the dictionary leads to
-    phrases: bool = False  # make frequent expressions single tokens
-    init: Initialisation = "mean"  # where the rows of new tokens come from
-    source_vectors: str | PathLike[str] | None = None  # of the source language's words, for WECHSEL
+    vocabulary: VocabularyChoice = _vocabulary("auto", "The source's, with new tokens added, or a new one.")
+    vocabulary_size: int | None = _vocabulary(
+        None, "Tokens that extend adds, or all that replace makes. Default: by corpus size.", least=1, most=10**6
+    )
+    init: Initialisation = _vocabulary("mean", "Where the embeddings of new tokens come from.")
+
+    core: CoreChoice = _training("auto", "How the pretrained layers are trained.")
+    context: int | None = _training(None, "Tokens in a training sequence. Default: 256.", least=2)
+    batch_size: int | None = _training(
+        None, "Sequences in a step, of all processes together. Default: by device.", least=1
+    )
+    learning_rate: float | None = _training(
+        None, "The core's peak rate; the other parts keep in step. Default: by model.", above=0
+    )
+
+    gradient_accumulation: int | None = _hardware(
+        None, "Parts in which a step is taken, to save memory. Default: as few as fit.", least=1
+    )
+    gradient_checkpointing: bool | None = _hardware(
+        None, "Compute each layer twice, to save memory. Default: only if needed."
+    )
+
+    keep_text: Paths = _mixture((), "Source-language text, against forgetting.", metavar="FILE")
+    keep_share: float = _mixture(0.1, "Its share of the sequences.", above=0, most=0.9)
+    chat: PathName | None = _mixture(None, "Conversations, as JSON Lines.", metavar="FILE")
+    chat_share: float = _mixture(0.2, "Their share of the sequences.", above=0, most=0.9)
+
+    method: TransferMethod = _words("train", "zero-shot needs no CORPUS, and trains no core.")
+    vectors: PathName | None = _words(None, "The new language's word vectors, frequent first.", metavar="FILE")
+    dictionary: PathName | None = _words(None, "Pairs of words or phrases, the model's language first.", metavar="FILE")
+    refine: bool = _words(True, "Also align the vectors by pairs beyond the dictionary's.")
+    phrases: bool = _words(False, "Make frequent expressions single tokens.")
+    source_vectors: PathName | None = _words(
+        None, "Word vectors of the model's language, for --init wechsel.", metavar="FILE"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("--vocabulary", self.vocabulary, get_args(VocabularyChoice))
-        require_choice("--core", self.core, get_args(CoreChoice))
-        size, rate = self.vocabulary_size, self.learning_rate
-        require(size is None or 1 <= size <= 1_000_000, "--vocabulary-size", size, "from 1 to 1,000,000")
+        size = self.vocabulary_size
         require(size is None or self.vocabulary != "keep", "--vocabulary-size", size, "left out with --vocabulary keep")
-        require(self.context is None or self.context >= 2, "--context", self.context, "at least 2")
-        require(self.batch_size is None or self.batch_size >= 1, "--batch-size", self.batch_size, "at least 1")
-        require(rate is None or 0 < rate < math.inf, "--learning-rate", rate, "above 0")
-        parts = self.gradient_accumulation
-        require(parts is None or parts >= 1, "--gradient-accumulation", parts, "at least 1")
-        for flag, share in (("--keep-share", self.keep_share), ("--chat-share", self.chat_share)):
-            require(0 < share <= 0.9, flag, share, "above 0 and at most 0.9")
         if self.keep_text and self.chat:
             most = 0.9 - self.keep_share
             require(self.chat_share <= most, "--chat-share", self.chat_share, f"at most {most:.2g} beside --keep-share")
-        require_choice("--method", self.method, get_args(TransferMethod))
         self._require_init()
         self._require_words()
 
     def _require_init(self) -> None:
-        require_choice("--init", self.init, get_args(Initialisation))
         files = {"--source-vectors": self.source_vectors, "--vectors": self.vectors, "--dictionary": self.dictionary}
         clashes = {"--vocabulary keep": self.vocabulary == "keep", "--method zero-shot": self.method == "zero-shot"}
         clashes |= {"--phrases": self.phrases, "--no-refine": not self.refine}

@@ -43,7 +43,7 @@ def gather_evidence(source: Pretrained, material: Material, layout: Layout, run:
     if steps is None and (left := run.seconds_left) is not None:
         # A step costs three times the scoring of its tokens, and bf16 is chosen where it wins that back from fp32.
         cost = (run.seconds_used - before) / untouched.tokens * (3 if run.precision == layout.weights else 1)
-        steps = left / (cost * layout.context * layout.rows / run.team.size)
+        steps = left / (cost * layout.context * layout.rows / run.world.size)
     return Evidence(
         corpus_bytes=material.split.train.size,
         bits_per_byte=untouched.bits_per_byte,

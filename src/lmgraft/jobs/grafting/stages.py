@@ -62,18 +62,18 @@ def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
     if failure:
         failure.add_note(f"The model is in {order.out}, without a report.")
         raise failure
-    return run.team.agree(result)
+    return run.world.broadcast(result)
 
 
 def follow(request: Request) -> TransferResult:
     run = start_run(request.options, started=request.started, progress=silent, together=True)
-    layout, checkpoints = run.team.hear()
+    layout, checkpoints = run.world.receive()
     with within_memory(request, layout, run):
         source = load(request.model, request, layout, run)
         prepared = load_prepared(checkpoints / PREPARED, source, find_core(source, layout.context), run.device)
         job.train(source, prepared, layout, run, learning_rate=request.options.learning_rate, checkpoints=checkpoints)
     del source, prepared
-    return run.team.hear()
+    return run.world.receive()
 
 
 def _graft_and_save(
@@ -92,7 +92,7 @@ def _graft_and_save(
             write_note(stage.scratch, command, layout, run.seconds_used)
             stage.checkpoints.mkdir(exist_ok=True)
             stage.scratch.rename(folder)
-        run.team.agree((layout, stage.checkpoints))
+        run.world.broadcast((layout, stage.checkpoints))
         prepared = load_prepared(folder, source, core, run.device)
         rate = options.learning_rate
         plan, history = job.train(source, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from lmgraft.training.batches import Windows
+from lmgraft.training.distributed import World
 from lmgraft.training.shortlist import Shortlists
-from lmgraft.training.team import Team
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +35,11 @@ class Syllabus:
     """A step's lesson depends on the seed and the step alone, however many processes and parts it is divided among."""
 
     def __init__(
-        self, corpus: Windows, asides: Sequence[Aside], shortlists: Shortlists, *, rows: int, parts: int, team: Team
+        self, corpus: Windows, asides: Sequence[Aside], shortlists: Shortlists, *, rows: int, parts: int, world: World
     ) -> None:
         """`corpus` deals one row at a time."""
         self.corpus, self.asides, self.shortlists = corpus, asides, shortlists
-        self.rows, self.parts, self.team = rows, parts, team
+        self.rows, self.parts, self.world = rows, parts, world
 
     def __len__(self) -> int:
         """Steps in one pass over the corpus."""
@@ -53,9 +53,9 @@ class Syllabus:
         seed = np.random.default_rng([self.corpus.seed, step]).integers(2**32)
         listed = self.shortlists.draw(ids[:, 1:], torch.Generator().manual_seed(int(seed)))
         # The processes' losses are averaged, and must come to the mean over all targets.
-        weights = learned * (self.team.size / learned.sum())
+        weights = learned * (self.world.size / learned.sum())
         kinds = torch.tensor(of_corpus, device=ids.device)[:, None].expand_as(learned)
-        pieces = torch.arange(self.rows).tensor_split(self.team.size * self.parts)
+        pieces = torch.arange(self.rows).tensor_split(self.world.size * self.parts)
         return [
             Lesson(
                 tokens=listed.tokens,
@@ -65,7 +65,7 @@ class Syllabus:
                 weights=weights[piece],
                 of_corpus=kinds[piece],
             )
-            for piece in pieces[self.team.rank :: self.team.size]
+            for piece in pieces[self.world.rank :: self.world.size]
         ]
 
     def _row(self, number: int) -> tuple[Tensor, bool]:

@@ -18,7 +18,7 @@ from lmgraft.models.smoothed import Floats
 from lmgraft.models.tied import Neural
 from lmgraft.text.tokenizer import Subwords
 from lmgraft.text.units import learn_units
-from lmgraft.training.batches import Batch, Lanes
+from lmgraft.training.batches import Batch, ContiguousBatches
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
@@ -98,7 +98,9 @@ def _fit(name: str, passages: list[Passage], tokenizer: Subwords, fields: Sequen
 
     history = fit(
         network,
-        Lanes(np.arange(len(tokens), dtype=np.int32), rows=ROWS, lengths=[min(LENGTH, len(tokens) - 1)], seed=run.seed),
+        ContiguousBatches(
+            np.arange(len(tokens), dtype=np.int32), rows=ROWS, lengths=[min(LENGTH, len(tokens) - 1)], seed=run.seed
+        ),
         loss,
         validate=lambda: _read(model, validation)[0].sum() / size(validation),
         schedule=Schedule(

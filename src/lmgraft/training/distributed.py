@@ -15,46 +15,46 @@ from lmgraft.errors import InputError
 
 T = TypeVar("T")
 
-PATIENCE = timedelta(days=2)  # the others wait while the leader prepares a corpus or writes a report
+TIMEOUT = timedelta(days=2)  # the others wait while the leader prepares a corpus or writes a report
 
 
 @dataclass(frozen=True, kw_only=True)
-class Team:
+class World:
     """By default, one process alone."""
 
     rank: int = 0
     size: int = 1
-    on_this_machine: int = 1
+    local_size: int = 1
     shards: bool = False  # FSDP: each process holds a part of the weights
     channel: "distributed.ProcessGroup | None" = None  # between the CPUs, where waiting keeps no GPU busy
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
-    def agree(self, value: T) -> T:
+    def broadcast(self, value: T) -> T:
         """The leader's value, in every process."""
         if self.size == 1:
             return value
         box = [value]
-        with _in_touch():
+        with _others_alive():
             distributed.broadcast_object_list(box, src=0, group=self.channel, device=torch.device("cpu"))
         return box[0]
 
-    def hear(self) -> Any:
-        """A follower's side of `agree`."""
-        return self.agree(None)
+    def receive(self) -> Any:
+        """A follower's side of `broadcast`."""
+        return self.broadcast(None)
 
     def mean(self, *values: float) -> list[float]:
         """Each value's mean over the processes. It returns once all of them have come here."""
         if self.size == 1:
             return list(values)
         sums = torch.tensor(values, dtype=torch.float64)
-        with _in_touch():
+        with _others_alive():
             distributed.all_reduce(sums, group=self.channel)
         return (sums / self.size).tolist()
 
-    def wait(self) -> None:
+    def barrier(self) -> None:
         self.mean(0)
 
     def replicate(self, module: nn.Module, device: torch.device) -> nn.Module:
@@ -73,7 +73,7 @@ class Team:
                 parameter.grad /= self.size
 
 
-def join_team(device: torch.device) -> tuple[Team, torch.device]:
+def join_world(device: torch.device) -> tuple[World, torch.device]:
     """Meet the other processes of the launch, and take this one's device."""
     from accelerate import PartialState
 
@@ -82,18 +82,18 @@ def join_team(device: torch.device) -> tuple[Team, torch.device]:
     # With this, transformers would leave the weights empty in all processes but the first.
     os.environ["FSDP_CPU_RAM_EFFICIENT_LOADING"] = "false"
     # Without `cpu`, Accelerate lets each process on a CPU train alone.
-    state = PartialState(cpu=device.type == "cpu", timeout=PATIENCE)
+    state = PartialState(cpu=device.type == "cpu", timeout=TIMEOUT)
     if state.num_processes == 1:
         raise InputError(f"several processes cannot share work on {device}; start one, or add --device cpu.")
     atexit.register(state.destroy_process_group)
-    team = Team(
+    world = World(
         rank=state.process_index,
         size=state.num_processes,
-        on_this_machine=int(os.environ.get("LOCAL_WORLD_SIZE", 1)),
+        local_size=int(os.environ.get("LOCAL_WORLD_SIZE", 1)),
         shards=_is_set("ACCELERATE_USE_FSDP"),
-        channel=distributed.new_group(backend="gloo", timeout=PATIENCE),
+        channel=distributed.new_group(backend="gloo", timeout=TIMEOUT),
     )
-    return team, device if device.type == "cpu" else state.device
+    return world, device if device.type == "cpu" else state.device
 
 
 def _is_set(variable: str) -> bool:
@@ -101,7 +101,7 @@ def _is_set(variable: str) -> bool:
 
 
 @contextmanager
-def _in_touch() -> Iterator[None]:
+def _others_alive() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
