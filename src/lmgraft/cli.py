@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from lmgraft.errors import InputError
+from lmgraft.training.signals import terminate_as_interrupt
 
 # By heading: each command's module under `jobs`, and its line in --help.
 COMMANDS = {
@@ -94,6 +95,7 @@ def main() -> None:
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     _keep_freed_memory()
+    terminate_as_interrupt()
     try:
         sys.exit(app(prog_name="lmgraft", standalone_mode=False))
     except typer.Abort:

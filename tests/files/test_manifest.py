@@ -20,7 +20,7 @@ def test_the_manifest_records_options_inputs_versions_and_files(tmp_path):
         "format_version": 1,
         "kind": "transfer",
         "source": "gpt2",
-        "options": {"seed": 3, "test": str(corpus)},
+        "options": {"seed": 3, "test": "corpus.txt"},
         "inputs": [{"name": "corpus.txt", "sha256": SHA256_OF_ABC}],
         "models": [],
         "files": ["lmgraft.json", "plots/loss.svg"],

@@ -32,7 +32,7 @@ def write_manifest(
         **extra,
         "format_version": FORMAT_VERSION,
         "kind": kind,
-        "options": dict(options),
+        "options": {name: _without_folders(value) for name, value in options.items()},
         "versions": _versions(),
         "inputs": _hashes(inputs),
         "models": [_model(os.fspath(name)) for name in models if name],
@@ -58,10 +58,33 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     return manifest
 
 
+def find_source(folder: Path, manifest: Mapping[str, Any]) -> str | None:
+    """The model that `folder` was made from: a hub name, or the same files beside it or in the working folder."""
+    model = manifest["models"][0]
+    if "files" not in model:
+        return str(model["name"])
+    places = filter(Path.exists, [folder.absolute().parent / model["name"], Path(model["name"])])
+    return next((str(place) for place in places if _model(str(place))["files"] == model["files"]), None)
+
+
 def list_files(folder: Path) -> list[str]:
     """Every file and link below the folder, as a relative path with forward slashes."""
     paths = (Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
     return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_symlink() or not path.is_dir())
+
+
+def public_name(name: str | os.PathLike[str]) -> str:
+    """A file or folder by its last part, as those above it can name the user. A hub name stays whole."""
+    local = isinstance(name, os.PathLike) or Path(name).is_absolute() or os.path.lexists(name)
+    return Path(os.path.normpath(Path(name).absolute())).name if local else os.fspath(name)
+
+
+def _without_folders(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _without_folders(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_folders, value))
+    return public_name(value) if isinstance(value, str | os.PathLike) else value
 
 
 def _hashes(paths: Iterable[Path]) -> list[dict[str, str]]:
@@ -71,7 +94,7 @@ def _hashes(paths: Iterable[Path]) -> list[dict[str, str]]:
 def _model(name: str) -> dict[str, Any]:
     """A local model by the hashes of its files, and one from the hub by its commit."""
     if (path := Path(name)).exists():
-        return {"name": name, "files": _hashes(filter(Path.is_file, [path, *sorted(path.glob("*"))]))}
+        return {"name": public_name(name), "files": _hashes(filter(Path.is_file, [path, *sorted(path.glob("*"))]))}
 
     from huggingface_hub import try_to_load_from_cache
 

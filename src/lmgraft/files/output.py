@@ -16,6 +16,7 @@ from lmgraft.errors import InputError
 from lmgraft.files.manifest import list_files, read_manifest
 
 MARKER = ".lmgraft-partial"
+UNFINISHED = "unfinished"  # in OUT.partial: an interrupted result, where OUT holds a finished one
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # left by file managers, not by the user
 
 
@@ -24,7 +25,20 @@ class Stage:
     folder: Path  # becomes the output
     scratch: Path  # deleted at the end, however that comes
     checkpoints: Path  # not made here; outlives a failure
-    unfinished: bool = False  # set it to keep the checkpoints beside the output
+    out: Path  # as the user named it
+    guarded: bool  # a finished result is there, which only a finished one replaces
+    unfinished: bool = False  # set it after an interruption; the checkpoints stay
+    untrained: bool = False  # set it if the time ran out before the first step
+
+    @property
+    def destination(self) -> Path:
+        """Where the result will be."""
+        return _locate(self.out)[1] / UNFINISHED if self.guarded and self.unfinished else self.out
+
+    def warnings(self) -> list[str]:
+        if self.destination == self.out:
+            return []
+        return [f"{self.out} keeps its finished result, and the interrupted one was saved beside it."]
 
 
 def checkpoints_of(out: Path) -> Path:
@@ -52,6 +66,9 @@ def check_output(out: Path, *, overwrite: bool, resume: bool = False, inputs: It
                         f"{partial} holds a checkpoint of an earlier run; "
                         "add --resume to go on from it, or --overwrite to start afresh."
                     )
+                if (partial / UNFINISHED).exists() and not (resume or overwrite):
+                    raise InputError(f"{partial / UNFINISHED} is an earlier result; move it, or add --overwrite.")
+                _check_replaceable(partial / UNFINISHED, partial / UNFINISHED, overwrite=True)
         elif partial.is_symlink() or partial.is_file() or (partial.exists() and any(partial.iterdir())):
             raise InputError(f"{partial} is in the way, and lmgraft did not write it; move it or choose another --out.")
 
@@ -62,7 +79,7 @@ def staged_output(out: Path, *, overwrite: bool, resume: bool = False) -> Iterat
     check_output(out, overwrite=overwrite, resume=resume)
     target, partial = _locate(out)
     overwrite = overwrite or (resume and _is_unfinished(target))
-    stage = Stage(partial / "new", partial / "scratch", checkpoints_of(out))
+    stage = Stage(partial / "new", partial / "scratch", checkpoints_of(out), out, guarded=False)
     with ExitStack() as cleanup:
         with writing(out):
             cleanup.callback(_remove_empty, [parent for parent in target.parents if not parent.exists()])
@@ -76,17 +93,30 @@ def staged_output(out: Path, *, overwrite: bool, resume: bool = False) -> Iterat
             cleanup.callback(_clear, partial, target)
             _clear(partial, target)
             _check_replaceable(out, target, overwrite)
+            stage.guarded = read_manifest(target) is not None and not _is_unfinished(target)
             if not resume:
                 shutil.rmtree(stage.checkpoints, ignore_errors=True)
             stage.folder.mkdir()
             stage.scratch.mkdir()
         with _room_to_write(out, stage):
             yield stage
+        if stage.guarded and stage.untrained and not stage.unfinished:
+            shutil.rmtree(stage.checkpoints, ignore_errors=True)
+            raise untrained_error(out)
         with writing(out):
             _permit_as_usual(stage.folder)
+            if stage.destination != out:
+                shutil.rmtree(stage.destination, ignore_errors=True)
+                stage.folder.rename(stage.destination)
+                return
             _publish(stage.folder, out, target, overwrite)
+        shutil.rmtree(partial / UNFINISHED, ignore_errors=True)
         if not stage.unfinished:
             shutil.rmtree(stage.checkpoints, ignore_errors=True)
+
+
+def untrained_error(out: Path) -> InputError:
+    return InputError(f"the time ran out before any training, so {out} keeps its earlier result; raise --minutes.")
 
 
 def _locate(out: Path) -> tuple[Path, Path]:

@@ -1,11 +1,9 @@
 """The training loop: schedule, precision, several processes, validation and checkpoints."""
 
 import math
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -20,6 +18,7 @@ from lmgraft.training.curves import Curve
 from lmgraft.training.history import History, Point
 from lmgraft.training.run import Run
 from lmgraft.training.sharding import local
+from lmgraft.training.signals import caught_interrupt
 
 B = TypeVar("B")
 P = TypeVar("P")
@@ -76,7 +75,7 @@ def fit(
 
     `parts` gives this process's share of a batch, in pieces. Their losses are added, and the processes' averaged.
     With `checkpoints`, training goes on from the last one, and Ctrl-C writes one. Then, or if `interruptible`, Ctrl-C
-    ends training in good order. `before_step` is told the share of the budget that is spent.
+    ends training in good order. SIGTERM does the same. `before_step` is told the share of the budget that is spent.
     """
     groups = [
         {"params": list(group.parameters), "lr": group.learning_rate, "weight_decay": group.weight_decay}
@@ -90,7 +89,7 @@ def fit(
     if checkpoints:
         checkpoints.tensors |= _state(trained, judge.best, optimizer)
 
-    with _caught_interrupt(interruptible or checkpoints is not None) as interrupt:
+    with caught_interrupt(interruptible or checkpoints is not None) as interrupt:
         if not (history := checkpoints and checkpoints.restore()):
             judge.check(history := History())
             history.budget_seconds = run.reserve(history.validation_seconds).seconds_left
@@ -137,6 +136,8 @@ def fit(
             run.progress(schedule.stage, done, f"loss {average:.2f}")
         else:
             history.stop = "passes" if history.step >= budget.steps and run.steps is None else "budget"
+            if budget.steps and not history.step:
+                run.starved.set()
 
         optimizer.zero_grad()
         if history.step > history.points[-1].step:
@@ -170,25 +171,6 @@ def _state(trained: list[Tensor], best: list[Tensor], optimizer: torch.optim.Opt
         named = {"weights": parameter, "best": kept, **optimizer.state[parameter]}
         tensors |= {f"{number}.{name}": tensor for name, tensor in named.items()}
     return tensors
-
-
-@contextmanager
-def _caught_interrupt(wanted: bool) -> Iterator[threading.Event]:
-    """The first Ctrl-C sets the event. A second acts as usual."""
-    event = threading.Event()
-    if not wanted or threading.current_thread() is not threading.main_thread():
-        yield event
-        return
-
-    def note(*_: object) -> None:
-        event.set()
-        signal.signal(signal.SIGINT, usual)
-
-    usual = signal.signal(signal.SIGINT, note)
-    try:
-        yield event
-    finally:
-        signal.signal(signal.SIGINT, usual)
 
 
 class _Budget:

@@ -1,5 +1,6 @@
 """What one command's stages share: the budget, the seed, the device, the progress display and the tracker."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,7 @@ class Run:
     progress: Progress = silent
     tracker: Tracker = field(default_factory=TRACKER.get)
     world: World = field(default_factory=World)
+    starved: threading.Event = field(default_factory=threading.Event)  # time ran out before a stage's first step
 
     @property
     def seconds_used(self) -> float:

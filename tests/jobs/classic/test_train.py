@@ -99,6 +99,22 @@ def test_ctrl_c_saves_the_best_model_so_far(danish, tmp_path, monkeypatch):
     assert bits(tmp_path, read_corpus(danish).paths) > 0
 
 
+def test_a_finished_model_is_replaced_only_by_a_finished_one(danish, tmp_path, monkeypatch):
+    def run(**options):
+        return train("lstm", danish, out=out, options=TrainOptions(width=16, **options), overwrite=True)
+
+    out = tmp_path / "out"
+    run(steps=2)
+    finished = {path.name: path.read_bytes() for path in out.iterdir()}
+    with pytest.raises(InputError, match="keeps its earlier result"):
+        run(minutes=1e-4)
+    monkeypatch.setattr(CarriedLoss, "schedule_sampling", lambda _, done: done and signal.raise_signal(signal.SIGTERM))
+    result = run(steps=1000, scheduled_sampling=True)
+    assert result.stop == "interrupted"
+    assert bits(result.out, read_corpus(danish).paths) > 0
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == finished
+
+
 @pytest.mark.parametrize(
     ("kind", "options", "earlier", "message"),
     [

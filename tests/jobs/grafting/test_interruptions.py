@@ -67,6 +67,29 @@ def test_ctrl_c_saves_the_best_model_so_far_and_the_run_can_go_on(core, run, at_
     assert not (tmp_path / "out.partial").exists()
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_a_finished_model_in_place_until_it_finishes(number, run, at_step, tmp_path):
+    run(options=replace(OPTIONS, steps=2))
+    finished = weights(tmp_path / "out")
+    at_step(5, lambda loss: signal.raise_signal(number) or loss)
+    result = run(overwrite=True)
+    assert (result.training.stop, result.out) == ("interrupted", str(tmp_path / "out.partial" / "unfinished"))
+    assert weights(tmp_path / "out") == finished != weights(tmp_path / "out.partial" / "unfinished")
+
+    assert run(overwrite=True, resume=True).training.steps == 20
+    assert weights(tmp_path / "out") != finished
+    assert not (tmp_path / "out.partial").exists()
+
+
+def test_a_run_with_no_time_for_a_step_leaves_a_finished_model_in_place(run, tmp_path):
+    run(options=replace(OPTIONS, steps=2))
+    finished = weights(tmp_path / "out")
+    with pytest.raises(InputError, match="keeps its earlier result; raise --minutes"):
+        run(options=replace(OPTIONS, steps=None, minutes=1e-4), overwrite=True)
+    assert weights(tmp_path / "out") == finished
+    assert not (tmp_path / "out.partial").exists()
+
+
 def test_a_killed_run_resumes_to_the_same_weights(run, tiny_model, danish, tmp_path):
     flags = "--steps 600 --context 32 --batch-size 4 --vocabulary keep --device cpu --precision fp32 --no-report"
     command = [sys.executable, "-m", "lmgraft", "transfer", tiny_model(), danish, "--out", tmp_path / "out"]

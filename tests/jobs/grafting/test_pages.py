@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 
 import pytest
 
+from lmgraft.jobs.grafting import outcome
 from lmgraft.jobs.grafting.report.pages import model_card, report_page
-from lmgraft.report import outcome
 from lmgraft.report.pages import render
 
 HOSTILE = '=1 "><img src=x onerror=alert(1)> &amp; {{ 7*7 }}\n\n# title\r\n---\n| a | [b](c) `d` *e*'
@@ -83,7 +83,13 @@ class Page(HTMLParser):
 
 
 @pytest.mark.parametrize(
-    "page", [pytest.param(lambda text: report_page(transferred(text)), id="transfer"), review, analogies, varieties]
+    "page",
+    [
+        pytest.param(lambda text: report_page(transferred(text), samples=True), id="transfer"),
+        review,
+        analogies,
+        varieties,
+    ],
 )
 def test_users_text_adds_no_element_to_a_page(page):
     shown = Page(page(HOSTILE))

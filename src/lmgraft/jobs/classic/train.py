@@ -59,9 +59,18 @@ def train(
         material = tokenise(training, validation, blueprint, earlier, options, run)
         fitted = fit_and_save(blueprint, material, options, run, stage.folder)
         settings = {"from": earlier, "text_field": text_field, **asdict(options)}
-        write_manifest(stage.folder, kind=f"train {kind}", options=settings, inputs=inputs, models=[earlier])
+        stage.unfinished = fitted.history is not None and fitted.history.stop == "interrupted"
+        stage.untrained = run.starved.is_set()
+        write_manifest(
+            stage.folder,
+            kind=f"train {kind}",
+            options=settings,
+            inputs=inputs,
+            models=[earlier],
+            unfinished=stage.unfinished,
+        )
     return TrainResult(
-        out=str(out),
+        out=str(stage.destination),
         model=fitted.blueprint,
         vocabulary_size=material.tokenizer.size,
         added_units=len(material.spellings) if earlier else None,
@@ -74,7 +83,7 @@ def train(
         steps=fitted.history.step if fitted.history else None,
         stop=fitted.history.stop if fitted.history else None,
         seconds=run.seconds_used,
-        warnings=warnings + training_warnings(fitted.history, options),
+        warnings=warnings + training_warnings(fitted.history, options) + stage.warnings(),
     )
 
 

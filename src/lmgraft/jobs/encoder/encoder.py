@@ -52,6 +52,7 @@ def train_encoder(
         run = start_run(options, started=started, progress=show)
         trained, history, words = pretrain(split, options, run.reserve(SAVING_SECONDS))
         save_encoder(trained, stage.folder)
+        stage.untrained = run.starved.is_set()
         write_manifest(stage.folder, kind=ENCODER, options=asdict(options), inputs=text.paths)
     return TrainEncoderResult(
         out=str(out),

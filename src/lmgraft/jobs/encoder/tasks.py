@@ -71,6 +71,7 @@ def tag(
         with staged_output(Path(out), overwrite=overwrite) as stage:
             save_encoder(trained, stage.folder)
             tagger.save(stage.folder)
+            stage.untrained = run.starved.is_set()
             write_manifest(stage.folder, kind=TAGGER, options=asdict(options), inputs=inputs, models=[model])
     uncut = uncut_warnings(" ".join(each.words) for each in text)
     given = zip(text, tagger.tag(text), strict=True)

@@ -33,6 +33,7 @@ def transfer(
     options: TransferOptions | None = None,
     text_field: TextField = None,
     report: Annotated[bool, Option("Compare the result with the untouched model and baselines.")] = True,
+    report_samples: Annotated[bool, Option("Put the samples in report.html too; they quote the corpus.")] = False,
     overwrite: Overwrite = False,
     resume: Annotated[bool, Option("Go on from the last checkpoint of this command.")] = False,
     trust_remote_code: TrustRemoteCode = False,
@@ -41,8 +42,9 @@ def transfer(
     """Take `model`, a hub name or a folder, to the language of `corpus`, and save it as a Hugging Face folder.
 
     The report compares the result with the untouched model and two baselines on each `test` file, or on the
-    validation text where there is none. Ctrl-C during training saves the best model so far, and `training.stop` is
-    then "interrupted". The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
+    validation text where there is none. Its samples can quote the corpus, so only `report_samples` puts them in the
+    page. Ctrl-C or SIGTERM during training saves the best model so far, and `training.stop` is then "interrupted".
+    The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
     """
     request, out = _request(model, options, trust_remote_code), Path(out)
     if untrained := request.options.method == "zero-shot" and not each_path(corpus):
@@ -61,7 +63,14 @@ def transfer(
     from lmgraft.jobs.grafting.stages import Order, lead
 
     order = Order(
-        texts=texts, material=material, tests=tests, out=out, report=report, overwrite=overwrite, resume=resume
+        texts=texts,
+        material=material,
+        tests=tests,
+        out=out,
+        report=report,
+        report_samples=report_samples,
+        overwrite=overwrite,
+        resume=resume,
     )
     return lead(request, order, progress=progress)
 

@@ -1,14 +1,18 @@
 """Saving a model as an ordinary Hugging Face folder, and proving that the folder stands alone."""
 
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tokenizers
 import torch
 from torch import Tensor
 
+from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.tokenizer_files import write_tokenizer
 from lmgraft.models.loading import load_pretrained
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.models.saving import save_network
 
 AWKWARD_TEXT = "A č Ö ğ  ሰላም 🙂 12345,\n\tok\n"
 TOLERANCE = 0.02  # nats, for any one token
@@ -24,12 +28,29 @@ def export_seconds(model: Pretrained) -> float:
     return 1 + model.network.num_parameters() / 60e6
 
 
+def try_export(source: Pretrained, folder: Path) -> None:
+    """Raise before the training what would stop the save after it. `folder` stays as it is."""
+    needed = sum(weight.nbytes for weight in source.network.parameters())
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise InputError(
+            f"the model needs {needed / 1e6:,.0f} MB, and the disk of --out has {free / 1e6:,.0f} MB free; "
+            "make room, or choose another --out."
+        )
+    with TemporaryDirectory(dir=folder) as trial:
+        try:
+            save_network(source.network, Path(trial), weights=False)
+            write_tokenizer(source.tokenizer.backend, Path(trial))
+        except (ValueError, TypeError, NotImplementedError) as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise InputError(f"{source.name} cannot be saved again ({cause}); mend that in a copy of it.") from error
+
+
 def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> None:
     """Save `model`, and check that it gives the tokens of `probe` the `expected` log probabilities when reloaded.
 
     Its weights are freed first, as two copies may not fit.
     """
-    model.network.save_pretrained(folder)
+    save_network(model.network, folder)
     write_tokenizer(model.tokenizer.backend, folder)
     # A class that came with the source's own code was trusted when the source was loaded.
     remote = bool(getattr(model.network.config, "auto_map", None)) and model.network.is_remote_code()

@@ -8,7 +8,7 @@ from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import Stage, staged_output
 from lmgraft.jobs.grafting import job
 from lmgraft.jobs.grafting.core import Core, find_core
-from lmgraft.jobs.grafting.export import export, export_seconds
+from lmgraft.jobs.grafting.export import export, export_seconds, try_export
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.options import TransferOptions
@@ -39,6 +39,7 @@ class Order:
     tests: list[Corpus]
     out: Path
     report: bool
+    report_samples: bool
     overwrite: bool
     resume: bool
 
@@ -53,8 +54,9 @@ def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
             else:
                 result, layout, run = build_and_save(request, order.texts, order.out, stage.folder, run)
             stage.unfinished = result.training is not None and result.training.stop == "interrupted"
+            stage.untrained = result.training is not None and not result.training.steps and request.options.steps != 0
             try:
-                if order.report and not stage.unfinished:
+                if order.report and not stage.unfinished and not (stage.untrained and stage.guarded):
                     result = _report(result, request, order, stage.folder, layout, run.alone())
             except (Exception, KeyboardInterrupt) as error:  # the model is worth keeping without its report
                 failure = error
@@ -62,7 +64,7 @@ def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
     if failure:
         failure.add_note(f"The model is in {order.out}, without a report.")
         raise failure
-    return run.world.broadcast(result)
+    return run.world.broadcast(replace(result, out=str(stage.destination), warnings=result.warnings + stage.warnings()))
 
 
 def follow(request: Request) -> TransferResult:
@@ -86,6 +88,7 @@ def _graft_and_save(
     _, layout = size_up(request, options, material.split.train.size, run)
     with within_memory(request, layout, run):
         source, run = fetch_source(request, layout, run)
+        try_export(source, stage.folder)
         core, budget = find_core(source, layout.context), run.reserve(export_seconds(source))
         if not resumed:
             _prepare(source, core, material, layout, options, budget, stage.scratch)
@@ -134,7 +137,7 @@ def _report(
         result = replace(result, report=compare(transferred, untouched, order.material, order.tests, run))
     else:
         result = replace(result, report=compare_without_corpus(transferred, untouched, order.tests, run))
-    (folder / "report.html").write_text(report_page(result), encoding="utf-8")
+    (folder / "report.html").write_text(report_page(result, samples=order.report_samples), encoding="utf-8")
     return result
 
 

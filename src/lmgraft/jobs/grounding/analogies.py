@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lmgraft.errors import InputError
 from lmgraft.files.folders import find_files
-from lmgraft.files.manifest import read_manifest, write_manifest
+from lmgraft.files.manifest import find_source, read_manifest, write_manifest
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output, staged_output
 from lmgraft.files.samples import sample_path
@@ -109,10 +109,13 @@ def evaluate_analogies(
         find_files(Path(name))  # a missing one is not sought on the hub
     made = manifest if manifest.get("kind") == GROUNDED else {}
     wording = options.entities or made.get("options", {}).get("entities", "bare")
-    base = fspath(ungrounded or made.get("source", name))
+    base = fspath(ungrounded) if ungrounded else find_source(Path(name), made) if made else name
     questions, warnings = _questions(data, options, wording)
-    if not ungrounded and Path(base).is_absolute() and not Path(base).exists():
-        warnings.append(f"{base} is gone, so distances are those of the grounded model; name it with --ungrounded.")
+    if base is None:
+        warnings.append(
+            f"{made['models'][0]['name']} is neither beside the grounded model nor in the working folder, so distances "
+            "are those of the grounded one; name it with --ungrounded."
+        )
         base = name
     if out is not None:
         check_output(Path(out), overwrite=overwrite, inputs=[data, Path(name), Path(base)])
@@ -207,10 +210,8 @@ def ground(
             states, lessons, exam, anchor_texts(prose, facts, languages), options, run.reserve(SAVING_SECONDS)
         )
         job.save(states, stage.folder)
-        source = str(Path(name).resolve()) if Path(name).exists() else name
-        write_manifest(
-            stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), models=[name], source=source
-        )
+        stage.untrained = run.starved.is_set()
+        write_manifest(stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), models=[name])
     before, last, best = done.standings[0], done.standings[-1], max(done.standings, key=lambda each: each.mrr)
     if collapsed := 1 - last.similarity < COLLAPSE * (1 - before.similarity):
         warnings.append(

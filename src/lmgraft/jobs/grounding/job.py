@@ -19,6 +19,7 @@ from lmgraft.jobs.grounding.losses import Lesson, analogy_loss
 from lmgraft.jobs.grounding.options import GroundOptions, Standing
 from lmgraft.jobs.grounding.questions import TOO_FEW, Questions, pair_up, questions_of
 from lmgraft.jobs.grounding.ranking import ranks
+from lmgraft.models.saving import save_network
 from lmgraft.models.states import States
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
@@ -114,7 +115,7 @@ def _standing(model: States, exam: Questions) -> Standing:
 
 def save(model: States, folder: Path) -> None:
     """A Hugging Face folder, with the files that make it a sentence-transformers model too."""
-    model.network.save_pretrained(folder)
+    save_network(model.network, folder)
     model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
     model.tokenizer.save_pretrained(folder)
     (folder / "1_Pooling").mkdir()

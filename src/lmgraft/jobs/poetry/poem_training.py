@@ -95,10 +95,18 @@ def train_poet(
                 )
             )
         save_poet(poet, stage.folder)
+        stage.unfinished, stage.untrained = stages[-1].stop == "interrupted", run.starved.is_set()
         settings = {"from": start_from, "text_field": text_field, **asdict(options)}
-        write_manifest(stage.folder, kind="poem train", options=settings, inputs=inputs, models=[start_from])
+        write_manifest(
+            stage.folder,
+            kind="poem train",
+            options=settings,
+            inputs=inputs,
+            models=[start_from],
+            unfinished=stage.unfinished,
+        )
     return TrainPoetResult(
-        out=str(out),
+        out=str(stage.destination),
         language=language,
         stages=stages,
         vocabulary_size=model.tokenizer.size,
@@ -106,7 +114,7 @@ def train_poet(
         meter=poet.meter,
         seconds=run.seconds_used,
         test_perplexity=perplexity_of(tested) if tested else None,
-        warnings=warnings,
+        warnings=warnings + stage.warnings(),
     )
 
 

@@ -70,6 +70,7 @@ def train_reorderer(
         table = None if vectors is None else read_vectors(Path(vectors), top=lexicon.MOST_GIVEN)
         reorderer, histories = job.train(material, table, run.reserve(SAVING_SECONDS))
         saved.save(reorderer, stage.folder)
+        stage.untrained = run.starved.is_set()
         write_manifest(stage.folder, kind=KIND, options=asdict(options), inputs=inputs)
     return TrainReordererResult(
         out=str(out),

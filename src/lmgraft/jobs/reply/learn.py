@@ -81,6 +81,7 @@ def learn_replies(
             words = fit_style(model, lessons.sentences, stage.folder / STYLE, run)
         inputs = [path for path in [*paths, *map(Path, filter(None, [rules]))] if path.is_file()]
         models = [options.encoder, options.model if options.style else None]
+        stage.untrained = run.starved.is_set()
         write_manifest(
             stage.folder, kind=KIND, options=asdict(options), inputs=inputs, models=models, house_leads=words
         )

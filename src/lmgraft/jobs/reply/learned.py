@@ -54,7 +54,7 @@ def read_learned(folder: Path, options: DraftOptions) -> Learned:
     for flag in ["encoder", *["model"] * (manifest["house_leads"] is not None and not options.template)]:
         own, given = manifest["options"][flag], getattr(options, flag)
         if Path(own).name != Path(given).name:
-            raise InputError(f"{folder} was learnt with another model than {given}; add --{flag} {own}.")
+            raise InputError(f"{folder} was learnt with another model than {given}; add --{flag} for {own}.")
     return Learned(folder, manifest["house_leads"])
 
 

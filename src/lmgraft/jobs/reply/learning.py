@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from lmgraft.files.manifest import public_name
 from lmgraft.jobs.reply.checks import is_harmless, lead_of
 from lmgraft.jobs.reply.choices import Choice
 from lmgraft.jobs.reply.planner import Planner, features_of, vectors_of
@@ -78,6 +79,8 @@ def fit_style(model: Pretrained, sentences: Sequence[tuple[str, str]], folder: P
     rates = [Group([each for each in adapted.parameters() if each.requires_grad], 1e-3)]
     schedule = Schedule(stage="House style", groups=rates, passes=min(4, 200 / len(batches)), checks=3)
     fit(adapted, batches, loss, validate=lambda: loss(adapted, rows[:cut]).item(), schedule=schedule, run=run)
+    adapted.peft_config["default"].base_model_name_or_path = public_name(model.name)
     adapted.save_pretrained(str(folder), save_embedding_layers=False)
+    (folder / "README.md").unlink()  # PEFT's empty model card, which names the model's path
     leads = Counter(lead_of(text, ask) for ask, text in pairs)
     return sorted(lead for lead, count in leads.items() if lead and count > 1 and all(map(is_harmless, terms(lead))))

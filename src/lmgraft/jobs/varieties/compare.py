@@ -41,5 +41,6 @@ def compare_varieties(
         result = compare(varieties, options, run, out=out, folder=stage.folder if stage else None, report=report)
         if stage:
             settings = {"by": by, "text_field": text_field, **asdict(options)}
+            stage.untrained = run.starved.is_set()
             write_manifest(stage.folder, kind="varieties compare", options=settings, inputs=varieties.paths)
     return result

@@ -12,7 +12,7 @@ from unicodedata import normalize
 from lmgraft.errors import InputError, require, require_choice, require_extra
 from lmgraft.files.lines import format_suffix, open_bytes
 from lmgraft.files.manifest import read_manifest, write_manifest
-from lmgraft.files.output import check_output, staged_output
+from lmgraft.files.output import check_output, staged_output, untrained_error
 from lmgraft.files.output_file import OutputFiles
 from lmgraft.text.corpus import Paths, read_corpus
 from lmgraft.vectors.dictionary import read_dictionary
@@ -104,6 +104,8 @@ def train_vectors(
         sentences = read_sentences(text, options, run)
         writing = SECONDS_TO_WRITE_A_NUMBER * len(sentences.words) * options.dimensions
         vectors, passes = fit_vectors(sentences, options, run.reserve(writing))
+        if not passes and out.exists():
+            raise untrained_error(out)
         with output.staged() as [path]:
             write_vectors(vectors, path)
     return TrainVectorsResult(

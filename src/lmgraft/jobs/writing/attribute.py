@@ -67,6 +67,7 @@ def train_attribute(
         classifier, read, accuracy = fit_classifier(loaded, [text for text, _ in examples], numbers, run)
         save_classifier(classifier, stage.folder)
         settings = {"model": name, "text_field": text_field, "label_field": label_field, **asdict(options)}
+        stage.untrained = run.starved.is_set()
         write_manifest(stage.folder, kind=KIND, options=settings, inputs=[Path(labelled)], models=[name], labels=labels)
     return TrainAttributeResult(
         out=str(out),

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from lmgraft.files.manifest import public_name
 from lmgraft.jobs.grafting.outcome import Training, TransferResult, compared
 from lmgraft.jobs.grafting.report.verdict import account
 from lmgraft.report.pages import render
 from lmgraft.report.plots import data_uri
 
 
-def report_page(result: TransferResult) -> str:
-    """One HTML file that needs no other."""
-    return _render("report.html", result, curve=result.training and learning_curve(result.training))
+def report_page(result: TransferResult, *, samples: bool = False) -> str:
+    """One HTML file that needs no other. It is published with the model, and only `samples` quote the corpus."""
+    return _render("report.html", result, samples=samples, curve=result.training and learning_curve(result.training))
 
 
 def model_card(result: TransferResult) -> str:
@@ -34,4 +35,4 @@ def learning_curve(training: Training) -> str:
 def _render(template: str, result: TransferResult, **more: object) -> str:
     files = result.corpus.files if result.corpus else [result.words.vectors] if result.words else []
     values = {"result": result, "account": account(result), "models": compared(result), "files": files}
-    return render(__package__, template, **values, **more)
+    return render(__package__, template, source=public_name(result.model), **values, **more)

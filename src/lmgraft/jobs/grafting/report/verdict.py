@@ -76,7 +76,7 @@ def _words(facts: WordFacts) -> str:
         f"{facts.words:,} have a vector; {facts.usable_pairs:,} of the dictionary's {facts.pairs:,} pairs were usable."
     )
     if made := facts.expressions:
-        text += f" Expressions that became tokens: {len(made):,} ({', '.join(made[:3])}{', ...' * (len(made) > 3)})."
+        text += f" Expressions that became tokens: {len(made):,}."
     return text
 
 

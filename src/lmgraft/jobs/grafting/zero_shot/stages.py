@@ -7,7 +7,7 @@ from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.writing import continue_text
 from lmgraft.evaluation.bits import score
 from lmgraft.jobs.grafting.core import find_core
-from lmgraft.jobs.grafting.export import export
+from lmgraft.jobs.grafting.export import export, try_export
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.outcome import Report, Sample, TransferResult
 from lmgraft.jobs.grafting.report.comparison import SAMPLES, compare_scores, english_sample
@@ -29,6 +29,7 @@ def build_and_save(
     _, layout = size_up(request, options, 0, run)
     with within_memory(request, layout, run):
         source, run = fetch_source(request, layout, run)
+        try_export(source, folder)
         folded, plan, facts = zero_shot(source, find_core(source, layout.context), words, options, run)
         run.announce("Saving and checking the model")
         export(folded.model, folder, folded.probe, folded.probe_log_probs)
