@@ -23,7 +23,7 @@ import lmgraft
 from lmgraft.jobs.reordering.pairs import read_pairs
 from lmgraft.jobs.reordering.reorder import load_reorderer
 from lmgraft.models.smoothing import estimate
-from lmgraft.vectors.sentences import split_words
+from lmgraft.text.words import split_words
 
 WORK = Path(__file__).parent / "work" / "reorder"
 TEST_PAIRS = 1_000

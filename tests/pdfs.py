@@ -12,7 +12,7 @@ def _dictionary(**entries):
     return DictionaryObject({NameObject(f"/{key}"): value for key, value in named.items()})
 
 
-def pdf(text, fields=None, *, required=()):
+def pdf(text, fields=None, *, required=(), group=None):
     writer = PdfWriter()
     page = writer.add_blank_page(612, 792)
     font = _dictionary(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
@@ -28,6 +28,12 @@ def pdf(text, fields=None, *, required=()):
         texts = {"T": TextStringObject(name), "V": TextStringObject(value), "Ff": NumberObject(2 * (name in required))}
         widget = _dictionary(Type="/Annot", Subtype="/Widget", FT="/Tx", Rect=box, **texts)
         widgets.append(writer.add_annotation(0, widget).indirect_reference)
+    if group:  # the fields inherit their type from it
+        parent = writer._add_object(_dictionary(T=TextStringObject(group), FT="/Tx", Kids=widgets))
+        for widget in widgets:
+            del widget.get_object()["/FT"]
+            widget.get_object()[NameObject("/Parent")] = parent
+        widgets = ArrayObject([parent])
     if fields:
         writer.root_object[NameObject("/AcroForm")] = _dictionary(Fields=widgets)
     writer.write(file := io.BytesIO())

@@ -3,8 +3,9 @@ import torch
 from tiny import ENGLISH
 
 from lmgraft import InputError, TransferOptions, load_model, read_corpus, transfer
+from lmgraft.text.words import split_words
 from lmgraft.vectors.files import write_vectors
-from lmgraft.vectors.sentences import number_words, split_words
+from lmgraft.vectors.sentences import number_words
 from lmgraft.vectors.table import WordVectors
 
 FILES = {"source_vectors": "en.vec", "vectors": "da.vec", "dictionary": "pairs.txt"}

@@ -41,8 +41,8 @@ def test_identical_texts_score_one_in_any_script(saved, text):
     assert (result.rouge_1, result.rouge_2, result.rouge_l, result.bleu) == pytest.approx((1, 1, 1, 1))
 
 
-def test_chinese_is_compared_by_characters():
-    assert rouge(["猫坐在"], [["狗坐在"]]) == pytest.approx([2 / 3, 1 / 2, 2 / 3])
+def test_chinese_is_compared_by_words():
+    assert rouge(["我们喜欢北京"], [["他们喜欢北京"]]) == pytest.approx([2 / 3, 1 / 2, 2 / 3])
 
 
 def test_bleu_and_distinct_n(saved):

@@ -8,6 +8,7 @@ from shared_data import SHARED
 
 from lmgraft.errors import InputError
 from lmgraft.files import lines
+from lmgraft.files.encodings import text_encoding
 from lmgraft.files.lines import format_suffix, read_lines
 
 DANISH = "Færgen til Ærø sejler først på søndag, sagde hun.\nBørnene købte rødgrød på caféen – og gik så hjem.\n"
@@ -53,9 +54,37 @@ def test_utf8_after_a_long_ascii_start_is_read_rightly(read):
     assert read(text.encode()) == text
 
 
-def test_a_file_that_stops_being_utf8_is_refused(read):
-    with pytest.raises(InputError, match="save it all as UTF-8"):
-        read(DANISH.encode() * 5000 + b"\xe5 " + DANISH.encode())
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (DANISH.encode() * 5000 + b"\xe5 " + DANISH.encode(), 10_001),
+        (DANISH.encode() * 50 + b"\xe5 " + DANISH.encode() * 50, 101),
+        ("It’s plain.\n".encode() * 3 + b"caf\xe9 au lait\n", 4),
+        (RUSSIAN.encode()[1:], 1),
+        (DANISH.encode() * 50 + DANISH.encode("cp1252") * 10, 101),
+        (DANISH.encode("cp1252") * 2500 + DANISH.encode() * 10, 5002),
+    ],
+    ids=["late byte", "early byte", "few accents", "starts inside a character", "cp1252 after", "cp1252 before"],
+)
+def test_damaged_or_mixed_utf8_is_refused_with_its_line(read, content, line):
+    with pytest.raises(InputError, match=f"line {line}: .*save it all as UTF-8"):
+        read(content)
+
+
+@pytest.mark.parametrize("text", ["BMW er en bil.\n", "MZ er en motorcykel.\n", "OTTO går hjem.\n"])
+def test_text_that_starts_like_a_binary_format_is_read(read, text):
+    assert read(text.encode()) == text
+
+
+def test_an_unclear_code_page_is_asked_for_and_the_given_one_spares_unicode_files(read):
+    text = "đưa\nmưa\n"
+    with pytest.raises(InputError, match="--encoding"):
+        read(text.encode("cp1258"))
+    with text_encoding("Windows-1258"):
+        assert read(text.encode("cp1258")) == read(text.encode()) == read(text.encode("utf-16")) == text
+    for name in ("klingon", "base64"):
+        with pytest.raises(InputError, match="must name an encoding"), text_encoding(name):
+            pass
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)

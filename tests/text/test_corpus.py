@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from shared_data import SHARED
 
 from lmgraft.errors import InputError
+from lmgraft.files.encodings import text_encoding
 from lmgraft.text import document
 from lmgraft.text.corpus import Corpus, Document, read_corpus
 from lmgraft.text.overlap import overlap
@@ -92,11 +93,43 @@ def test_memory_does_not_grow_with_the_text(tmp_path):
         ("a.tsv", "God dag.\tda\n", None),
         ("a.tsv", "Good day.\tGod dag.\n", "2"),
         ("a.csv", "Eksport,2024\n\nengelsk;dansk\nGood day.;God dag.\n", "Dansk"),
+        ("wiki_00", '{"id": "1", "title": "En dag", "text": "God dag."}\n', None),
+        ("wiki_00", '{"text": "Nej tak.", "body": "God dag."}\n', "body"),
+        ("a.jsonl", '\ufeff{"text": ""}\n\ufeff{"text": ""}\ufeff{"text": "God dag."}\n', None),
+        ("a.csv", "\ufeffid,text\n1,\n\ufeffid,text\n2,God dag.\n", None),
+        ("a.jsonl", '{"translation": {"en": "Good day.", "da": "God dag."}}\n{"translation": null}', "translation.da"),
+        ("a.jsonl", '{"id": 1, "page": {"body": "God dag."}}', None),
+        ("a.jsonl", '{"body": "God dag.", "meta": {"title": "En dag"}}', None),
+        ("a.jsonl", '{"a.b": "God dag.", "c": "Nej tak."}', "a.b"),
     ],
 )
 def test_the_text_column_is_found(tmp_path, name, content, text_field):
     (tmp_path / name).write_text(content)
     assert read_corpus(tmp_path / name, text_field=text_field).text() == "God dag.\n"
+
+
+def test_several_text_fields_serve_files_that_differ(tmp_path):
+    (tmp_path / "a.csv").write_text("Eksport\nid,body\n1,En dag.\n")
+    (tmp_path / "b.jsonl").write_text('{"t": {"da": "To dage."}}\n' * 100 + '{"body": "Tre.", "t": {"da": "Fire."}}')
+    texts = [each.text for each in read_corpus(tmp_path, text_field=["body", "t.da"])]
+    assert texts == ["En dag.\n", *["To dage.\n"] * 100, "Tre.\nFire.\n"]
+
+
+def test_a_numbered_column_keeps_the_first_pair_of_a_word_list(tmp_path):
+    (tmp_path / "a.tsv").write_text("dog\tmbwa\nweek\twiki\n")
+    assert read_corpus(tmp_path / "a.tsv", text_field="2").text() == "mbwa\nwiki\n"
+
+
+def test_text_that_only_mentions_markup_is_read(tmp_path):
+    (tmp_path / "a.txt").write_text(text := '<unk> sagde {"ja"}\nEt afsnit ender med </p>.\nSådan er det.\n')
+    assert read_corpus(tmp_path / "a.txt").text() == text
+
+
+def test_a_corpus_keeps_the_encoding_that_it_was_opened_in(tmp_path):
+    (tmp_path / "a.txt").write_bytes("đưa\n".encode("cp1258"))
+    with text_encoding("cp1258"):
+        corpus = read_corpus(tmp_path / "a.txt")
+    assert corpus.text() == "đưa\n"
 
 
 def test_other_columns_become_fields_and_half_an_emoji_is_replaced(tmp_path):
@@ -119,6 +152,16 @@ def test_other_columns_become_fields_and_half_an_emoji_is_replaced(tmp_path):
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
         ("a.csv", "en,da\nGood day.,God dag.\n", "'en', 'da' with --text-field"),
         ("a.csv", "id,source\n1,blog\n2,news\n", "'id', 'source' with --text-field"),
+        ("a.tsv", "Good morning.\tHabari.\nThank you.\tAsante.\n", "'1', '2' with --text-field"),
+        ("a.tsv", "dog\tmbwa\npaternal uncle\tami\nweek\twiki\n", "--text-field"),
+        ("a.jsonl", '{"t": {"en": "Good day.", "da": "God dag."}}', "'t.en', 't.da' with --text-field"),
+        ("a.rtf", r"{\rtf1 God dag.}", "is RTF"),
+        ("a.txt", r"{\rtf1 God dag.}", "is RTF"),
+        ("page", "\n<!-- saved -->\n<!DOCTYPE html>\nGod dag.", "is HTML"),
+        ("a.txt", "<p>God dag.</p>\n<p>Farvel.</p>\n", "is HTML"),
+        ("a.txt", "1\n00:00:01,000 --> 00:00:02,000\nGod dag.\n", "is subtitles"),
+        ("a.xml", '<mediawiki xml:lang="da">\n<page>', "is a wiki dump"),
+        ("wiki_00", '<doc id="1" title="Dag">\nGod dag.\n</doc>\n', "is WikiExtractor"),
         ("a.parquet", "PAR1 and no more", "cut off"),
         ("a.parquet", "", "cut off"),
     ],

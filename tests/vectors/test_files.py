@@ -1,3 +1,6 @@
+import struct
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -78,6 +81,24 @@ def test_binary_files_are_read_and_a_cut_one_is_refused(tmp_path, layout):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(InputError, match="cut off"):
         read_vectors(path)
+
+
+def test_a_word2vec_word_that_is_cut_inside_a_character_spoils_nothing(tmp_path):
+    pytest.importorskip("gensim")
+    rows = [word + b" " + struct.pack("<2f", n, 1) for n, word in enumerate([b"bl\xc3", "blå".encode()])]
+    (tmp_path / "words.bin").write_bytes(b"\n".join([b"2 2", *rows]))
+    vectors = read_vectors(tmp_path / "words.bin")
+    assert vectors.matrix[vectors.find("blå")].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("name", ["lee_fasttext.bin", "lee_fasttext_new.bin"])
+def test_both_of_fasttexts_own_formats_are_read_and_refused_if_cut_among_the_words(tmp_path, name):
+    path = Path(pytest.importorskip("gensim.test.utils").datapath(name))
+    theirs = pytest.importorskip("gensim.models.fasttext").load_facebook_vectors(str(path))
+    assert read_vectors(path).matrix.tolist() == theirs.vectors.tolist()
+    (tmp_path / name).write_bytes(path.read_bytes()[:2001])
+    with pytest.raises(InputError, match="cut off"):
+        read_vectors(tmp_path / name)
 
 
 def test_a_word_is_found_as_spelled_or_else_in_its_most_frequent_case():

@@ -11,7 +11,7 @@ from lmgraft.text.corpus import Corpus
 from lmgraft.training.run import Run
 from lmgraft.vectors import glove, train
 from lmgraft.vectors.options import TrainVectorsOptions
-from lmgraft.vectors.sentences import number_words, split_words
+from lmgraft.vectors.sentences import number_words
 from lmgraft.vectors.train import train_vectors
 
 KINDS = ["skipgram", "cbow", "fasttext", "glove"]
@@ -47,10 +47,6 @@ def test_words_of_one_topic_come_together_and_a_run_repeats(corpus, kind):
 def test_a_deadline_that_has_passed_ends_training_early(corpus, kind):
     run = Run(steps=1000, deadline=time.monotonic())
     assert train.fit_vectors(train.read_sentences(corpus, options(kind), run), options(kind), run)[1] < 30
-
-
-def test_words_keep_their_marks_and_punctuation_stands_alone():
-    assert split_words("Ọ̀rọ̀ l'été,\u00a0हिन्दी 中文 2020") == ["Ọ̀rọ̀", "l", "'", "été", ",", "हिन्दी", "中", "文", "2020"]
 
 
 @pytest.mark.parametrize("chunk", [2, 100])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 
 from lmgraft.models.interface import LanguageModel
+from lmgraft.text.words import count_words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,7 +14,7 @@ class Score:
     bits: float
     bytes: int
     tokens: int
-    words: int  # between spaces
+    words: int
     lossless: bool  # a tokenizer that drops characters looks better than it is
 
     @property
@@ -30,7 +31,7 @@ class Score:
 
     @property
     def perplexity_per_word(self) -> float | None:
-        """None where it passes the range of a float, as in a script without spaces."""
+        """None where it passes the range of a float."""
         return 2 ** (self.bits / self.words) if self.bits / self.words < 1000 else None
 
 
@@ -40,6 +41,6 @@ def score(model: LanguageModel, text: str) -> Score:
         bits=-model.log_probs(torch.tensor(ids)).double().sum().item() / math.log(2),
         bytes=len(text.encode()),
         tokens=len(ids),
-        words=len(text.split()),
+        words=count_words(text),
         lossless=model.tokenizer.decode(ids) == text,
     )

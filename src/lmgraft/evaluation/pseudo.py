@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from lmgraft.evaluation.bits import Score
 from lmgraft.models.masked import Masked
+from lmgraft.text.words import count_words
 
 
 def pseudo_score(model: Masked, lines: Sequence[str], progress: Callable[[float], None]) -> Score:
@@ -22,6 +23,6 @@ def pseudo_score(model: Masked, lines: Sequence[str], progress: Callable[[float]
         bits=nats / math.log(2),
         bytes=sum(len(line.encode()) + 1 for line in lines),
         tokens=tokens,
-        words=sum(len(line.split()) for line in lines),
+        words=sum(map(count_words, lines)),
         lossless=lossless,
     )

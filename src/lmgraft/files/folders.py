@@ -1,6 +1,8 @@
 """The files that a path stands for."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,7 +20,8 @@ _BESIDE_THE_DATA = re.compile(
 
 
 def find_files(path: Path) -> list[Path]:
-    """The file itself, or the data files below a folder, in order of their names."""
+    """The file itself, or the data files below a folder, in order of their names. What is skipped is logged."""
+    skipped: Counter[str] = Counter()
     try:
         if path.is_file():
             return [path]
@@ -26,21 +29,32 @@ def find_files(path: Path) -> list[Path]:
             raise InputError(f"{path} does not exist; check the path.")
         if not path.is_dir():
             raise InputError(f"{path} is a pipe or device, which cannot be read twice; save the text to a file.")
-        files = list(_walk(path, set()))
+        files = list(_walk(path, set(), skipped))
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read ({error.strerror}); check the path.") from error
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common())
     if not files:
-        raise InputError(f"{path} holds no text files; give a folder with text, JSONL, CSV, Parquet or CoNLL-U files.")
+        only = kinds and f" (skipped: {kinds})"
+        raise InputError(f"{path} holds no text files{only}; give a folder with text, JSONL, CSV, Parquet or CoNLL-U.")
+    if skipped:
+        logging.getLogger("lmgraft").warning(f"{path}: skipped {skipped.total():,} beside the data files ({kinds}).")
     return files
 
 
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+def _walk(folder: Path, seen: set[Path], skipped: Counter[str]) -> Iterator[Path]:
     seen.add(folder.resolve())  # links can lead in a circle
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
-        if path.name in LITTER or _BESIDE_THE_DATA.fullmatch(path.name):
+        if path.name in LITTER:
             continue
-        if path.is_dir():
-            if path.resolve() not in seen and not (path / MANIFEST).exists() and not (path / MARKER).exists():
-                yield from _walk(path, seen)
-        else:
+        if is_beside_the_data(path.name):
+            skipped["hidden" if path.name.startswith(".") else path.suffix.lower() or path.name] += 1
+        elif not path.is_dir():
             yield from find_files(path)
+        elif (path / MANIFEST).exists() or (path / MARKER).exists():
+            skipped["written by lmgraft"] += 1
+        elif path.resolve() not in seen:
+            yield from _walk(path, seen, skipped)
+
+
+def is_beside_the_data(name: str) -> bool:
+    return bool(_BESIDE_THE_DATA.fullmatch(name))

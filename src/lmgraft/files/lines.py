@@ -1,24 +1,37 @@
 """From a file on disk to lines of text: compression, encoding and line ends."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
-
-import chardet
+from typing import Any, BinaryIO
 
 from lmgraft.errors import InputError
+from lmgraft.files.encodings import HEAD_BYTES, encoding_of, utf8_characters
 
 MAX_LINE_CHARACTERS = 128_000_000  # text8, a well-known corpus of one line, has 100 million
 
 _OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip", ".zst"}
+_UTF8_RUN = 10  # characters; so many in a row of a code page are not sound UTF-8 by chance
+
+# A decoder works ahead of the lines. It marks a fault with half a surrogate pair, which no sound text decodes to.
+_FAULT, _CUT = "\udc00", "\udc01"
+
+
+def _mark(error: Any) -> tuple[str, int]:
+    is_cut = error.reason in ("unexpected end of data", "truncated data", "incomplete multibyte sequence")
+    return _FAULT + _CUT * is_cut, error.end
+
+
+codecs.register_error("lmgraft.mark", _mark)
 
 
 def format_suffix(path: Path) -> str:
@@ -45,34 +58,33 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a text file in any encoding. LF, CRLF and CR end a line, and all come back as LF."""
     with open_bytes(path) as stream:
-        encoding = _encoding(path, stream.read(chardet.DEFAULT_MAX_BYTES + 1))
+        encoding = encoding_of(str(path), stream.read(HEAD_BYTES + 1))
         stream.seek(0)
-        with io.TextIOWrapper(stream, encoding) as text:
-            try:
-                while line := text.readline(MAX_LINE_CHARACTERS + 1):
-                    if len(line) > MAX_LINE_CHARACTERS:
+        is_code_page, run = not encoding.startswith("utf"), 0
+        with io.TextIOWrapper(stream, encoding, errors="lmgraft.mark") as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise InputError(
+                        f"{path} has a line of more than {MAX_LINE_CHARACTERS:,} characters; break it into lines."
+                    )
+                if _CUT in line:
+                    raise InputError(f"{path} is cut off inside a character; download or copy it again.")
+                if _FAULT in line:
+                    before = line[: line.index(_FAULT)][-20:]
+                    raise InputError(
+                        f"{path}, line {number}: the bytes {f'after {before!r}' if before else 'at its start'} are not "
+                        f"{encoding} text; mend the line, or save it all as UTF-8."
+                    )
+                if is_code_page and not line.isascii():
+                    sound, broken = utf8_characters(line.encode(encoding, "replace"))
+                    if (run := 0 if broken else run + sound) >= _UTF8_RUN:
                         raise InputError(
-                            f"{path} has a line of more than {MAX_LINE_CHARACTERS:,} characters; break it into lines."
+                            f"{path}, line {number}: UTF-8 text in a file that starts as {encoding}; "
+                            "give the parts as files of their own, or save it all as UTF-8."
                         )
-                    yield line
-            except UnicodeDecodeError as error:
-                if error.reason in ("unexpected end of data", "truncated data"):
-                    raise InputError(f"{path} is cut off inside a character; download or copy it again.") from error
-                raise InputError(
-                    f"{path} starts as {encoding} text, but later holds bytes that are not; save it all as UTF-8."
-                ) from error
+                yield line
 
 
 def more_than(most: int, lines: Iterable[str]) -> bool:
     """Counting lines before they are parsed refuses a file that is too long within seconds, and in little memory."""
     return next(islice(lines, most, None), None) is not None
-
-
-def _encoding(path: Path, head: bytes) -> str:
-    # UTF-7 is spelled in ASCII, so ordinary text with a "+" can pass for it.
-    # Windows' superset of Latin-1 has the curly quotes, € and œ, which would else come out as control characters.
-    found = chardet.detect(head, compat_names=False, prefer_superset=True, exclude_encodings=["utf-7"])
-    if found["encoding"] is None:
-        raise InputError(f"{path} is a binary file ({found['mime_type']}), not text; save it as plain text or CSV.")
-    is_ascii = found["encoding"] == "cp1252" and head[: chardet.DEFAULT_MAX_BYTES].isascii()
-    return "utf-8" if is_ascii else found["encoding"]  # the first accent may come after the head

@@ -14,7 +14,7 @@ from lmgraft.files.lines import MAX_LINE_CHARACTERS, open_bytes, read_lines
 Record = tuple[int, dict[str, Any]]  # the line or row number, from 1, and the values by column
 
 _DECODER = json.JSONDecoder(strict=False)  # not strict: a raw tab inside a string is harmless
-_GAP = re.compile(r"[\s,]*")
+_GAP = re.compile(r"[\s,\ufeff]*")
 
 
 def read_json(path: Path) -> Iterator[Record]:
@@ -29,8 +29,11 @@ def read_json(path: Path) -> Iterator[Record]:
 def _lines(path: Path) -> Iterator[tuple[int, object]]:
     for number, line in enumerate(read_lines(path), 1):
         try:
-            if not line.isspace():
-                yield number, _DECODER.decode(line)
+            # Files joined with `cat` keep their byte-order marks, and may lack a last line end.
+            end = 0
+            while (start := _GAP.match(line, end).end()) < len(line):  # type: ignore[union-attr]
+                record, end = _DECODER.raw_decode(line, start)
+                yield number, record
         except (RecursionError, ValueError) as error:
             cut = "" if line.endswith("\n") else " or the file is cut off"
             raise _unreadable(path, number, error, f"{cut}; each line must hold one whole object") from error

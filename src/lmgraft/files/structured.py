@@ -18,6 +18,7 @@ LARGEST, DEEPEST, MOST_VALUES = 1_000_000, 20, 200_000  # characters, levels, an
 _NULL = "tag:yaml.org,2002:null"
 # Text pasted from a web page or Word has no-break spaces, which YAML does not take for an indent or after a key.
 _LEAD = re.compile(r"^[ \xa0-]*+(?:[\w ]++:\xa0)?", re.MULTILINE)
+_NUMBER_SIGN = re.compile(r" #(?:[^\s#]| \d)")  # as in "form #3", which nobody means as a comment
 
 
 def read_structured(path: Path) -> Any:
@@ -47,7 +48,12 @@ def read_structured(path: Path) -> Any:
                 return mapping((plain(key, depth + 1), plain(value, depth + 1)) for key, value in pairs)
             case [*items] | yaml.SequenceNode(value=items):
                 return [plain(item, depth + 1) for item in items]
-            case yaml.ScalarNode(tag=tag, value=value):
+            case yaml.ScalarNode(tag=tag, value=value, style=style, end_mark=end):
+                if not style and _NUMBER_SIGN.match(text, end.index):
+                    raise InputError(
+                        f"{path}, line {end.line + 1}: # starts a comment, which cuts the text off; "
+                        "put quotes around the text, or two spaces before a comment."
+                    )
                 return "" if tag == _NULL else plain(value, depth)
         return "" if node is None else normalize("NFC", str(node).encode(errors="replace").decode()).strip()
 
@@ -64,5 +70,5 @@ def read_structured(path: Path) -> Any:
         where = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise InputError(
             f"{path}{where}: the YAML is broken ({getattr(error, 'problem', 'a character is not allowed')}); "
-            "indent with spaces, and put quotes around text that holds a colon."
+            "indent with spaces, and put quotes around text that holds a colon or #."
         ) from error

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
@@ -34,20 +34,29 @@ def label_key(label: str) -> str:
     return column_key(normalize("NFKC", label)).removesuffix(".")
 
 
-def read_table(path: Path, *, expected: str, key: Callable[[str], str] = column_key) -> Iterator[Record]:
-    """The rows under the header, which the `expected` column helps to find. Unnamed columns are "1", "2" and so on."""
+def read_table(
+    path: Path, *, expected: str | Sequence[str], key: Callable[[str], str] = column_key
+) -> Iterator[Record]:
+    """The rows under the header, which an `expected` column helps to find. Unnamed columns are "1", "2" and so on."""
+    wanted = {key(name) for name in ([expected] if isinstance(expected, str) else expected)}
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    lines = read_lines(path)
+    lines = (line.removeprefix("\ufeff") for line in read_lines(path))  # joined files keep their byte-order marks
     first_lines = list(islice(lines, _HEAD_LINES))
-    separator = max(_SEPARATORS, key=lambda separator: _fit(first_lines, separator, expected, key))
+    separator = max(_SEPARATORS, key=lambda separator: _fit(first_lines, separator, wanted, key))
     rows = (row for row in split_rows(path, chain(first_lines, lines), separator) if any(map(str.strip, row[1])))
     first_rows = list(islice(rows, _HEAD_LINES))
     if not first_rows:
         return
     head = [cells for _, cells in first_rows]
-    at = _named_header(head, expected, key)
+    at = _named_header(head, wanted, key)
     if at is None:
         at = _likely_header(head)
+        if (
+            at is not None
+            and all(map(str.isdecimal, wanted))
+            and all(key(cell) not in ("", *wanted) for cell in head[at])
+        ):
+            at = None  # whoever counts the columns sees no header, and the first pair of a word list looks like one
     header = [""] * mode(map(len, head)) if at is None else head[at]
     names: list[str] = []
     for number, cell in enumerate(header, 1):
@@ -62,20 +71,19 @@ def read_table(path: Path, *, expected: str, key: Callable[[str], str] = column_
             yield number, dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
 
 
-def _fit(lines: list[str], separator: str, expected: str, key: Callable[[str], str]) -> tuple[bool, bool, float]:
+def _fit(lines: list[str], separator: str, wanted: set[str], key: Callable[[str], str]) -> tuple[bool, bool, float]:
     """How much the lines look like a table with this separator. csv.Sniffer is misled by the commas of prose."""
     rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if any(row)] or [[]]
-    at = _named_header(rows, expected, key)
+    at = _named_header(rows, wanted, key)
     width = mode(map(len, rows)) if at is None else len(rows[at])
     return at is not None, width > 1, sum(len(row) == width for row in rows) / len(rows)
 
 
-def _named_header(rows: list[list[str]], expected: str, key: Callable[[str], str]) -> int | None:
-    if key(expected).isdecimal():
-        return None
+def _named_header(rows: list[list[str]], wanted: set[str], key: Callable[[str], str]) -> int | None:
+    names = {name for name in wanted if not name.isdecimal()}
     for at, row in enumerate(rows[:_TITLE_ROWS]):
         # Further down, the name may be a mere label beside a sentence.
-        if key(expected) in map(key, row) and (_all_names(row) or (at == 0 and not _recurs(row, rows[1:]))):
+        if names.intersection(map(key, row)) and (_all_names(row) or (at == 0 and not _recurs(row, rows[1:]))):
             return at
     return None
 

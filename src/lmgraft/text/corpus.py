@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import Context, copy_context
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike, fspath
@@ -12,7 +13,7 @@ from lmgraft.errors import InputError
 from lmgraft.files.folders import find_files
 from lmgraft.text.blocks import sample
 from lmgraft.text.document import Document, clean, raw_lines
-from lmgraft.text.formats import read_documents
+from lmgraft.text.formats import TextField, read_documents
 from lmgraft.text.hub import is_data_set, open_data_set
 from lmgraft.text.split import MAX_VALIDATION_BYTES, Census, hold_out
 
@@ -91,12 +92,12 @@ class Split:
     repeated_lines: int  # lines that repeat an earlier one
 
 
-def read_corpus(paths: Paths, *, text_field: str | None = None) -> Corpus:
+def read_corpus(paths: Paths, *, text_field: TextField = None) -> Corpus:
     """Open text, JSONL, CSV, TSV, Parquet or CoNLL-U files, or folders of them, compressed or not.
 
     A name such as "hf:OWNER/NAME:CONFIG:SPLIT" is a data set of the Hugging Face hub. `text_field` names the column
-    that holds the text. A fault at the start of a path raises InputError here, and one further in raises it when the
-    corpus is first read that far.
+    that holds the text, or several. A fault at the start of a path raises InputError here, and one further in raises
+    it when the corpus is first read that far.
     """
     given = each_path(paths)
     if not given:
@@ -114,7 +115,8 @@ def read_corpus(paths: Paths, *, text_field: str | None = None) -> Corpus:
             raise InputError(f"{name} is empty (no line or record holds text); give a corpus with text in it.")
         readers |= found
     name = ", ".join(given) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"
-    return Corpus(lambda: _documents(readers.values()), name, tuple(files.values()))
+    context = copy_context()  # the corpus may be read after the block of `text_encoding` has ended
+    return Corpus(lambda: _within(context.copy(), _documents(readers.values())), name, tuple(files.values()))
 
 
 def at_most(largest: int, corpus: Corpus, purpose: str) -> Corpus:
@@ -135,3 +137,8 @@ def each_path(paths: Paths) -> list[str]:
 def _documents(readers: Iterable[Reader]) -> Iterator[Document]:
     for read in readers:
         yield from read()
+
+
+def _within(context: Context, documents: Iterator[Document]) -> Iterator[Document]:
+    while (document := context.run(next, documents, None)) is not None:
+        yield document

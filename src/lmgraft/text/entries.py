@@ -9,14 +9,14 @@ from unicodedata import normalize
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, read_lines
 from lmgraft.text.document import raw_lines
-from lmgraft.text.formats import TREEBANKS, encodable, read_records
+from lmgraft.text.formats import TREEBANKS, TextField, encodable, plain_lines, read_records
 from lmgraft.text.treebank import read_treebank
 
 LARGEST_FILE = 100_000_000  # characters
 LONGEST_ENTRY = 200_000
 
 
-def read_entries(path: Path, text_field: str | None = None, *, paragraphs: bool = False) -> list[str]:
+def read_entries(path: Path, text_field: TextField = None, *, paragraphs: bool = False) -> list[str]:
     """The lines of a text file, or its paragraphs; the sentences of a treebank; or the records of a table or JSON."""
     entries: list[str] = []
     size = 0
@@ -46,7 +46,7 @@ def without_spacing(paths: Sequence[Path], files: Sequence[list[str]]) -> list[l
     return [list(filter(None, texts)) for texts in files]
 
 
-def _raw_entries(path: Path, text_field: str | None, paragraphs: bool) -> Iterable[str]:
+def _raw_entries(path: Path, text_field: TextField, paragraphs: bool) -> Iterable[str]:
     suffix = format_suffix(path)
     if suffix == ".json" and (samples := _generated(path)) is not None:
         return samples
@@ -55,8 +55,8 @@ def _raw_entries(path: Path, text_field: str | None, paragraphs: bool) -> Iterab
     if suffix in TREEBANKS:
         return (line for document in read_treebank(path) for line in document.lines())
     if paragraphs:
-        return ("".join(lines) for blank, lines in groupby(read_lines(path), str.isspace) if not blank)
-    return read_lines(path)
+        return ("".join(lines) for blank, lines in groupby(plain_lines(path), str.isspace) if not blank)
+    return plain_lines(path)
 
 
 def _generated(path: Path) -> Iterator[str] | None:

@@ -1,51 +1,71 @@
 """The documents of one file, whatever its format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
-from lmgraft.files.lines import format_suffix, read_lines
+from lmgraft.files.lines import format_suffix, open_bytes, read_lines
 from lmgraft.files.records import Record, read_json, read_parquet
 from lmgraft.files.tables import column_key, read_table
 from lmgraft.text.document import Document, clean, raw_lines
+from lmgraft.text.markup import HEAD_LINES, markup_kind
 from lmgraft.text.treebank import read_treebank
 
 Texts = Iterator[tuple[str, dict[str, Any]]]  # each record's text, and its other columns
+TextField = str | Sequence[str] | None  # the name of the text's column, or several; dots lead into nested records
+Column = tuple[str, ...]  # the keys on the way to a value
 
 TREEBANKS = (".conllu", ".conll")
+DEEPEST_COLUMN = 8
 
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[!-~]*")  # ASCII without spaces: an id, a label, a URL
+_WORD = re.compile(r"[A-Za-z][A-Za-z'-]*[.!?]?")
+_JSON_START = re.compile(rb'[\xef\xbb\xbf\xfe\xff\s]*\[?\s*\{\s*"[^"\n]*"\s*:')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read_documents(path: Path, text_field: str | None) -> Iterator[Document]:
+def read_documents(path: Path, text_field: TextField) -> Iterator[Document]:
     if (texts := read_records(path, text_field)) is not None:
         return _documents(texts)
     if format_suffix(path) in TREEBANKS:
         return read_treebank(path)
-    return chain.from_iterable(clean(lines, {}) for _, lines in groupby(read_lines(path), str.isspace))
+    return chain.from_iterable(clean(lines, {}) for _, lines in groupby(plain_lines(path), str.isspace))
 
 
-def read_records(path: Path, text_field: str | None) -> Texts | None:
+def read_records(path: Path, text_field: TextField) -> Texts | None:
     """None for a format that has no records."""
-    match format_suffix(path):
-        case ".jsonl" | ".ndjson" | ".json":
-            return _texts(str(path), read_json(path), text_field, "line")
-        case ".csv" | ".tsv" | ".tab":
-            return _texts(str(path), read_table(path, expected=text_field or "text"), text_field, "line")
-        case ".parquet":
-            return _texts(str(path), read_parquet(path), text_field, "row")
+    suffix = format_suffix(path)
+    if suffix in (".csv", ".tsv", ".tab"):
+        rows = read_table(path, expected=text_field or "text")
+        return _texts(str(path), rows, text_field, "line", words_count=True)
+    if suffix == ".parquet":
+        return _texts(str(path), read_parquet(path), text_field, "row")
+    if suffix in (".jsonl", ".ndjson", ".json") or (not markup_kind(suffix) and _starts_as_json(path)):
+        return _texts(str(path), read_json(path), text_field, "line")
     return None
 
 
-def from_records(
-    name: str, records: Iterator[Record], text_field: str | None, unit: str = "line"
-) -> Iterator[Document]:
+def plain_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file that is not markup."""
+    suffix, lines = format_suffix(path), read_lines(path)
+    head = [] if markup_kind(suffix) else list(islice(lines, HEAD_LINES))
+    if kind := markup_kind(suffix, head):
+        raise InputError(f"{path} is {kind}, not plain text; take the text out of it first.")
+    return chain(head, lines)
+
+
+def _starts_as_json(path: Path) -> bool:
+    """By its bytes, so that the encoding of a text file is not sought twice."""
+    with open_bytes(path) as stream:
+        return bool(_JSON_START.match(stream.read(1_000).replace(b"\0", b"")))
+
+
+def from_records(name: str, records: Iterator[Record], text_field: TextField, unit: str = "line") -> Iterator[Document]:
     return _documents(_texts(name, records, text_field, unit))
 
 
@@ -53,18 +73,27 @@ def _documents(texts: Texts) -> Iterator[Document]:
     return chain.from_iterable(clean(raw_lines(text), fields) for text, fields in texts)
 
 
-def _texts(name: str, records: Iterator[Record], text_field: str | None, unit: str) -> Texts:
+def _texts(name: str, records: Iterator[Record], text_field: TextField, unit: str, words_count: bool = False) -> Texts:
     head = list(islice(records, 100))
     if not head:
         return
-    column = _text_column(name, [fields for _, fields in head], text_field)
+    wanted = [text_field] if isinstance(text_field, str) and text_field else list(text_field or ())
+    columns = _text_columns(name, [fields for _, fields in head], wanted, words_count)
     for number, fields in chain(head, records):
-        text = fields.pop(column, ...)
-        if text is None or isinstance(text, str):
-            yield encodable(text or ""), fields
-        else:
-            cause = "is missing" if text is ... else "is not a string"
-            raise InputError(f"{name}, {unit} {number}: {column!r} {cause}; mend the record or change --text-field.")
+        found = {".".join(column): text for column in columns if (text := _pop(fields, column)) is not ...}
+        wrong = [column for column, text in found.items() if not isinstance(text, str | None)]
+        if wrong or not found:
+            cause = f"{wrong[0]!r} is not a string" if wrong else f"{'.'.join(columns[0])!r} is missing"
+            raise InputError(f"{name}, {unit} {number}: {cause}; mend the record or change --text-field.")
+        yield encodable("\n".join(filter(None, found.values()))), fields
+
+
+def _pop(fields: dict[str, Any], column: Column) -> Any:
+    """Take the value out of the record; `...` if there is none."""
+    inner = fields.get(column[0], ...)
+    if len(column) > 1 and isinstance(inner, dict):
+        return _pop(inner, column[1:])
+    return fields.pop(column[0], ...) if len(column) == 1 or inner is None else ...
 
 
 def encodable(text: str) -> str:
@@ -81,19 +110,41 @@ def tidy(name: str) -> str:
     return " ".join(normalize("NFC", encodable(name)).split())
 
 
-def _text_column(name: str, head: list[dict[str, Any]], text_field: str | None) -> str:
-    columns = list(dict.fromkeys(column for fields in head for column in fields))
-    wanted = text_field or "text"
-    if wanted in columns:
-        return wanted
-    found = [column for column in columns if column_key(column) == column_key(wanted)]
-    if not found and text_field is None:
-        found = [column for column in columns if any(_is_prose(fields.get(column)) for fields in head)]
-    if len(found) == 1:
-        return found[0]
-    cause = f"has no column {text_field!r}" if text_field else "has no column that is clearly the text"
-    listed = ", ".join(repr(column[:40]) for column in columns[:20]) + (", ..." if len(columns) > 20 else "")
+def _text_columns(name: str, head: list[dict[str, Any]], wanted: list[str], words_count: bool) -> list[Column]:
+    """With `words_count`, a column of single words may be the text too, as in a table of translations."""
+    values: dict[Column, list[Any]] = {}
+    for column, value in chain.from_iterable(map(_leaves, head)):
+        values.setdefault(column, []).append(value)
+    named = {".".join(column): column for column in values}
+    found = []
+    for each in wanted or ["text"]:
+        alike = [named[each]] if each in named else [named[own] for own in named if column_key(own) == column_key(each)]
+        # One that the head lacks may come further down, in a file that was joined from several.
+        found.append(alike[0] if len(alike) == 1 else tuple(each.split(".")))
+    if any(column in values for column in found):
+        return list(dict.fromkeys(found))
+    prose = [column for column in values if any(map(_is_prose, values[column]))]
+    prose = [column for column in prose if len(column) == min(map(len, prose))]
+    rivals = [column for column in values if words_count and column not in prose and _are_words(values[column])]
+    if len(prose) == 1 and not (wanted or rivals):
+        return prose
+    cause = f"has no column {' or '.join(map(repr, wanted))}" if wanted else "has no column that is clearly the text"
+    listed = ", ".join(repr(column[:40]) for column in list(named)[:20]) + (", ..." if len(named) > 20 else "")
     raise InputError(f"{name} {cause}; choose one of {listed} with --text-field.")
+
+
+def _leaves(fields: dict[str, Any], above: Column = ()) -> Iterator[tuple[Column, Any]]:
+    for key, value in fields.items():
+        if isinstance(value, dict) and len(above) < DEEPEST_COLUMN:
+            yield from _leaves(value, (*above, key))
+        else:
+            yield (*above, key), value
+
+
+def _are_words(cells: list[str]) -> bool:
+    """Labels repeat, and ids have digits."""
+    words = {cell for cell in cells if _WORD.fullmatch(cell.strip())}
+    return len(words) > max(1, len(cells) / 2)
 
 
 def _is_prose(value: object) -> bool:

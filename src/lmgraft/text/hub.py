@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lmgraft.errors import InputError, require_extra
 from lmgraft.text.document import Document
-from lmgraft.text.formats import from_records
+from lmgraft.text.formats import TextField, from_records
 
 PREFIX = "hf:"
 
@@ -14,7 +14,7 @@ def is_data_set(name: str) -> bool:
     return name.startswith(PREFIX) and not Path(name).exists()
 
 
-def open_data_set(name: str, text_field: str | None) -> Callable[[], Iterator[Document]]:
+def open_data_set(name: str, text_field: TextField) -> Callable[[], Iterator[Document]]:
     """A corpus is read several times, so it is fetched once into the cache of `datasets`, which maps it from disk."""
     require_extra("datasets", extra="hub")
     import datasets

@@ -1,5 +1,6 @@
 """What counts as a word, in any script."""
 
+import re
 from typing import Literal
 
 import regex
@@ -9,14 +10,47 @@ Unit = Literal["word", "char", "syllable", "bpe", "wordpiece"]
 # A character of a script that puts no spaces between words.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
-_LETTER = r"[\p{L}\p{M}\p{N}]"
-_TERM = regex.compile(rf"[{_LETTER}--{UNSPACED}]+|{_LETTER}\p{{M}}*", regex.VERSION1)
+_TERM = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _JOINING = regex.compile(rf"(?!{UNSPACED})[\w\ufffd]")
+# The standard library's \w leaves out combining marks, and so would cut Yoruba and Hindi words apart.
+_WORD = regex.compile(r"\w+|[^\s\x1c-\x1f]")
+
+_IN_DICTIONARIES = rf"[[{UNSPACED}ーｰﾞﾟ]&&[\p{{L}}\p{{M}}]]"  # ICU has the words of these scripts
+_SCRIPTS = "Balinese Buginese Javanese New_Tai_Lue Tai_Le Tai_Tham Tai_Viet Yi"  # and not of these
+_BY_SYLLABLE = "[[" + "".join(rf"\p{{{script}}}" for script in _SCRIPTS.split()) + r"]&&\p{L}]"
+_RUN = regex.compile(rf"({_IN_DICTIONARIES}[{_IN_DICTIONARIES}\p{{M}}]*)|(?={_BY_SYLLABLE})\X", regex.VERSION1)
+_DIVIDER = regex.compile(r"\u200b|(?<=[་፡])(?=\w)")  # the invisible space, and those of Tibetan and Ethiopic
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u1dff\u200b\u2e80-\U0003ffff]")  # a quick look, which spares most text the rest
+
+
+def spaced(text: str) -> str:
+    """The text with a space between any two words, also in a script that writes none."""
+    if text.isascii() or not _MAY_BE_UNSPACED.search(text):
+        return text
+    return _RUN.sub(_parted, _DIVIDER.sub(" ", text))
+
+
+def _parted(run: "regex.Match[str]") -> str:
+    from icu4py.breakers import WordBreaker
+
+    before, after = run.string[run.start() - 1 : run.start()], run.string[run.end() : run.end() + 1]
+    words = " ".join(WordBreaker(run[0], "und")) if run[1] else run[0]
+    return " " * bool(before.strip()) + words + " " * (after.isalnum() and not _RUN.match(after))
+
+
+def count_words(text: str) -> int:
+    """Punctuation belongs to the word that it touches."""
+    return len(spaced(text).split())
+
+
+def split_words(line: str) -> list[str]:
+    """Words in their own case. Each punctuation mark stands alone."""
+    return _WORD.findall(spaced(line))
 
 
 def terms(text: str) -> list[str]:
-    """Runs of letters and digits in lower case, without punctuation. In an unspaced script each character is one."""
-    return _TERM.findall(text.casefold())
+    """Words in lower case, without punctuation."""
+    return _TERM.findall(spaced(text).casefold())
 
 
 def joins_a_word(character: str) -> bool:

@@ -1,6 +1,7 @@
 """Word vectors on disk: the text format of word2vec, fastText and GloVe, and the binary ones of the first two."""
 
 import gzip
+import re
 import struct
 from array import array
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +18,7 @@ from lmgraft.files.lines import format_suffix, open_bytes, read_lines
 from lmgraft.vectors.table import WordVectors
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+_WORD2VEC_HEADER = re.compile(rb"\d+ \d+\s")
 _LAYOUT = "each line must hold a word and its numbers, separated by spaces"
 
 
@@ -96,7 +98,7 @@ def _is_decimal(cell: bytes) -> bool:
 
 def _read_binary(path: Path, top: int | None) -> tuple[list[str], np.ndarray]:
     with open_bytes(path) as stream:
-        fasttext = stream.read(4) == _FASTTEXT_MAGIC
+        fasttext = not _WORD2VEC_HEADER.match(stream.read(32))  # its older files have no magic number
     require_extra("gensim", extra="vectors")
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
@@ -104,11 +106,25 @@ def _read_binary(path: Path, top: int | None) -> tuple[list[str], np.ndarray]:
     name = str(path.absolute())  # gensim would take some relative names for addresses
     try:
         if fasttext:
+            _require_whole_fasttext(path)
             table = load_facebook_vectors(name)
         else:
-            table = KeyedVectors.load_word2vec_format(name, binary=True, limit=top)
+            # word2vec cuts a long word after so many bytes, even inside a character.
+            table = KeyedVectors.load_word2vec_format(name, binary=True, limit=top, unicode_errors="backslashreplace")
     except (ValueError, EOFError, OSError, AssertionError, NotImplementedError, struct.error) as error:
         raise InputError(
             f"{path} is cut off, or not the word vectors of fastText or word2vec; copy it again or use a .vec file."
         ) from error
     return table.index_to_key[:top], np.array(table.vectors[:top], np.float32)
+
+
+def _require_whole_fasttext(path: Path) -> None:
+    """gensim reads on for ever in a file that ends among its words."""
+    with open_bytes(path) as stream:
+        stream.seek(8 if stream.read(4) == _FASTTEXT_MAGIC else 0)
+        dimensions, words = struct.unpack("<i52xi", stream.read(60))
+        if not (0 < dimensions <= 10_000 and words > 0):
+            raise ValueError("not fastText's header")
+        stream.seek(words * (10 + 8 * dimensions))  # each word has an entry, and a row in two matrices
+        if not stream.read(1):
+            raise ValueError("too short for its words")

@@ -5,17 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import regex
 
 LONGEST_SENTENCE = 1_000  # words; gensim drops what lies past 10,000
-
-# The standard library's \w leaves out combining marks, and so would cut Yoruba and Hindi words apart.
-_WORD = regex.compile(r"[\w--\p{Han}]+|\S", regex.VERSION1)
-
-
-def split_words(line: str) -> list[str]:
-    """Runs of letters and digits, in their own case. Each punctuation mark and Chinese character stands alone."""
-    return _WORD.findall(" ".join(line.split()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,9 @@ from lmgraft.jobs.grafting import initialisations
 from lmgraft.jobs.grafting.initialisations import focus_rows, focus_vectors, random_rows, sparsemax, wechsel_rows
 from lmgraft.jobs.grafting.vocabulary import fit_vocabulary
 from lmgraft.text.corpus import Corpus
+from lmgraft.text.words import split_words
 from lmgraft.training.run import Run
-from lmgraft.vectors.sentences import number_words, split_words
+from lmgraft.vectors.sentences import number_words
 from lmgraft.vectors.table import WordVectors
 
 

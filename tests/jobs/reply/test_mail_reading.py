@@ -1,3 +1,4 @@
+import base64
 import gzip
 import struct
 import time
@@ -237,3 +238,21 @@ def test_an_outlook_message_from_inside_a_company_has_no_headers_to_go_by():
 def test_a_real_outlook_file_gives_its_picture():
     (message,) = read_messages(OUTLOOK / "message.msg")
     assert [each.content[:2] for each in message.attachments] == [b"\xff\xd8"]
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("gb2312", "gbk", "朱镕基"),
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("euc-kr", "cp949", "똠방각하"),
+        ("shift_jis", "cp932", "①髙橋"),
+        ("tis-620", "cp874", "“ไทย”"),
+        ("iso-2022-kr", "iso2022_kr", "한국"),
+    ],
+)
+def test_a_charset_is_read_as_the_superset_that_windows_sends(read, label, codec, text):
+    body = base64.b64encode(text.encode(codec)).decode()
+    headers = f"From: ann@example.com\nSubject: =?{label}?b?{body}?=\nContent-Type: text/plain; charset={label}\n"
+    (message,) = read(f"{headers}Content-Transfer-Encoding: base64\n\n{body}\n")
+    assert message.subject == message.body == text

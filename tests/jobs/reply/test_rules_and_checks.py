@@ -25,6 +25,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         ("rules:\n\t- id: a", "line 2"),
         ("rules: [{id: a, say: b, when: {field: c, above: '1,250'}}]", "plain number"),
         ("rules: [{id: a, say: b, when: [c, d]}]", '"all" or "any"'),
+        ("rules:\n- id: a\n  when: b\n  need:\n    id: c\n    ask: a copy of form #3\n", "line 6: # starts a comment"),
         ("", "there must be"),
         ("[" * 5000, "levels"),
         (LAUGHS, "levels"),

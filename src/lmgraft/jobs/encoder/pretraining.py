@@ -14,10 +14,11 @@ from lmgraft.jobs.encoder.network import EDGE, SHAPES, Encoder
 from lmgraft.jobs.encoder.options import TrainEncoderOptions
 from lmgraft.jobs.encoder.saved import Trained
 from lmgraft.text.corpus import Corpus, Split
+from lmgraft.text.words import split_words
 from lmgraft.training.history import History
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
-from lmgraft.vectors.sentences import number_words, split_words
+from lmgraft.vectors.sentences import number_words
 
 NEGATIVES, FLATTENING = 10, 0.75  # the others are drawn by their counts to this power
 ROWS, WINDOW = 48, 34  # of a batch; the first and last word of a window are only read

@@ -12,8 +12,8 @@ from lmgraft.jobs.grounding.hypothesis import judge
 from lmgraft.jobs.grounding.options import EvaluateAnalogiesResult, Wording
 from lmgraft.jobs.grounding.questions import WORDS, Questions
 from lmgraft.jobs.grounding.scoring import Outcomes, outcomes
+from lmgraft.text.words import split_words
 from lmgraft.training.run import Run
-from lmgraft.vectors.sentences import split_words
 from lmgraft.vectors.table import WordVectors
 
 Encode = Callable[[Sequence[str]], Tensor]  # a row for each text; zeros where it has no vector

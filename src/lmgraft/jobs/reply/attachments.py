@@ -93,8 +93,9 @@ def _pdf(name: str, content: bytes) -> Received:
 
 
 def _field(raw: Any) -> Field | None:
-    kind, flags, value = raw.get("/FT"), int(raw.get("/Ff") or 0), raw.get("/V") or ""
-    if kind is None or flags & (_PUSH_BUTTON | _READ_ONLY):
+    kind, flags, value = raw.get_inherited("/FT"), int(raw.get_inherited("/Ff") or 0), raw.get_inherited("/V") or ""
+    is_group = any("/T" in kid.get_object() for kid in raw.kids or ())  # a kid without a name only shows the field
+    if kind is None or is_group or flags & (_PUSH_BUTTON | _READ_ONLY):
         return None
     if kind == "/Sig":
         value = "signed" if value else ""

@@ -13,7 +13,7 @@ from lmgraft.errors import InputError
 from lmgraft.jobs.varieties.characters import rolling_hashes, word_codes
 from lmgraft.jobs.varieties.inputs import Varieties
 from lmgraft.text.document import Document
-from lmgraft.text.words import terms
+from lmgraft.text.words import spaced, terms
 
 FOLDS = 5
 LONGEST_PASSAGE, LONGEST_LINE = 1_000, 1_000  # characters
@@ -109,7 +109,7 @@ def _runs(lines: list[str], most: int) -> Iterator[list[str]]:
 
 def _versions(texts: list[list[str]]) -> np.ndarray:
     """A number for each text, which those share that have many runs of words in common."""
-    runs = [np.unique(rolling_hashes(word_codes(" ".join(lines).split()), RUN)) for lines in texts]
+    runs = [np.unique(rolling_hashes(word_codes(spaced(" ".join(lines)).split()), RUN)) for lines in texts]
     counts = np.array(list(map(len, runs)))
     hashes, owners = np.concatenate(runs), np.repeat(np.arange(len(texts)), counts)
     order = hashes.argsort(kind="stable")

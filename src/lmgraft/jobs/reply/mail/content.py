@@ -1,5 +1,6 @@
 """Bodies and attachments in one form, whichever format held them."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import chardet
+import webencodings
 
 from lmgraft.jobs.reply.mail.limits import MAX_ATTACHMENT_BYTES, MAX_BODY_CHARACTERS, MAX_BODY_LINES, at_most
 from lmgraft.jobs.reply.mail.message import Attachment, Message
@@ -17,6 +19,7 @@ _FIXED_SPACE = re.compile("[\xa0\u2007\u202f]")
 # Putting marks in order takes quadratic time; Unicode's stream-safe format allows 30 in a row.
 _MARKS = re.compile(r"([^\w\s\x00-\x7f]{30})[^\w\s\x00-\x7f]{200,}")
 _CONTENT_ID = re.compile(r"""cid:([^\s"'<>\])]+)""", re.IGNORECASE)
+_WIDER = {"gbk": "gb18030", "euc-jp": "euc_jis_2004", "iso-2022-jp": "iso2022_jp_ext"}  # than Python's of that name
 _SEALED = {".dat": "packed by Outlook", ".p7m": "encrypted"}
 
 
@@ -44,12 +47,19 @@ def decoded(content: bytes, charset: str | None) -> str:
     charset = (charset or "ascii").lower()
     if charset not in ("ascii", "us-ascii"):
         with suppress(LookupError, ValueError):
-            # Mail programs say Latin-1 and send Windows' curly quotes.
-            return content.decode("cp1252" if charset == "iso-8859-1" else charset, "replace")
+            return content.decode(_superset(charset), "replace")
     if content.isascii():
         return content.decode()
     found = chardet.detect(content, compat_names=False, prefer_superset=True, exclude_encodings=["utf-7"])
     return content.decode(found["encoding"] or "utf-8", "replace")
+
+
+def _superset(charset: str) -> str:
+    """Mail programs name a standard and send Windows' superset of it, so clients read labels as browsers do."""
+    known = webencodings.lookup(charset) or webencodings.lookup(codecs.lookup(charset).name.replace("_", "-"))
+    if known is None or known.name == "replacement" or charset.startswith("utf"):
+        return charset
+    return _WIDER.get(known.name, known.codec_info.name)
 
 
 def shown_ids(body: str) -> set[str]:
