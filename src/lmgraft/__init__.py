@@ -95,6 +95,7 @@ __all__ = [
     "scan_verses",
     "score_ratings",
     "tag",
+    "text_encoding",
     "track",
     "train",
     "train_attribute",
@@ -134,6 +135,7 @@ _HOMES = {
     "ExportOptions": "jobs.runtimes.options",
     "ExportResult": "jobs.runtimes.options",
     "read_corpus": "text.corpus",
+    "text_encoding": "files.encodings",
     "AlignResult": "jobs.word_vectors.vectors",
     "EvaluateAlignmentResult": "jobs.word_vectors.vectors",
     "TrainVectorsResult": "jobs.word_vectors.vectors",
@@ -215,6 +217,7 @@ _HOMES = {
 if TYPE_CHECKING:
     from lmgraft.decoding.options import GenerateOptions
     from lmgraft.errors import InputError
+    from lmgraft.files.encodings import text_encoding
     from lmgraft.files.samples import copy_samples
     from lmgraft.jobs.classic.options import TrainOptions, TrainResult
     from lmgraft.jobs.classic.train import train

@@ -7,7 +7,7 @@
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, Field, dataclass, field, fields
 from os import PathLike
 from types import UnionType
@@ -107,7 +107,15 @@ PathName = str | PathLike[str]
 Model = Annotated[PathName, Argument("MODEL", "A hub name or a folder.")]
 Out = Annotated[PathName, Option("The folder to write.", metavar="DIR")]
 Overwrite = Annotated[bool, Option("Replace an earlier result of lmgraft's.")]
-TextField = Annotated[str | None, Option("The column or key that holds the text, in a table or JSONL.")]
+TextField = Annotated[
+    str | Sequence[str] | None,
+    Option(
+        "The column or key that holds the text, as in body or translation.sw; repeatable.",
+        metavar="NAME",
+        parse=lambda names: names if len(names) > 1 else names[0],
+        repeated=True,
+    ),
+]
 Paragraphs = Annotated[bool, Option("Empty lines part the texts, and not every line end.")]
 TrustRemoteCode = Annotated[bool, Option("Run code that comes with the model.")]
 Seed = Annotated[int, Option("Seed of everything random.", least=0, most=2**32 - 1)]

@@ -14,7 +14,7 @@ from lmgraft.files.lines import format_suffix, read_lines
 DANISH = "Færgen til Ærø sejler først på søndag, sagde hun.\nBørnene købte rødgrød på caféen – og gik så hjem.\n"
 RUSSIAN = "Паром отправится только в воскресенье, сказала она.\nДети купили хлеба и пошли домой.\n"
 FRENCH = SHARED / "data/analogies/tatoeba/tatoeba.fra-eng.fra"
-COMPRESSORS = {".gz": gzip.compress, ".BZ2": bz2.compress, ".xz": lzma.compress}
+COMPRESSORS = {".gz": gzip.compress, ".BZ2": bz2.compress, ".xz": lzma.compress, ".zst": lines.zstd.compress}
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Makes a command of a job's public function: its flags, `--json`, `--track`, progress, warnings and exit status."""
+"""Makes a command of a job's public function: its flags, the flags that all share, warnings and exit status."""
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
@@ -11,6 +11,7 @@ from typer.core import TyperCommand
 
 from lmgraft.console.printing import print_json, print_warnings
 from lmgraft.errors import InputError
+from lmgraft.files.encodings import text_encoding
 from lmgraft.options import Argument, Option, alternatives, annotation_of, choices, stated
 from lmgraft.training.launcher import is_follower
 from lmgraft.training.tracking import track
@@ -40,6 +41,7 @@ class Commands(typer.Typer):
         name: str | None = None,
         *,
         tracked: bool = False,
+        reads_text: bool = True,
         interrupted: Callable[[Any], bool] = lambda result: False,
         variant: Variant | None = None,
     ) -> Callable[[Printer], Printer]:
@@ -53,6 +55,8 @@ class Commands(typer.Typer):
         flags |= {key: each.optional() for key, each in others.items() if key not in own}
         if variant:
             flags[variant.name] = _Flag(variant.name, bool, Option(variant.help), False)
+        if reads_text:
+            flags["encoding"] = _Flag("encoding", str, _ENCODING, None)
         if tracked:
             flags["track"] = _Flag("track", str, _TRACK, None)
         flags["json"] = _Flag("json", bool, Option("Print one JSON object."), False)
@@ -78,6 +82,7 @@ class Commands(typer.Typer):
         return add
 
 
+_ENCODING = Option("Of files that are not Unicode, as in cp1251. Default: detected.", metavar="NAME")
 _TRACK = Option("Log the run to MLflow, as in sqlite:///mlflow.db.", metavar="URI")
 
 
@@ -157,7 +162,8 @@ def _run(function: Callable[..., Any], printer: Callable[..., None], values: dic
         arguments["options"] = options(**{name: values[name] for name in flags if name not in takes})
     if "progress" in takes:
         arguments["progress"] = True
-    result = track(function, values.get("track"))(**arguments)
+    with text_encoding(values.get("encoding")):
+        result = track(function, values.get("track"))(**arguments)
     if is_follower():
         raise typer.Exit
     print_warnings(getattr(result, "warnings", ()))

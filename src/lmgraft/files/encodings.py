@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-import chardet
-
 from lmgraft.errors import InputError
 
-HEAD_BYTES = chardet.DEFAULT_MAX_BYTES
+HEAD_BYTES = 200_000
 LEAST_CONFIDENCE = 0.2  # chardet gives prose 0.3 and more; a list of words gets less, and then often a wrong code page
 
 _WESTERN = ("cp1252", "iso8859-1", "iso8859-15")  # what chardet, like a browser, takes where little speaks for another
@@ -31,15 +29,15 @@ def text_encoding(name: str | None) -> Iterator[None]:
         _GIVEN.reset(token)
 
 
-def given_encoding() -> str | None:
-    return _GIVEN.get()
-
-
 def encoding_of(name: str, head: bytes) -> str:
     """The encoding of a file that starts with `head`, which is all of it or longer than HEAD_BYTES."""
+    import chardet  # not at the top, as every --help imports this module
+
     # UTF-7 is spelled in ASCII, so ordinary text with a "+" can pass for it.
     # Windows' superset of Latin-1 has the curly quotes, € and œ, which would else come out as control characters.
-    found = chardet.detect(head, compat_names=False, prefer_superset=True, exclude_encodings=["utf-7"])
+    found = chardet.detect(
+        head, max_bytes=HEAD_BYTES, compat_names=False, prefer_superset=True, exclude_encodings=["utf-7"]
+    )
     guess, given = found["encoding"], _GIVEN.get()
     if guess is None:
         if given and given.startswith(("utf-16", "utf-32")):

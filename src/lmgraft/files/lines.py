@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,10 +17,15 @@ from typing import Any, BinaryIO
 from lmgraft.errors import InputError
 from lmgraft.files.encodings import HEAD_BYTES, encoding_of, utf8_characters
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 MAX_LINE_CHARACTERS = 128_000_000  # text8, a well-known corpus of one line, has 100 million
 
-_OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip", ".zst"}
+_OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
+_ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip"}
 _UTF8_RUN = 10  # characters; so many in a row of a code page are not sound UTF-8 by chance
 
 # A decoder works ahead of the lines. It marks a fault with half a surrogate pair, which no sound text decodes to.
@@ -43,13 +49,13 @@ def format_suffix(path: Path) -> str:
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """The decompressed content. A failure to open or to read it becomes an InputError."""
     if format_suffix(path) in _ARCHIVES:
-        raise InputError(f"{path} is an archive; unpack it first (single .gz, .bz2 and .xz files are read directly).")
+        raise InputError(f"{path} is an archive; unpack it first (single .gz, .bz2, .xz and .zst files are read).")
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
             yield stream
     except EOFError as error:
         raise InputError(f"{path} is cut off before its end; download or copy it again.") from error
-    except (OSError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path} cannot be read ({error.strerror}); check its path and permissions.") from error
         raise InputError(f"{path} is damaged or not a {path.suffix} file; download or copy it again.") from error

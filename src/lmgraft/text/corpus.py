@@ -11,9 +11,10 @@ from pathlib import Path
 
 from lmgraft.errors import InputError
 from lmgraft.files.folders import find_files
+from lmgraft.options import TextField
 from lmgraft.text.blocks import sample
 from lmgraft.text.document import Document, clean, raw_lines
-from lmgraft.text.formats import TextField, read_documents
+from lmgraft.text.formats import read_documents
 from lmgraft.text.hub import is_data_set, open_data_set
 from lmgraft.text.split import MAX_VALIDATION_BYTES, Census, hold_out
 

@@ -8,8 +8,9 @@ from unicodedata import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, read_lines
+from lmgraft.options import TextField
 from lmgraft.text.document import raw_lines
-from lmgraft.text.formats import TREEBANKS, TextField, encodable, plain_lines, read_records
+from lmgraft.text.formats import TREEBANKS, encodable, plain_lines, read_records
 from lmgraft.text.treebank import read_treebank
 
 LARGEST_FILE = 100_000_000  # characters

@@ -1,7 +1,7 @@
 """The documents of one file, whatever its format."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, open_bytes, read_lines
 from lmgraft.files.records import Record, read_json, read_parquet
 from lmgraft.files.tables import column_key, read_table
+from lmgraft.options import TextField
 from lmgraft.text.document import Document, clean, raw_lines
 from lmgraft.text.markup import HEAD_LINES, markup_kind
 from lmgraft.text.treebank import read_treebank
 
 Texts = Iterator[tuple[str, dict[str, Any]]]  # each record's text, and its other columns
-TextField = str | Sequence[str] | None  # the name of the text's column, or several; dots lead into nested records
 Column = tuple[str, ...]  # the keys on the way to a value
 
 TREEBANKS = (".conllu", ".conll")

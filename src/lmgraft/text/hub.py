@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lmgraft.errors import InputError, require_extra
+from lmgraft.options import TextField
 from lmgraft.text.document import Document
-from lmgraft.text.formats import TextField, from_records
+from lmgraft.text.formats import from_records
 
 PREFIX = "hf:"
 

@@ -11,6 +11,7 @@ from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.material import Material, Words
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import CorpusFacts
+from lmgraft.options import TextField
 from lmgraft.text.conversations import read_conversations
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.hub import is_data_set
@@ -37,7 +38,7 @@ class Request:
 class Texts:
     """The training texts. Opening them is quick; `read` goes through them."""
 
-    def __init__(self, corpus: Paths, options: TransferOptions, text_field: str | None) -> None:
+    def __init__(self, corpus: Paths, options: TransferOptions, text_field: TextField) -> None:
         self.options, self.text_field = options, text_field
         names = each_path(corpus)
         self.corpus = read_corpus(names, text_field=text_field) if names else None

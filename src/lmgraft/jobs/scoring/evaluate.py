@@ -8,6 +8,7 @@ from lmgraft.errors import require
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.models.any_kind import load_model
 from lmgraft.models.blueprint import Blueprint, read_blueprint
+from lmgraft.options import TextField
 from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
 
 if TYPE_CHECKING:
@@ -127,6 +128,6 @@ def _windowed(model: Any, name: str, context: int | None) -> Any:
     return replace(model, window=context)
 
 
-def read_scored(paths: Paths, text_field: str | None) -> Corpus:
+def read_scored(paths: Paths, text_field: TextField) -> Corpus:
     """A text to score, read to its end so that any fault in it shows now."""
     return at_most(LARGEST_TEXT, read_corpus(paths, text_field=text_field), "scored")
