@@ -39,7 +39,7 @@ def test_a_local_model_is_recorded_by_its_hashes_and_a_cached_one_by_its_commit(
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
     write_manifest(tmp_path, kind="test", options={}, inputs=[], models=[tmp_path / "local", None, "owner/model"])
     assert read_manifest(tmp_path)["models"] == [
-        {"name": str(tmp_path / "local"), "files": [{"name": "weights", "sha256": SHA256_OF_ABC}]},
+        {"name": "local", "files": [{"name": "weights", "sha256": SHA256_OF_ABC}]},
         {"name": "owner/model", "revision": commit},
     ]
 
