@@ -18,9 +18,9 @@ from command import DISTILGPT2, WORK, kept, lmgraft, print_header, print_row
 
 from lmgraft import GroundOptions
 from lmgraft.jobs.grounding.facts import load_facts
-from lmgraft.jobs.grounding.job import top_layers
 from lmgraft.jobs.grounding.lessons import Lessons
 from lmgraft.jobs.grounding.losses import Lesson, analogy_loss
+from lmgraft.jobs.grounding.training import top_layers
 from lmgraft.models.states import load_states
 from lmgraft.training.run import silent, start_run
 

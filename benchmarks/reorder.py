@@ -20,8 +20,8 @@ import numpy as np
 import torch
 
 import lmgraft
+from lmgraft.jobs.reordering.command import load_reorderer
 from lmgraft.jobs.reordering.pairs import read_pairs
-from lmgraft.jobs.reordering.reorder import load_reorderer
 from lmgraft.models.smoothing import estimate
 from lmgraft.text.words import split_words
 

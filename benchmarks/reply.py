@@ -73,7 +73,7 @@ def prompt_only(*, data: Path) -> dict:
     from lmgraft.decoding.chat import question, reply_to
     from lmgraft.jobs.reply.attachments import open_attachment
     from lmgraft.jobs.reply.checks import invented
-    from lmgraft.jobs.reply.scoring import read_cases
+    from lmgraft.jobs.reply.evaluate import read_cases
     from lmgraft.jobs.reply.wording import sentences, stems
     from lmgraft.models.loading import load_pretrained
 

@@ -18,7 +18,7 @@ from pathlib import Path
 import torch
 from torch.nn.functional import normalize
 
-from lmgraft.jobs.word_vectors.vectors import align_vectors, evaluate_alignment, train_vectors
+from lmgraft.jobs.word_vectors.command import align_vectors, evaluate_alignment, train_vectors
 from lmgraft.vectors.alignment import nearest, procrustes
 from lmgraft.vectors.dictionary import read_dictionary
 from lmgraft.vectors.files import read_vectors, write_vectors

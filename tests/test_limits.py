@@ -18,15 +18,15 @@ from lmgraft import GenerateOptions, InputError, RatingSheetOptions, read_corpus
 from lmgraft.files.records import read_json
 from lmgraft.files.structured import read_structured
 from lmgraft.files.tables import read_table
-from lmgraft.jobs.classic.train import split_for_training
+from lmgraft.jobs.classic.stage import split_for_training
 from lmgraft.jobs.encoder.sense_files import read_sense_text
 from lmgraft.jobs.grounding.questions import read_word_analogies
 from lmgraft.jobs.reordering.pairs import read_pairs
 from lmgraft.jobs.reply.attachments import open_attachment
 from lmgraft.jobs.reply.mail.message import Attachment
 from lmgraft.jobs.reply.mail.reading import read_messages
-from lmgraft.jobs.reply.reply import read_case
 from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.jobs.reply.thread import read_case
 from lmgraft.jobs.scoring.evaluate import read_scored
 from lmgraft.jobs.varieties.inputs import read_varieties
 from lmgraft.jobs.writing.toward import read_attribute
@@ -155,7 +155,7 @@ def test_a_cell_that_never_ends_is_refused_at_the_limit(tmp_path, monkeypatch):
 
 
 def test_a_corpus_past_what_train_holds_is_refused(danish, danish_test, monkeypatch):
-    monkeypatch.setattr("lmgraft.jobs.classic.train.LARGEST_CORPUS", 1_000)
+    monkeypatch.setattr("lmgraft.jobs.classic.stage.LARGEST_CORPUS", 1_000)
     with pytest.raises(InputError, match="2 GB at most"):
         split_for_training(read_corpus(danish), read_corpus(danish_test), 0)
 

@@ -22,7 +22,8 @@ ROOT = Path(__file__).parent.parent
 
 
 def commands(group, path=()):
-    for name, command in group.commands.items():
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
         yield from commands(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
 
 

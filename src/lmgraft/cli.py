@@ -26,13 +26,13 @@ COMMANDS = {
         "train": ("classic.command", "An n-gram, feed-forward, LSTM or transformer model."),
         "vectors": ("word_vectors.command", "Word vectors, and their alignment across languages."),
         "encoder": ("encoder.command", "An encoder of characters, for tagging and word senses."),
-        "attribute": ("writing.attribute_command", "A classifier that steers `generate`."),
+        "attribute": ("writing.attribute", "A classifier that steers `generate`."),
         "reorder": ("reordering.command", "A model of another language's word order."),
     },
     "Judge texts and models": {
-        "compare-texts": ("scoring.compare_texts_command", "Score written texts against references."),
-        "rate": ("scoring.rate_command", "Have people rate texts blind."),
-        "probe": ("grounding.probe_command", "Measure what a model's vectors know of names and syntax."),
+        "compare-texts": ("scoring.compare_texts", "Score written texts against references."),
+        "rate": ("scoring.rating.command", "Have people rate texts blind."),
+        "probe": ("grounding.probe", "Measure what a model's vectors know of names and syntax."),
         "analogies": ("grounding.command", "Test and teach facts from Wikidata."),
     },
     "Applications": {
@@ -57,7 +57,8 @@ class _LazyCommands(TyperGroup):
         if not hasattr(module, "app"):  # not yet made by console/commands.py
             module.app = typer.Typer(rich_markup_mode=None, add_completion=False)  # type: ignore[attr-defined]
             module.app.command(no_args_is_help=True)(getattr(module, cmd_name.replace("-", "_")))
-        return typer.main.get_command(module.app)
+        # A group is one even if it has a single command, as `attribute train` is.
+        return (typer.main.get_group if isinstance(module.app.info.help, str) else typer.main.get_command)(module.app)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, _MODULES))

@@ -9,11 +9,16 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, Field, dataclass, field, fields
+from functools import wraps
+from inspect import signature
 from os import PathLike
 from types import UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 from lmgraft.errors import require, require_choice
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -63,12 +68,28 @@ class Options:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            kind, how = stated(annotation_of(each))
-            if isinstance(how, Option) and (value := getattr(self, each.name)) is not None:
-                if allowed := choices(kind):
-                    require_choice(how.flag_for(each.name), value, allowed)
-                if how.range:
-                    require(how.allows(value), how.flag_for(each.name), value, how.range)
+            _check(each.name, annotation_of(each), getattr(self, each.name))
+
+
+def checked(function: Callable[P, R]) -> Callable[P, R]:
+    """Checks the ranges and choices that a function's own parameters state."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        for name, value in signature(function).bind(*args, **kwargs).arguments.items():
+            _check(name, function.__annotations__[name], value)
+        return function(*args, **kwargs)
+
+    return call
+
+
+def _check(name: str, annotation: Any, value: Any) -> None:
+    kind, how = stated(annotation)
+    if isinstance(how, Option) and value is not None:
+        if allowed := choices(kind):
+            require_choice(how.flag_for(name), value, allowed)
+        if how.range:
+            require(how.allows(value), how.flag_for(name), value, how.range)
 
 
 def option(default: Any, help: str, **settings: Any) -> Any:

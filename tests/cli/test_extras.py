@@ -29,7 +29,6 @@ NEEDS = {
     "train ngram en.txt --track sqlite:///mlflow.db --out out": "track",
     "varieties compare sv.txt nb.txt": "varieties",
     "varieties train sv.txt nb.txt --out out": "varieties",
-    "varieties identify identifier lines.txt": "varieties",
     "vectors train da.train.txt --out da.vec": "vectors",
     "vectors align en.bin en.bin --out out": "vectors",
     "transfer MODEL da.train.txt --init focus --out out": "vectors",

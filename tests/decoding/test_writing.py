@@ -3,8 +3,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from lmgraft import GenerateOptions, InputError, generate, load_model
 from lmgraft.decoding.writing import continue_text

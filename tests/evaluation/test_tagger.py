@@ -2,8 +2,7 @@ from itertools import product
 
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from seqeval.metrics import f1_score, precision_score
 
 from lmgraft.evaluation.crf import Crf

@@ -2,8 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from lmgraft.models.counts import _distinct, count, merge
 from lmgraft.models.smoothing import estimate, fit_weights, interpolation, kneser_ney, laplace

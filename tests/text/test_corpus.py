@@ -9,8 +9,7 @@ import unicodedata
 import pyarrow
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from shared_data import SHARED
 
 from lmgraft.errors import InputError

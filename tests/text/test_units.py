@@ -2,8 +2,7 @@ from functools import cache
 from typing import get_args
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 from tiny import ENGLISH
 
 from lmgraft.text.units import grow_units, learn_units, new_spellings, plain_names, unknown_rate

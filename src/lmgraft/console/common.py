@@ -4,11 +4,13 @@ from typing import Annotated
 
 import typer
 
-from lmgraft.console.printing import figure as figure
-from lmgraft.console.printing import print_json as print_json
-from lmgraft.console.printing import print_table as print_table
-from lmgraft.console.printing import print_text as print_text
-from lmgraft.console.printing import print_warnings as print_warnings
+from lmgraft.console.printing import (
+    figure as figure,
+    print_json as print_json,
+    print_table as print_table,
+    print_text as print_text,
+    print_warnings as print_warnings,
+)
 from lmgraft.options import listed as listed
 from lmgraft.training.options import Precision
 

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, TextColumn
-from rich.progress import Progress as Bars
+from rich.progress import BarColumn, Progress as Bars, TextColumn
 
-from lmgraft.training.run import Progress, silent
+from lmgraft.training.options import TrainingOptions
+from lmgraft.training.run import Progress, Run, silent, start_run
 
 SECONDS_BETWEEN_LINES = 20
+
+
+@contextmanager
+def running(options: TrainingOptions, started: float, progress: bool) -> Iterator[Run]:
+    """A command's run, with its progress shown for as long as it lasts."""
+    with progress_display(progress) as show:
+        yield start_run(options, started=started, progress=show)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """The options of training and aligning word vectors."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from lmgraft.errors import require, require_choice
-from lmgraft.training.options import TrainingOptions
+from lmgraft.options import Options, option
+from lmgraft.training.options import Precision, TrainingOptions, minutes_option
 
 Kind = Literal["skipgram", "cbow", "fasttext", "glove"]
 Method = Literal["procrustes", "least-squares"]
@@ -15,26 +15,20 @@ Retrieval = Literal["csls", "nearest"]
 class TrainVectorsOptions(TrainingOptions):
     """Here a step is one pass over the corpus. With neither limit, the corpus's size decides."""
 
-    kind: Kind = "fasttext"
-    dimensions: int = 100
-    window: int = 5  # words to each side
-    min_count: int = 3
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_choice("--kind", self.kind, get_args(Kind))
-        require(self.steps != 0, "--steps", self.steps, "at least 1")
-        require(2 <= self.dimensions <= 4096, "--dimensions", self.dimensions, "from 2 to 4,096")
-        require(1 <= self.window <= 100, "--window", self.window, "from 1 to 100")
-        require(self.min_count >= 1, "--min-count", self.min_count, "at least 1")
+    minutes: float | None = minutes_option("no limit")
+    steps: int | None = option(
+        None, "Passes over the corpus; such a run repeats exactly. Default: 5 to 30, by size.", least=1, group="Budget"
+    )
+    device: str = option("auto", "For glove; the others use the CPU.", group="Hardware")
+    precision: Precision = option("auto", "No effect: word vectors are trained in fp32.", group="Hardware")
+    kind: Kind = option("fasttext", "The method.")
+    dimensions: int = option(100, "Numbers in a vector.", least=2, most=4096)
+    window: int = option(5, "Neighbours to each side of a word.", least=1, most=100)
+    min_count: int = option(3, "Rarer words get no vector.", least=1)
 
 
 @dataclass(frozen=True, kw_only=True)
-class AlignOptions:
-    method: Method = "procrustes"
-    refine: bool = True  # add the pairs that the map itself finds, and fit it again
-    top: int = 200_000  # words read from each file
-
-    def __post_init__(self) -> None:
-        require_choice("--method", self.method, get_args(Method))
-        require(self.top >= 1, "--top", self.top, "at least 1")
+class AlignOptions(Options):
+    method: Method = option("procrustes", "The kind of map.")
+    refine: bool = option(True, "Also learn from the pairs that the map finds.")
+    top: int = option(200_000, "Words to read from the head of each file.", least=1)

@@ -138,7 +138,7 @@ def test_running_text_moves_less_than_without_the_anchor_and_frozen_weights_stay
         return (model.tokens(model.ids(line))[0] - source.tokens(source.ids(line))[0]).square().mean()
 
     held = moved("held")
-    monkeypatch.setattr("lmgraft.jobs.grounding.job.HOLD", 0)
+    monkeypatch.setattr("lmgraft.jobs.grounding.training.HOLD", 0)
     assert held < 0.5 * moved("free")
 
 

@@ -12,7 +12,7 @@ from lmgraft import GenerateOptions, generate
 from lmgraft.cli import app
 from lmgraft.decoding.drafts import Draft
 from lmgraft.errors import InputError
-from lmgraft.jobs.reordering.reorder import (
+from lmgraft.jobs.reordering.command import (
     TrainReordererOptions,
     evaluate_reorderer,
     load_reorderer,

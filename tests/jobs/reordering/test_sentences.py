@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from lmgraft.jobs.reordering.sentences import pieces, rewrite, split_sentences, tokenize
 

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from lmgraft import InputError, RatingSheetOptions, score_ratings, write_rating_sheet
-from lmgraft.jobs.scoring.rating.statistics import krippendorff_alpha, student_quantile
+from lmgraft.jobs.scoring.rating.statistics import krippendorff_alpha
 
 TEXTS = {"good": [f'Fine, "text" {n}' for n in range(3, 6)], "bad": ["=1+1", "- poor 1", "@poor 2"]}
 
@@ -105,7 +105,3 @@ def test_alpha_is_krippendorffs_published_example():
     """Computing Krippendorff's Alpha-Reliability (2011): four observers, twelve units, interval metric."""
     units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
     assert krippendorff_alpha([list(map(int, unit)) for unit in units]) == pytest.approx(0.849, abs=5e-4)
-
-
-def test_quantiles_are_those_of_the_t_table():
-    assert [student_quantile(n) for n in (1, 4, 30, 100_000)] == pytest.approx([12.706, 2.776, 2.042, 1.960], abs=1e-3)

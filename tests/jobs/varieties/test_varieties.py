@@ -11,8 +11,7 @@ from typer.testing import CliRunner
 import lmgraft
 from lmgraft import CompareVarietiesOptions, GenerateOptions, InputError, compare_varieties
 from lmgraft.cli import app
-from lmgraft.jobs.varieties.distances import testing_text as held_out
-from lmgraft.jobs.varieties.distances import training_text
+from lmgraft.jobs.varieties.distances import testing_text as held_out, training_text
 from lmgraft.jobs.varieties.features import Features
 from lmgraft.jobs.varieties.inputs import read_varieties
 from lmgraft.jobs.varieties.passages import deal

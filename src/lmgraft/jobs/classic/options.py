@@ -1,11 +1,11 @@
 """The options and the result of `train`."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from lmgraft.errors import InputError, require, require_choice
 from lmgraft.models.blueprint import Blueprint, Kind, Smoothing
+from lmgraft.options import option
 from lmgraft.text.syllables import ITALIAN, syllabifier
 from lmgraft.text.words import Unit
 from lmgraft.training.history import Stop
@@ -24,35 +24,31 @@ _SHAPE = ("unit", "order", "smoothing", "width", "layers", "context", "language"
 class TrainOptions(TrainingOptions):
     """None takes the value of the earlier model, or the kind's default."""
 
-    unit: Unit | None = None
-    language: str | None = None  # of syllables
-    vocabulary_size: int | None = None  # the most units in all
-    order: int | None = None
-    smoothing: Smoothing | None = None
-    arpa: bool = True
-    width: int | None = None
-    layers: int | None = None
-    context: int | None = None  # tokens that a feed-forward model or a transformer sees
-    dropout: float | None = None  # by default, more for a smaller corpus
-    learning_rate: float | None = None
-    scheduled_sampling: bool = False
+    unit: Unit | None = option(None, "Default: bpe.")
+    language: str | None = option(None, "Of syllables: it, en, de, ... Default: it.")
+    vocabulary_size: int | None = option(
+        None, "The most units. Default: 8,000 subwords or 50,000 words.", least=260, most=10**6
+    )
+    order: int | None = option(None, "Default: 5.", least=1, most=9, group="N-grams")
+    smoothing: Smoothing | None = option(None, "Default: kneser-ney.", group="N-grams")
+    arpa: bool = option(True, "Also write model.arpa, for KenLM.", group="N-grams")
+    width: int | None = option(None, "Of the vectors. Default: by kind.", least=8, most=4096, group="Networks")
+    layers: int | None = option(None, "Default: by kind.", least=1, most=48, group="Networks")
+    context: int | None = option(
+        None,
+        "Tokens seen at once. Default: 4 for feedforward, 128 for transformer.",
+        least=1,
+        most=8192,
+        group="Networks",
+    )
+    dropout: float | None = option(None, "Default: more for a smaller corpus.", least=0, most=0.7, group="Networks")
+    learning_rate: float | None = option(None, "At its peak. Default: by kind.", above=0, group="Networks")
+    scheduled_sampling: bool = option(False, "Feed an LSTM more and more of its own tokens.", group="Networks")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for flag, choice, kind in (("--unit", self.unit, Unit), ("--smoothing", self.smoothing, Smoothing)):
-            if choice is not None:
-                require_choice(flag, choice, get_args(kind))
-        for flag, value, least, most in (
-            ("--vocabulary-size", self.vocabulary_size, 513 if self.unit == "wordpiece" else 260, 1_000_000),
-            ("--order", self.order, 1, 9),
-            ("--width", self.width, 8, 4096),
-            ("--layers", self.layers, 1, 48),
-            ("--context", self.context, 1, 8192),
-            ("--dropout", self.dropout, 0, 0.7),
-        ):
-            require(value is None or least <= value <= most, flag, value, f"from {least:,} to {most:,}")
-        rate = self.learning_rate
-        require(rate is None or 0 < rate < math.inf, "--learning-rate", rate, "above 0")
+        size = self.vocabulary_size
+        require(self.unit != "wordpiece" or size is None or size >= 513, "--vocabulary-size", size, "at least 513")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ from torch.nn import functional
 from transformers import PreTrainedModel
 
 from lmgraft.jobs.classic.material import Material
+from lmgraft.jobs.classic.networks import SHORTLIST, fit_network, step_scale, suitable_dropout
 from lmgraft.jobs.classic.options import TrainOptions
-from lmgraft.jobs.classic.recipe import SHORTLIST, fit_network, step_scale, suitable_dropout
 from lmgraft.models.blueprint import Blueprint
 from lmgraft.models.loading import load_pretrained
 from lmgraft.models.pretrained import Pretrained

@@ -1,73 +1,104 @@
-"""`lmgraft encoder`."""
+"""`lmgraft encoder`: train an encoder of characters, and use its vectors for tags and senses."""
 
+import re
+import time
+from collections import defaultdict
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
+from unicodedata import normalize
 
-import typer
-
-import lmgraft
-from lmgraft.console.common import (
-    Arithmetic,
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import figure, print_table, print_text
+from lmgraft.errors import InputError, require, require_extra, require_utf8
+from lmgraft.evaluation.spans import score_tags
+from lmgraft.files.lines import open_bytes
+from lmgraft.files.manifest import write_manifest
+from lmgraft.files.output import check_output, staged_output
+from lmgraft.files.output_file import OutputFiles
+from lmgraft.jobs.encoder.inputs import ENCODER, TAGGER, folder_kind, read_untagged, uncut_warnings
+from lmgraft.jobs.encoder.options import (
+    EmbedResult,
+    Kind,
+    SenseScores,
+    SensesResult,
+    TaggedSentence,
+    TagOptions,
+    TagResult,
+    TrainEncoderOptions,
+    TrainEncoderResult,
+)
+from lmgraft.jobs.encoder.sense_files import holds_keys, key_file_of, read_first_senses, read_keys, read_sense_text
+from lmgraft.options import (
+    Argument,
     Device,
-    Json,
+    Option,
+    Out,
     Overwrite,
+    PathName,
     Seed,
-    Steps,
     TextField,
-    Track,
-    figure,
-    listed,
-    print_json,
-    print_table,
-    print_text,
-    print_warnings,
+    checked,
 )
-from lmgraft.jobs.encoder.options import Kind, Size, TagOptions, TrainEncoderOptions
+from lmgraft.text.corpus import Paths, each_path, read_corpus
+from lmgraft.text.tagged import read_tagged, read_training_tags, unshared_tags
 
-app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Word and context vectors from characters, for tags and senses."
-)
+app = Commands("Word and context vectors from characters, for tags and senses.")
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `encoder train` wrote.")]
+Folder = Annotated[PathName, Argument("DIR", "A folder that `encoder train` wrote.")]
+
+LARGEST_SAMPLE = 500_000_000  # bytes of a corpus
+BYTES_A_MINUTE = 10_000_000  # more than two cores train on, and counted in a small share of it
+SAVING_SECONDS = 0.5
 
 
-@app.command(no_args_is_help=True)
-def train(
-    corpus: Annotated[
-        list[Path], typer.Argument(metavar="CORPUS", help="Files or folders; a sentence a line is best.")
-    ],
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
-    size: Annotated[Size, typer.Option(case_sensitive=False, help="small suits a laptop.")] = TrainEncoderOptions.size,
-    tokenized: Annotated[
-        bool, typer.Option("--tokenized", help="Part words at spaces only, here and wherever the encoder is used.")
-    ] = TrainEncoderOptions.tokenized,
-    minutes: Annotated[
-        float | None, typer.Option(help="Wall time up to the saved model. Default: five passes at most.")
-    ] = TrainEncoderOptions.minutes,
-    steps: Steps = TrainEncoderOptions.steps,
-    seed: Seed = TrainEncoderOptions.seed,
-    device: Device = TrainEncoderOptions.device,
-    precision: Arithmetic = TrainEncoderOptions.precision,
+def train_encoder(
+    corpus: Annotated[Paths, Argument("CORPUS", "Files or folders; a sentence a line is best.")],
+    *,
+    out: Out,
+    options: TrainEncoderOptions | None = None,
     text_field: TextField = None,
     overwrite: Overwrite = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
+    progress: bool = False,
+) -> TrainEncoderResult:
+    """Train a character-aware encoder of words and contexts on `corpus`."""
+    started = time.monotonic()
+    options, out = options or TrainEncoderOptions(), Path(out)
+    text = read_corpus(corpus, text_field=text_field)
+    check_output(out, overwrite=overwrite, inputs=text.paths)
+    most = LARGEST_SAMPLE
+    if options.minutes is not None and options.steps is None:
+        most = min(max(round(options.minutes * BYTES_A_MINUTE), 100_000), most)
+    split = text.sample(most, seed=options.seed).split(seed=options.seed)
+
+    from lmgraft.jobs.encoder.pretraining import ROWS, WINDOW, pretrain
+    from lmgraft.jobs.encoder.saved import save_encoder
+    from lmgraft.training.progress import running
+
+    with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
+        trained, history, words = pretrain(split, options, run.reserve(SAVING_SECONDS))
+        save_encoder(trained, stage.folder)
+        stage.untrained = run.starved.is_set()
+        write_manifest(stage.folder, kind=ENCODER, options=asdict(options), inputs=text.paths)
+    return TrainEncoderResult(
+        out=str(out),
+        parameters=sum(parameter.numel() for parameter in trained.encoder.parameters()),
+        corpus_words=words,
+        trained_words=history.step * ROWS * (WINDOW - 2),
+        steps=history.step,
+        seconds=run.seconds_used,
+        validation_loss=history.best.validation,
+    )
+
+
+@app.printer_of(train_encoder, "train", tracked=True)
+def _print_training(result: TrainEncoderResult) -> None:
     """Learn to read words from their characters, and to predict each from the words around it.
 
     \b
     Example:
       lmgraft encoder train en.txt --minutes 1 --out en-encoder
     """
-    options = TrainEncoderOptions(
-        size=size, tokenized=tokenized, minutes=minutes, steps=steps, seed=seed, device=device, precision=precision
-    )
-    result = lmgraft.track(lmgraft.train_encoder, track)(
-        corpus, out=out, options=options, text_field=text_field, overwrite=overwrite, progress=True
-    )
-    if as_json:
-        print_json(result)
-        return
     print_text(
         f"Trained {result.parameters:,} parameters on {result.trained_words:,} words, from a text of "
         f"{result.corpus_words:,}: {result.steps:,} steps, {result.seconds:.0f} s."
@@ -76,22 +107,61 @@ def train(
     print_text(f"Saved in {result.out}")
 
 
-@app.command(no_args_is_help=True)
+@checked
 def embed(
     model: Folder,
-    text: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="The text whose words get vectors.")] = None,
-    kind: Annotated[
-        Kind, typer.Option(case_sensitive=False, help="Of the spelling, of the words around it, or of both.")
-    ] = "word",
-    out: Annotated[Path | None, typer.Option(help="The .vec or .npy file to write.")] = None,
-    neighbours: Annotated[str | None, typer.Option(metavar="WORD", help="List the nearest words.")] = None,
-    fill: Annotated[str | None, typer.Option(metavar="TEXT", help="List the words that fit the __ in a line.")] = None,
-    top: Annotated[int, typer.Option(help="How many to list.")] = 10,
-    device: Device = "auto",
+    text: Annotated[Paths, Argument("FILE", "The text whose words get vectors.")] = (),
+    *,
+    out: Annotated[PathName | None, Option("The .vec or .npy file to write.", metavar="FILE")] = None,
+    kind: Annotated[Kind, Option("Of the spelling, of the words around it, or of both.")] = "word",
+    neighbours: Annotated[str | None, Option("List the nearest words.", metavar="WORD")] = None,
+    fill: Annotated[str | None, Option("List the words that fit the __ in a line.", metavar="TEXT")] = None,
+    top: Annotated[int, Option("How many to list.", least=1)] = 10,
     text_field: TextField = None,
+    device: Device = "auto",
     overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
+) -> EmbedResult:
+    """Write the vectors of `text` to a .vec or .npy file, list a word's `neighbours`, or `fill` the __ of a line."""
+    folder_kind(model)
+    paths = each_path(text)
+    if bool(paths) != (out is not None) or not (paths or neighbours is not None or fill is not None):
+        raise InputError('give a FILE and --out for its vectors, or --neighbours WORD, or --fill "a __ b".')
+    require_utf8("--neighbours or --fill", f"{neighbours}{fill}")
+    word, sides = normalize("NFC", neighbours or "").strip(), re.split("_{2,}", normalize("NFC", fill or ""))
+    require(neighbours is None or bool(word), "--neighbours", neighbours, "a word")
+    require(fill is None or len(sides) == 2, "--fill", fill, 'a line with one gap, as in "a __ b"')
+    if out is not None:
+        require(str(out).lower().endswith((".vec", ".vec.gz", ".npy")), "--out", str(out), "a .vec or .npy file")
+        corpus = read_corpus(paths, text_field=text_field)
+        output = OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=_holds_vectors)
+        output.check(corpus.paths)
+
+    from lmgraft.jobs.encoder import embedding
+    from lmgraft.jobs.encoder.saved import load_encoder
+    from lmgraft.models.hardware import choose_device
+
+    trained, rows = load_encoder(Path(model), choose_device(device)), 0
+    if out is not None:
+        with output.staged() as [path]:
+            rows = embedding.write_embeddings(trained, corpus, kind, path)
+    return EmbedResult(
+        out=None if out is None else str(out),
+        rows=rows,
+        dimensions=trained.encoder.dimensions(kind),
+        neighbours=embedding.neighbours(trained, word, top) if word else [],
+        fill=embedding.fillers(trained, sides[0], sides[1], top) if fill else [],
+        warnings=uncut_warnings(corpus.lines() if paths else sides) if trained.tokenized else [],
+    )
+
+
+def _holds_vectors(path: Path) -> bool:
+    """Neither format has room for a mark of ours, so its start must do."""
+    with open_bytes(path) as stream:
+        return bool(re.match(rb"\d+ \d+\n|\x93NUMPY", stream.readline(100)))
+
+
+@app.printer_of(embed, "embed")
+def _print_words(result: EmbedResult, neighbours: str | None) -> None:
     """Write the vectors of a text, or list a word's neighbours, or fill a gap.
 
     \b
@@ -99,22 +169,6 @@ def embed(
       lmgraft encoder embed en-encoder en.txt --kind word --out en-words.vec
       lmgraft encoder embed en-encoder --neighbours buton --fill "She __ the door."
     """
-    result = lmgraft.embed(
-        model,
-        text or (),
-        out=out,
-        kind=kind,
-        neighbours=neighbours,
-        fill=fill,
-        top=top,
-        text_field=text_field,
-        device=device,
-        overwrite=overwrite,
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
     tables = ([f"Near {neighbours}", "Cosine"], result.neighbours), (["In the gap", "Probability"], result.fill)
     for header, found in tables:
         if found:
@@ -123,33 +177,70 @@ def embed(
         print_text(f"Saved {result.rows:,} vectors of {result.dimensions} numbers in {result.out}")
 
 
-@app.command(no_args_is_help=True)
 def tag(
-    model: Annotated[Path, typer.Argument(metavar="DIR", help="An encoder or, without --train, a saved tagger.")],
-    train: Annotated[Path | None, typer.Option(help="Tagged sentences to learn from: CoNLL or CoNLL-U.")] = None,
-    test: Annotated[Path | None, typer.Option(help="Tagged sentences to be scored on.")] = None,
+    model: Annotated[PathName, Argument("DIR", "An encoder or, without --train, a saved tagger.")],
+    *,
+    train: Annotated[PathName | None, Option("Tagged sentences to learn from: CoNLL or CoNLL-U.")] = None,
+    test: Annotated[PathName | None, Option("Tagged sentences to be scored on.")] = None,
     apply: Annotated[
-        Path | None, typer.Option(help="Print the tags of this text, a sentence a line, or of this .conll(u) file.")
+        PathName | None, Option("Print the tags of this text, a sentence a line, or of this .conll(u) file.")
     ] = None,
-    features: Annotated[str, typer.Option(help="Of word, context, contextual, pos.")] = ",".join(TagOptions.features),
-    crf: Annotated[bool, typer.Option(help="End the tagger with a CRF.")] = TagOptions.crf,
-    tune: Annotated[bool, typer.Option("--tune", help="Train the encoder on the task too.")] = TagOptions.tune,
-    column: Annotated[
-        int | None,
-        typer.Option(help="The tags' column, from 1. Default: the last; the third if words are numbered; UPOS."),
-    ] = TagOptions.column,
-    out: Annotated[Path | None, typer.Option(help="The folder for the tagger.")] = None,
-    minutes: Annotated[
-        float | None, typer.Option(help="Wall time up to the saved tagger. Default: twelve passes at most.")
-    ] = TagOptions.minutes,
-    steps: Steps = TagOptions.steps,
-    seed: Seed = TagOptions.seed,
-    device: Device = TagOptions.device,
-    precision: Arithmetic = TagOptions.precision,
+    out: Annotated[PathName | None, Option("The folder for the tagger.", metavar="DIR")] = None,
+    options: TagOptions | None = None,
     overwrite: Overwrite = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
+    progress: bool = False,
+) -> TagResult:
+    """Train a tagger on an encoder's vectors, score it on `test`, and tag the file `apply`.
+
+    Without `train`, `model` is the `out` of an earlier call.
+    """
+    started, options = time.monotonic(), options or TagOptions()
+    if train is None and folder_kind(model) != TAGGER:
+        raise InputError(f"{model} holds no tagger; add --train FILE, or give the --out of an earlier `encoder tag`.")
+    folder_kind(model)
+    if train is None and out is not None:
+        raise InputError("--out is for a new tagger; add --train, or leave --out out.")
+    if (test, apply, out) == (None, None, None):
+        raise InputError("nothing would come of this; give --test, --apply or, with --train, --out.")
+    lessons = [] if train is None else read_training_tags(Path(train), options.column)
+    exam = [] if test is None else read_tagged(Path(test), column=options.column)
+    inputs = [Path(name) for name in (train, test) if name is not None]
+    if out is not None:
+        check_output(Path(out), overwrite=overwrite, inputs=[*inputs, Path(model), *([Path(apply)] if apply else [])])
+
+    from lmgraft.jobs.encoder.saved import load_encoder, save_encoder
+    from lmgraft.jobs.encoder.tagging import load_tagger, train_tagger
+    from lmgraft.training.progress import running
+
+    with running(options, started, progress) as run:
+        trained = load_encoder(Path(model), run.device)
+        saved = None if lessons else load_tagger(Path(model), trained.encoder)
+        with_pos = "pos" in (saved.features.names if saved else options.features)
+        text = [] if apply is None else read_untagged(Path(apply), trained.tokenized, with_pos)
+        for name, sentences in ((train, lessons), (test, exam), (apply, text)):
+            if with_pos and sentences and not sentences[0].pos:
+                raise InputError(f"{name} has no parts of speech beside its tags, which the feature pos needs.")
+        tagger = saved or train_tagger(trained.encoder, lessons, options, run.reserve(SAVING_SECONDS))
+    if out is not None:
+        with staged_output(Path(out), overwrite=overwrite) as stage:
+            save_encoder(trained, stage.folder)
+            tagger.save(stage.folder)
+            stage.untrained = run.starved.is_set()
+            write_manifest(stage.folder, kind=TAGGER, options=asdict(options), inputs=inputs, models=[model])
+    uncut = uncut_warnings(" ".join(each.words) for each in text)
+    given = zip(text, tagger.tag(text), strict=True)
+    return TagResult(
+        out=None if out is None else str(out),
+        features=tagger.features.names,
+        seconds=run.seconds_used,
+        **(asdict(score_tags([each.tags for each in exam], tagger.tag(exam))) if exam else {}),
+        sentences=[TaggedSentence(words=each.words, tags=tags) for each, tags in given],
+        warnings=unshared_tags(str(test), exam, tagger.tagger.tags) + (uncut if trained.tokenized else []),
+    )
+
+
+@app.printer_of(tag, "tag", tracked=True)
+def _print_tags(result: TagResult, test: str | None) -> None:
     """Train a tagger of chunks, names or parts of speech on the encoder's vectors, score it, and apply it.
 
     \b
@@ -157,24 +248,6 @@ def tag(
       lmgraft encoder tag en-encoder --train en.train.iob2 --test en.test.iob2 --out tagger
       lmgraft encoder tag tagger --apply questions.test.txt
     """
-    options = TagOptions(
-        features=listed(features.lower()),
-        crf=crf,
-        tune=tune,
-        column=column,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        precision=precision,
-    )
-    result = lmgraft.track(lmgraft.tag, track)(
-        model, train=train, test=test, apply=apply, out=out, options=options, overwrite=overwrite, progress=True
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
     for sentence in result.sentences:
         print_text("".join(f"{word}\t{tag}\n" for word, tag in zip(sentence.words, sentence.tags, strict=True)))
     if test:
@@ -184,48 +257,78 @@ def tag(
         print_text(f"Saved in {result.out}")
 
 
-@app.command(no_args_is_help=True)
-def senses(
+@checked
+def disambiguate(
     model: Folder,
-    train: Annotated[Path, typer.Option(help="Sense-tagged XML to learn from, such as semcor.data.xml.")],
-    test: Annotated[Path, typer.Option(help="XML whose instances get a sense.")],
-    train_keys: Annotated[Path | None, typer.Option(help="Default: NAME.gold.key.txt beside NAME.data.xml.")] = None,
-    test_keys: Annotated[Path | None, typer.Option(help="Likewise; they are needed only for a score.")] = None,
+    *,
+    train: Annotated[PathName, Option("Sense-tagged XML to learn from, such as semcor.data.xml.")],
+    test: Annotated[PathName, Option("XML whose instances get a sense.")],
+    train_keys: Annotated[PathName | None, Option("Default: NAME.gold.key.txt beside NAME.data.xml.")] = None,
+    test_keys: Annotated[PathName | None, Option("Likewise; they are needed only for a score.")] = None,
     wordnet: Annotated[
-        Path | None, typer.Option(help="WordNet's index.sense, for the first sense of lemmas that training lacks.")
+        PathName | None, Option("WordNet's index.sense, for the first sense of lemmas that training lacks.")
     ] = None,
-    context: Annotated[bool, typer.Option(help="Use the encoder's context vector.")] = True,
-    out: Annotated[Path | None, typer.Option(help="The key file to write.")] = None,
+    out: Annotated[PathName | None, Option("The key file to write.", metavar="FILE")] = None,
+    context: Annotated[bool, Option("Use the encoder's context vector.")] = True,
     seed: Seed = 0,
     device: Device = "auto",
     overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
+) -> SensesResult:
+    """Learn word senses from the XML file `train`, and give those of `test`. Keys are looked for beside each."""
+    require_extra("sklearn", extra="encoder")
+    folder_kind(model)
+    lessons, exam = read_sense_text(Path(train)), read_sense_text(Path(test))
+    taught, marked = Path(train_keys or key_file_of(Path(train))), Path(test_keys or key_file_of(Path(test)))
+    if not taught.exists():
+        raise InputError(f"{taught} does not exist; name the keys of {train} with --train-keys.")
+    keys, right = read_keys(taught, lessons), read_keys(marked, exam) if test_keys or marked.exists() else {}
+    if not right and out is None:
+        raise InputError(f"{test} has no keys beside it to be scored by; give --test-keys, or --out for the answers.")
+    first = {} if wordnet is None else read_first_senses(Path(wordnet))
+    if out is not None:
+        output = OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=holds_keys)
+        output.check([Path(train), Path(test), taught, *([marked] if right else [])])
+
+    from lmgraft.jobs.encoder import senses
+    from lmgraft.jobs.encoder.saved import load_encoder
+    from lmgraft.models.hardware import choose_device
+
+    encoder = load_encoder(Path(model), choose_device(device)).encoder if context else None
+    usual = senses.most_frequent(lessons, keys, exam, first)
+    answers = usual | senses.disambiguate(lessons, keys, exam, encoder, seed)
+    if out is not None:
+        with output.staged() as [path]:
+            path.write_text("".join(f"{name} {sense}\n" for name, sense in answers.items()), encoding="utf-8")
+    sets: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for name in right:
+        if found := re.match(r"([^.]+)\.d\d+\.s\d+", name):
+            sets[found[1]][name] = right[name]
+    instances = sum(bool(word.id) for sentence in exam for word in sentence)
+    unanswered, way_out = instances - len(answers), "" if wordnet else "; add --wordnet to give them their first sense"
+    warning = f"{unanswered:,} instances have a lemma that training lacks, and no answer{way_out}."
+    return SensesResult(
+        out=None if out is None else str(out),
+        instances=instances,
+        backed_off=len(usual) - len(senses.most_frequent(lessons, keys, exam, {})),
+        unanswered=unanswered,
+        f1=senses.f1(answers, right) if right else None,
+        most_frequent_f1=senses.f1(usual, right) if right else None,
+        sets={
+            name: SenseScores(instances=len(own), f1=senses.f1(answers, own), most_frequent_f1=senses.f1(usual, own))
+            for name, own in sets.items()
+        },
+        warnings=[warning] * bool(unanswered),
+    )
+
+
+@app.printer_of(disambiguate, "senses")
+def _print_senses(result: SensesResult) -> None:
     """Tell word senses apart, with a linear SVM for each lemma.
 
     \b
     Example, after that of `encoder train`:
       lmgraft encoder senses en-encoder --train senses/train.data.xml --test senses/test.data.xml --out test.key
     """
-    result = lmgraft.disambiguate(
-        model,
-        train=train,
-        test=test,
-        train_keys=train_keys,
-        test_keys=test_keys,
-        wordnet=wordnet,
-        out=out,
-        context=context,
-        seed=seed,
-        device=device,
-        overwrite=overwrite,
-    )
-    if result.unanswered:
-        way_out = "" if wordnet else "; add --wordnet to give them their first sense"
-        print_warnings([f"{result.unanswered:,} instances have a lemma that training lacks, and no answer{way_out}."])
-    if as_json:
-        print_json(result)
-        return
     if result.f1 is not None:
         rows = [(name, each.instances, each.f1, each.most_frequent_f1) for name, each in result.sets.items()]
         print_table(

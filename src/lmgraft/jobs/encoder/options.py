@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from lmgraft.errors import require, require_choice
-from lmgraft.training.options import TrainingOptions
+from lmgraft.errors import require
+from lmgraft.options import listed, option
+from lmgraft.training.options import TrainingOptions, minutes_option
 
 Size = Literal["small", "paper"]
 Kind = Literal["word", "context", "contextual"]
@@ -15,12 +16,9 @@ FEATURES = (*get_args(Kind), "pos")
 class TrainEncoderOptions(TrainingOptions):
     """Without a limit, training ends after five passes or when validation stops improving."""
 
-    size: Size = "small"
-    tokenized: bool = False  # the text has spaces between its words and punctuation marks already
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_choice("--size", self.size, get_args(Size))
+    minutes: float | None = minutes_option("five passes at most")
+    size: Size = option("small", "small suits a laptop.")
+    tokenized: bool = option(False, "Part words at spaces only, here and wherever the encoder is used.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,16 +52,20 @@ class EmbedResult:
 class TagOptions(TrainingOptions):
     """Without a limit, training ends after twelve passes or when validation stops improving."""
 
-    features: tuple[str, ...] = ("word", "context")
-    crf: bool = True
-    tune: bool = False  # train the encoder on the task too
-    column: int | None = None  # of the tags, from 1
+    minutes: float | None = minutes_option("twelve passes at most")
+    features: tuple[str, ...] = option(
+        ("word", "context"), "Of word, context, contextual, pos.", parse=lambda names: listed(names.lower())
+    )
+    crf: bool = option(True, "End the tagger with a CRF.")
+    tune: bool = option(False, "Train the encoder on the task too.")
+    column: int | None = option(
+        None, "The tags' column, from 1. Default: the last; the third if words are numbered; UPOS.", least=1
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         fine = bool(set(self.features) - {"pos"}) and set(self.features) <= set(FEATURES)
         require(fine, "--features", ",".join(self.features), "some of word, context and contextual, and perhaps pos")
-        require(self.column is None or self.column >= 1, "--column", self.column, "1 or more")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,3 +105,4 @@ class SensesResult:
     f1: float | None
     most_frequent_f1: float | None
     sets: dict[str, SenseScores]  # by the first part of the ids, where that names a data set
+    warnings: list[str]

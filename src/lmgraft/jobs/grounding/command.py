@@ -1,42 +1,57 @@
-"""`lmgraft analogies`."""
+"""`lmgraft analogies`: extract them, score a model on them, and ground it."""
 
+import time
+from dataclasses import asdict, replace
+from os import fspath
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-import lmgraft
-from lmgraft.console.common import (
-    Arithmetic,
-    Device,
-    Json,
-    Model,
-    Overwrite,
-    Seed,
-    Steps,
-    Track,
-    figure,
-    listed,
-    print_json,
-    print_table,
-    print_text,
-    print_warnings,
-)
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import figure, print_table, print_text
+from lmgraft.errors import InputError
+from lmgraft.files.folders import find_files
+from lmgraft.files.manifest import find_source, read_manifest, write_manifest
+from lmgraft.files.model_folder import require_model_folder
+from lmgraft.files.output import check_output, staged_output
+from lmgraft.files.samples import sample_path
+from lmgraft.jobs.grounding.extraction import extract, files_beside, is_dump
+from lmgraft.jobs.grounding.facts import KIND, load_facts, save_facts
 from lmgraft.jobs.grounding.options import (
     EvaluateAnalogiesOptions,
+    EvaluateAnalogiesResult,
     ExtractAnalogiesOptions,
+    ExtractAnalogiesResult,
     GroundOptions,
-    Loss,
-    Negatives,
-    Part,
+    GroundResult,
     Wording,
 )
-
-app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Test an encoder on Wikidata's analogies, and teach them to it."
+from lmgraft.jobs.grounding.questions import (
+    MOST_ANALOGIES,
+    TOO_FEW,
+    WORDS,
+    Questions,
+    has_analogy,
+    pair_up,
+    questions_of,
+    read_word_analogies,
 )
+from lmgraft.options import (
+    Argument,
+    Model,
+    Option,
+    Out,
+    Overwrite,
+    PathName,
+)
+from lmgraft.text.corpus import read_corpus
+from lmgraft.training.options import TrainingOptions
 
-Languages = Annotated[str, typer.Option(help="Codes parted by commas. Default: all those of the data.")]
+if TYPE_CHECKING:
+    from lmgraft.jobs.grounding.evaluation import Encode
+    from lmgraft.training.run import Run
+
+app = Commands("Test an encoder on Wikidata's analogies, and teach them to it.")
+
 COLUMNS = {
     "P@1": "p_at_1",
     "Filtered": "filtered_p_at_1",
@@ -48,37 +63,208 @@ COLUMNS = {
     "Subject": "subject_p_at_1",
     "S. filtered": "subject_filtered_p_at_1",
 }
+GROUNDED, REPORT = "grounded", "report.html"
+SAVING_SECONDS, MOST_VECTORS = 2.0, 500_000
+COLLAPSE = 0.2  # of the distance that two entities had on average before grounding
 
 
-@app.command(no_args_is_help=True)
-def extract(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A Wikidata JSON dump, or a JSONL file of facts.")],
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
-    languages: Annotated[str, typer.Option(help="An entity needs a label in each.")] = ",".join(
-        ExtractAnalogiesOptions.languages
-    ),
-    properties: Annotated[
-        str, typer.Option(help="Ids such as P17,P36. Default: all of a facts file, and T-REx's 41 of a dump.")
-    ] = "",
-    pairs: Annotated[int, typer.Option(help="The most that are kept of a property.")] = ExtractAnalogiesOptions.pairs,
-    seed: Seed = ExtractAnalogiesOptions.seed,
+def extract_analogies(
+    source: Annotated[PathName, Argument("SOURCE", "A Wikidata JSON dump, or a JSONL file of facts.")],
+    *,
+    out: Out,
+    options: ExtractAnalogiesOptions | None = None,
     overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
+    progress: bool = False,
+) -> ExtractAnalogiesResult:
+    """Make a data set of analogies from a Wikidata JSON dump or a JSONL file of facts."""
+    options, source, out = options or ExtractAnalogiesOptions(), Path(source), Path(out)
+    if source.is_dir():
+        raise InputError(f"{source} is a folder; give a Wikidata JSON dump or a file of facts.")
+    inputs = find_files(source)
+    if not is_dump(source):
+        inputs = [*inputs, *files_beside(source, "entities"), *files_beside(source, "properties")]
+    check_output(out, overwrite=overwrite, inputs=inputs)
+
+    from lmgraft.training.progress import progress_display
+
+    with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
+        facts = extract(source, options, lambda name: show(name, None, ""))
+        save_facts(facts, stage.folder)
+        write_manifest(stage.folder, kind=KIND, options=asdict(options), inputs=inputs)
+    others = [language for language in facts.languages if language != "en" and "en" in facts.languages]
+    same = [entity.labels[each] == entity.labels["en"] for entity in facts.entities.values() for each in others]
+    warnings = [f"{name} has no two usable facts." for name in options.properties if name not in facts.properties]
+    if not facts.parts["test"]:
+        warnings.append("no property has six facts, so all of them are training data.")
+    elif idle := [part for part, found in facts.parts.items() if not has_analogy(found)]:
+        warnings.append(f"there is no {' or '.join(idle)} analogy, {TOO_FEW}.")
+    return ExtractAnalogiesResult(
+        out=str(out),
+        languages=facts.languages,
+        entities=len(facts.entities),
+        properties=len(facts.properties),
+        pairs={part: len(found) for part, found in facts.parts.items()},
+        same_as_english=sum(same) / len(same) if same else None,
+        warnings=warnings,
+    )
+
+
+def evaluate_analogies(
+    model: Annotated[PathName, Argument("MODEL", "A hub name, a folder, or a file of word vectors.")],
+    data: Annotated[PathName, Argument("DIR", "What `extract` wrote, or a file of word analogies.")],
+    *,
+    out: Annotated[
+        PathName | None, Option("A folder for the report, with its plot and each property.", metavar="DIR")
+    ] = None,
+    ungrounded: Annotated[
+        PathName | None,
+        Option("The model for distances. Default: the one that MODEL was grounded from.", metavar="MODEL"),
+    ] = None,
+    options: EvaluateAnalogiesOptions | None = None,
+    overwrite: Overwrite = False,
+    progress: bool = False,
+) -> EvaluateAnalogiesResult:
+    """Score a model, or a file of word vectors, on the folder of `extract_analogies` or on word analogies.
+
+    Distances are those in `ungrounded`: by default the model that this one was grounded from, or else itself.
+    """
+    options, name, data = options or EvaluateAnalogiesOptions(), fspath(model), Path(data)
+    manifest = read_manifest(Path(name)) or {}
+    if manifest.get("kind") == KIND:
+        raise InputError(f"{name} holds analogies, and is no model; give MODEL first, and then this folder.")
+    if ".vec" in Path(name).suffixes:
+        find_files(Path(name))  # a missing one is not sought on the hub
+    made = manifest if manifest.get("kind") == GROUNDED else {}
+    wording = options.entities or made.get("options", {}).get("entities", "bare")
+    base = fspath(ungrounded) if ungrounded else find_source(Path(name), made) if made else name
+    questions, warnings = _questions(data, options, wording)
+    if base is None:
+        warnings.append(
+            f"{made['models'][0]['name']} is neither beside the grounded model nor in the working folder, so distances "
+            "are those of the grounded one; name it with --ungrounded."
+        )
+        base = name
+    if out is not None:
+        check_output(Path(out), overwrite=overwrite, inputs=[data, Path(name), Path(base)])
+
+    from lmgraft.jobs.grounding.evaluation import evaluate
+    from lmgraft.training.progress import running
+
+    with running(TrainingOptions(steps=0, device=options.device), time.monotonic(), progress) as run:
+        encode, questions = _encoder(name, questions, run)
+        encoders = {name: encode} | ({} if base == name else {base: _encoder(base, questions, run)[0]})
+        result = evaluate(questions, encoders, wording, run, warnings)
+    if out is None:
+        return result
+
+    from lmgraft.jobs.grounding.page import page
+
+    with staged_output(Path(out), overwrite=overwrite) as stage:
+        (stage.folder / REPORT).write_text(page(result), encoding="utf-8")
+        write_manifest(stage.folder, kind="analogy-report", options=asdict(options), inputs=_files(data), models=[name])
+    return replace(result, report=str(Path(out, REPORT)))
+
+
+def _questions(data: Path, options: EvaluateAnalogiesOptions, wording: Wording) -> tuple[Questions, list[str]]:
+    if not data.is_dir():
+        return read_word_analogies(find_files(data)[0]), []
+    facts = load_facts(data)
+    languages, held = facts.chosen(options.languages), facts.parts[options.part]
+    if len(held) * options.examples > MOST_ANALOGIES:
+        raise InputError(f"{data} would give over {MOST_ANALOGIES:,} analogies a language; lower --examples.")
+    if not (pairs := pair_up(held, options.examples, options.seed)):
+        raise InputError(f"{data} has no {options.part} analogy, {TOO_FEW}; extract more facts, or use --part train.")
+    questions = questions_of(facts, pairs, list(facts.entities), languages, wording)
+    return questions, facts.wording_warnings(languages, wording)
+
+
+def _encoder(name: str, questions: Questions, run: "Run") -> tuple["Encode", Questions]:
+    from lmgraft.jobs.grounding.evaluation import mean_of_words, with_vocabulary
+    from lmgraft.vectors.files import read_vectors
+
+    if Path(name).is_file():
+        table = read_vectors(Path(name), top=MOST_VECTORS)
+        return mean_of_words(table), with_vocabulary(questions, table) if WORDS in questions.labels else questions
+
+    from lmgraft.models.states import load_states
+
+    return load_states(name, run.device).texts, questions
+
+
+def _files(data: Path) -> list[Path]:
+    return sorted(data.glob("*.jsonl")) if data.is_dir() else [data]
+
+
+def ground(
+    model: Model,
+    data: Annotated[PathName, Argument("DIR", "A folder that `analogies extract` wrote.")],
+    *,
+    out: Out,
+    options: GroundOptions | None = None,
+    overwrite: Overwrite = False,
+    progress: bool = False,
+) -> GroundResult:
+    """Teach an encoder the training analogies in the folder of `extract_analogies`."""
+    started = time.monotonic()
+    options, name, data, out = options or GroundOptions(), fspath(model), Path(data), Path(out)
+    require_model_folder(name)
+    facts = load_facts(data)
+    languages = facts.chosen(options.languages)
+    warnings = facts.wording_warnings(languages, options.entities)
+    if options.negatives == "type" and not any(entity.types for entity in facts.entities.values()):
+        raise InputError(f"{data} gives no entity a type; use --negatives random.")
+    check_output(out, overwrite=overwrite, inputs=[data, Path(name)])
+
+    from lmgraft.jobs.grounding import training
+    from lmgraft.jobs.grounding.anchor import anchor_texts
+    from lmgraft.jobs.grounding.lessons import Lessons
+    from lmgraft.models.loading import is_on_disk
+    from lmgraft.models.states import load_states
+    from lmgraft.training.progress import running
+
+    lessons, exam = Lessons(facts, languages, options), training.validation_sample(facts, languages, options, str(data))
+    if not lessons.groups:
+        raise InputError(f"{data} has no training analogy of four different entities; extract more facts.")
+    with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
+        at_hand, loading = is_on_disk(name), time.monotonic()
+        states = load_states(name, run.device)
+        run = run if at_hand else run.postponed(time.monotonic() - loading)
+        prose = read_corpus([sample_path("en.txt"), sample_path("questions.rehearsal.txt")]).lines()
+        done = training.ground(
+            states, lessons, exam, anchor_texts(prose, facts, languages), options, run.reserve(SAVING_SECONDS)
+        )
+        training.save(states, stage.folder)
+        stage.untrained = run.starved.is_set()
+        write_manifest(stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), models=[name])
+    before, last, best = done.standings[0], done.standings[-1], max(done.standings, key=lambda each: each.mrr)
+    if collapsed := 1 - last.similarity < COLLAPSE * (1 - before.similarity):
+        warnings.append(
+            f"the vectors collapsed: the mean cosine of two entities went from {before.similarity:.3f} to "
+            f"{last.similarity:.3f}. --loss explicit is lowest when all are the same; use --loss softmax."
+        )
+    if best is before:
+        warnings.append("no checkpoint beat the model as it was, so that is what was saved.")
+    return GroundResult(
+        out=str(out),
+        steps=done.steps,
+        analogies=done.analogies,
+        seconds=run.seconds_used,
+        before=before,
+        after=best,
+        last=last,
+        collapsed=collapsed,
+        warnings=warnings,
+    )
+
+
+@app.printer_of(extract_analogies, "extract")
+def _print_extraction(result: ExtractAnalogiesResult) -> None:
     """Gather pairs of entities that share a property, and split them for training, validation and testing.
 
     \b
     Example:
       lmgraft analogies extract facts.jsonl --languages da,de,en --out analogies
     """
-    options = ExtractAnalogiesOptions(
-        languages=listed(languages.lower()), properties=listed(properties.upper()), pairs=pairs, seed=seed
-    )
-    result = lmgraft.extract_analogies(source, out=out, options=options, overwrite=overwrite, progress=True)
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
     print_text(f"{result.entities:,} entities and {result.properties} properties in {', '.join(result.languages)}.")
     print_text("Pairs: " + ", ".join(f"{count:,} {part}" for part, count in result.pairs.items()) + ".")
     if result.same_as_english is not None:
@@ -86,25 +272,8 @@ def extract(
     print_text(f"Saved in {result.out}")
 
 
-@app.command(no_args_is_help=True)
-def evaluate(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A hub name, a folder, or a file of word vectors.")],
-    data: Annotated[Path, typer.Argument(metavar="DIR", help="What `extract` wrote, or a file of word analogies.")],
-    languages: Languages = "",
-    entities: Annotated[
-        Wording | None, typer.Option(case_sensitive=False, help="Default: as the model was grounded, or else bare.")
-    ] = EvaluateAnalogiesOptions.entities,
-    part: Annotated[Part, typer.Option(case_sensitive=False, help="To score.")] = EvaluateAnalogiesOptions.part,
-    examples: Annotated[int, typer.Option(help="Analogies for each pair.")] = EvaluateAnalogiesOptions.examples,
-    ungrounded: Annotated[
-        str | None, typer.Option(help="The model for distances. Default: the one that MODEL was grounded from.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(help="A folder for the report, with its plot and each property.")] = None,
-    seed: Seed = EvaluateAnalogiesOptions.seed,
-    device: Device = EvaluateAnalogiesOptions.device,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
+@app.printer_of(evaluate_analogies, "evaluate")
+def _print_scores(result: EvaluateAnalogiesResult, data: str) -> None:
     """Score the offset trick, beside two baselines that know nothing.
 
     \b
@@ -112,17 +281,7 @@ def evaluate(
       lmgraft analogies evaluate google-bert/bert-base-multilingual-cased analogies --out before
       lmgraft analogies evaluate da.vec da.analogies.txt
     """
-    options = EvaluateAnalogiesOptions(
-        languages=listed(languages.lower()), entities=entities, part=part, examples=examples, seed=seed, device=device
-    )
-    result = lmgraft.evaluate_analogies(
-        model, data, out=out, ungrounded=ungrounded, options=options, overwrite=overwrite, progress=True
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
-    groups = result.languages if data.is_dir() else result.properties
+    groups = result.languages if Path(data).is_dir() else result.properties
     rows = [("All", result), *groups.items(), *((f"{name} pairs", row) for name, row in result.distances.items())]
     print_table(
         [f"{result.analogies:,} analogies", *COLUMNS],
@@ -131,66 +290,20 @@ def evaluate(
     print_text(f"\nThe object is sought among {result.candidates:,} candidates; Subject is P@1 the other way round.")
     print_text("Filtered passes over other right answers. Translated: both labels differ from the English ones.")
     print_text("Baselines: Overlap takes the label spelt most like the subject, Common the most common object.")
-    if data.is_dir():
+    if Path(data).is_dir():
         print_text(f"\nDo distant pairs suffer most in small languages? {result.hypothesis.verdict}")
     if result.report:
         print_text(f"Report: {result.report}")
 
 
-@app.command(no_args_is_help=True)
-def ground(
-    model: Model,
-    data: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `analogies extract` wrote.")],
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
-    loss: Annotated[Loss, typer.Option(case_sensitive=False, help="softmax learns most.")] = GroundOptions.loss,
-    negatives: Annotated[
-        Negatives, typer.Option(case_sensitive=False, help="Of the contrastive loss: any, or of the answer's type.")
-    ] = GroundOptions.negatives,
-    entities: Annotated[
-        Wording, typer.Option(case_sensitive=False, help="What follows an entity's label.")
-    ] = GroundOptions.entities,
-    languages: Languages = "",
-    layers: Annotated[
-        int | None, typer.Option(help="How many of the top layers learn. Default: a third.")
-    ] = GroundOptions.layers,
-    learning_rate: Annotated[float, typer.Option(help="At its peak.")] = GroundOptions.learning_rate,
-    minutes: Annotated[
-        float | None, typer.Option(help="Wall time up to the saved model. Default: three passes at most.")
-    ] = GroundOptions.minutes,
-    steps: Steps = GroundOptions.steps,
-    seed: Seed = GroundOptions.seed,
-    device: Device = GroundOptions.device,
-    precision: Arithmetic = GroundOptions.precision,
-    overwrite: Overwrite = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
+@app.printer_of(ground, "ground", tracked=True)
+def _print_training(result: GroundResult) -> None:
     """Train an encoder on the analogies. The result loads with AutoModel and with sentence-transformers.
 
     \b
     Example, after that of `analogies extract`:
       lmgraft analogies ground google-bert/bert-base-multilingual-cased analogies --minutes 2 --out grounded
     """
-    options = GroundOptions(
-        loss=loss,
-        negatives=negatives,
-        entities=entities,
-        languages=listed(languages.lower()),
-        layers=layers,
-        learning_rate=learning_rate,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        precision=precision,
-    )
-    result = lmgraft.track(lmgraft.ground, track)(
-        model, data, out=out, options=options, overwrite=overwrite, progress=True
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
     print_text(f"Trained on {result.analogies:,} analogies: {result.steps:,} steps, {result.seconds:.0f} s.")
     rows = {"Before": result.before, "Saved": result.after}
     print_table(

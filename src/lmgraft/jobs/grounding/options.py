@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from lmgraft.errors import require, require_choice
-from lmgraft.training.options import TrainingOptions
+from lmgraft.errors import require
+from lmgraft.options import Device, Options, Seed, listed, option
+from lmgraft.training.options import TrainingOptions, minutes_option
 
 Wording = Literal["bare", "alias", "description"]
 Loss = Literal["softmax", "contrastive", "explicit"]
@@ -15,19 +16,26 @@ Part = Literal["train", "validation", "test"]
 LANGUAGES = ("da", "de", "en", "es", "fi", "fr", "it", "nl", "pl", "pt", "sv")
 
 
+def _codes(typed: str) -> tuple[str, ...]:
+    return listed(typed.lower())
+
+
 @dataclass(frozen=True, kw_only=True)
-class ExtractAnalogiesOptions:
-    languages: tuple[str, ...] = LANGUAGES
-    properties: tuple[str, ...] = ()  # none: all those of a facts file, and the 41 of T-REx in a dump
-    pairs: int = 2_000  # at most, for each property
-    seed: int = 0
+class ExtractAnalogiesOptions(Options):
+    languages: tuple[str, ...] = option(LANGUAGES, "An entity needs a label in each.", parse=_codes)
+    properties: tuple[str, ...] = option(
+        (),
+        "Ids such as P17,P36. Default: all of a facts file, and T-REx's 41 of a dump.",
+        parse=lambda ids: listed(ids.upper()),
+    )
+    pairs: int = option(2_000, "The most that are kept of a property.", least=2)
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require(bool(self.languages), "--languages", "", "codes such as da,de,en")
         for name in self.properties:
             require(bool(re.fullmatch(r"P\d+", name)), "--properties", name, "ids such as P17,P36")
-        require(self.pairs >= 2, "--pairs", self.pairs, "at least 2")
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,19 +50,13 @@ class ExtractAnalogiesResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluateAnalogiesOptions:
-    languages: tuple[str, ...] = ()  # none: all those of the data
-    entities: Wording | None = None  # None: as the model was grounded, or else bare
-    part: Part = "test"
-    examples: int = 10  # other pairs that each pair forms an analogy with
-    seed: int = 0
-    device: str = "auto"
-
-    def __post_init__(self) -> None:
-        require_choice("--entities", self.entities or "bare", get_args(Wording))
-        require_choice("--part", self.part, get_args(Part))
-        require(1 <= self.examples <= 1000, "--examples", self.examples, "from 1 to 1,000")
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
+class EvaluateAnalogiesOptions(Options):
+    languages: tuple[str, ...] = option((), "Codes parted by commas. Default: all those of the data.", parse=_codes)
+    entities: Wording | None = option(None, "Default: as the model was grounded, or else bare.")
+    part: Part = option("test", "To score.")
+    examples: int = option(10, "Analogies for each pair.", least=1, most=1000)
+    seed: Seed = 0
+    device: Device = "auto"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,22 +111,18 @@ class EvaluateAnalogiesResult(AnalogyScores):
 class GroundOptions(TrainingOptions):
     """Without a limit, training ends after three passes in each language or when validation stops improving."""
 
-    loss: Loss = "softmax"
-    negatives: Negatives = "random"  # of the contrastive loss
-    entities: Wording = "bare"
-    languages: tuple[str, ...] = ()  # none: all those of the data
-    layers: int | None = None  # that learn, counted from the top; None: a third of them
-    learning_rate: float = 1e-4
+    minutes: float | None = minutes_option("three passes at most")
+    loss: Loss = option("softmax", "softmax learns most.")
+    negatives: Negatives = option("random", "Of the contrastive loss: any, or of the answer's type.")
+    entities: Wording = option("bare", "What follows an entity's label.")
+    languages: tuple[str, ...] = option((), "Codes parted by commas. Default: all those of the data.", parse=_codes)
+    layers: int | None = option(None, "How many of the top layers learn. Default: a third.", least=1)
+    learning_rate: float = option(1e-4, "At its peak.", above=0, most=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("--loss", self.loss, get_args(Loss))
-        require_choice("--negatives", self.negatives, get_args(Negatives))
-        require_choice("--entities", self.entities, get_args(Wording))
         fits = self.negatives == "random" or self.loss == "contrastive"
         require(fits, "--negatives", self.negatives, "random unless --loss is contrastive")
-        require(self.layers is None or self.layers >= 1, "--layers", self.layers, "at least 1")
-        require(0 < self.learning_rate < 1, "--learning-rate", self.learning_rate, "between 0 and 1")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,21 +1,33 @@
-"""`probe`: what models' frozen states are good for."""
+"""`lmgraft probe`: what models' frozen states are good for."""
 
 import re
 import time
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 from statistics import fmean
+from typing import Annotated
 
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import print_table
 from lmgraft.errors import InputError
 from lmgraft.files.folders import find_files
 from lmgraft.files.model_folder import require_model_folder
+from lmgraft.options import (
+    Argument,
+    Device,
+    Option,
+    PathName,
+    Seed,
+)
 from lmgraft.text.corpus import Paths, each_path
 from lmgraft.text.entries import read_entries, without_spacing
 from lmgraft.text.tagged import Tagged, marks_spans, read_tagged, read_training_tags, unshared_tags
 from lmgraft.training.options import TrainingOptions
 
-Name = str | PathLike[str]
+app = Commands()
+
+Tests = Annotated[Paths, Option("A file or folder to score it on; repeatable.")]
+
 MOST_SENTENCES = 50_000  # of a language, for retrieval
 MOST_WORDS = 1_000_000  # of a tagged file, as all their states are held
 _SIDE = re.compile(r"(.*?(\w+)-(\w+)\.)(\2|\3)(\.txt)?(\.gz|\.bz2|\.xz)?", re.IGNORECASE)
@@ -42,16 +54,18 @@ class ProbeResult:
 
 
 def probe(
-    models: Paths,
+    models: Annotated[Paths, Argument("MODEL", "Hub names or folders, masked or causal.")],
     *,
-    tatoeba: Name | None = None,
-    ner_train: Name | None = None,
-    ner_test: Paths = (),
-    pos_train: Name | None = None,
-    pos_test: Paths = (),
-    layer: int | None = None,
-    seed: int = 0,
-    device: str = "auto",
+    tatoeba: Annotated[
+        PathName | None, Option("A folder of line-aligned files such as tatoeba.dan-eng.dan and .eng.")
+    ] = None,
+    ner_train: Annotated[PathName | None, Option("IOB2 or CoNLL columns to train a tagger of names on.")] = None,
+    ner_test: Tests = (),
+    pos_train: Annotated[PathName | None, Option("CoNLL-U to train a tagger of parts of speech on.")] = None,
+    pos_test: Tests = (),
+    layer: Annotated[int | None, Option("Whose states are probed; 0 is the embeddings. Default: the last.")] = None,
+    seed: Seed = 0,
+    device: Device = "auto",
     progress: bool = False,
 ) -> ProbeResult:
     """Score masked or causal models by retrieval of translations, and by linear taggers on their frozen states."""
@@ -71,14 +85,13 @@ def probe(
     from lmgraft.evaluation.probes import retrieval, tagging
     from lmgraft.models.loading import read_config
     from lmgraft.models.states import load_states
-    from lmgraft.training.progress import progress_display
-    from lmgraft.training.run import start_run
+    from lmgraft.training.progress import running
 
     for name in names:
         read_config(name, or_masked=True)
     found = []
-    with progress_display(progress) as show:
-        run = replace(start_run(options, started=time.monotonic(), progress=show), steps=None)
+    with running(options, time.monotonic(), progress) as untimed:
+        run = replace(untimed, steps=None)
         for name in names:
             model, scores = load_states(name, run.device, layer=layer), {}
             if pairs:
@@ -129,7 +142,7 @@ def _without_last_blanks(lines: list[str]) -> list[str]:
     return lines[: max(at for at, line in enumerate(lines, 1) if line)]
 
 
-def _tagged(task: str, train: Name | None, tests: list[str]) -> tuple[list[Tagged], dict[str, list[Tagged]]]:
+def _tagged(task: str, train: PathName | None, tests: list[str]) -> tuple[list[Tagged], dict[str, list[Tagged]]]:
     if train is None or not tests:
         raise InputError(f"--{task}-train and --{task}-test go together; give both.")
     paths = [path for name in tests for path in find_files(Path(name))]
@@ -141,3 +154,20 @@ def _tagged(task: str, train: Name | None, tests: list[str]) -> tuple[list[Tagge
             wanted = "names such as B-PER and O" if task == "ner" else "parts of speech"
             raise InputError(f"{name} has tags such as {sentences[0].tags[0]!r}, and --{task}-* takes {wanted}.")
     return lessons, exams
+
+
+@app.printer_of(probe)
+def _print_scores(result: ProbeResult) -> None:
+    """Compare frozen models by finding translations, and by linear taggers of names and parts of speech.
+
+    \b
+    Example:
+      lmgraft probe distilbert/distilgpt2 google-bert/bert-base-multilingual-cased --tatoeba translations \\
+        --ner-train en.train.iob2 --ner-test da.test.iob2
+    """
+    rows = []
+    for task, title in {"tatoeba": "Translations found", "ner": "Names, F1", "pos": "Parts of speech"}.items():
+        if all(scores := [getattr(model, task) for model in result.models]):
+            rows.append([title, *(f"{each.mean:.4f}" for each in scores)])
+            rows += [[f"  {name}", *(f"{each.tests[name]:.4f}" for each in scores)] for name in scores[0].tests]
+    print_table(["", *(each.model for each in result.models)], rows)

@@ -1,49 +1,87 @@
-"""`lmgraft poem`."""
+"""`lmgraft poem`: scan verse, train a model of a poet, and write with it."""
 
+import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-import lmgraft
-from lmgraft.console.common import (
-    Arithmetic,
-    Device,
-    Json,
-    Minutes,
-    Overwrite,
-    Seed,
-    Steps,
-    TextField,
-    Track,
-    print_json,
-    print_table,
-    print_text,
-    print_warnings,
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import print_table, print_text
+from lmgraft.errors import InputError
+from lmgraft.files.manifest import write_manifest
+from lmgraft.files.output import check_output, staged_output
+from lmgraft.jobs.classic.options import TrainOptions, choose_blueprint
+from lmgraft.jobs.classic.stage import Stage
+from lmgraft.jobs.poetry.options import (
+    LONGEST_VERSE,
+    ScannedVerse,
+    ScanResult,
+    TrainPoetOptions,
+    TrainPoetResult,
+    WritePoemsOptions,
+    WritePoemsResult,
 )
-from lmgraft.jobs.poetry.options import Method, TrainPoetOptions, WritePoemsOptions
+from lmgraft.jobs.poetry.poet import POET, load_poet, save_poet, study
+from lmgraft.jobs.poetry.prosody import division, prosody_of
+from lmgraft.jobs.poetry.reading import HENDECASYLLABLE
+from lmgraft.jobs.poetry.rhyme import rhyme_letters
+from lmgraft.jobs.poetry.verses import as_verse
+from lmgraft.jobs.scoring.evaluate import read_scored
+from lmgraft.models.any_kind import load_model
+from lmgraft.models.blueprint import Blueprint, read_blueprint
+from lmgraft.options import (
+    Argument,
+    Option,
+    Out,
+    Overwrite,
+    PathName,
+    TextField,
+)
+from lmgraft.text.corpus import Paths, at_most, each_path, read_corpus
 from lmgraft.text.syllables import ITALIAN
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Scan verse, and write it in a poet's manner.")
+app = Commands("Scan verse, and write it in a poet's manner.")
+
+LARGEST_SCAN = 20_000_000  # bytes
 
 
-@app.command(no_args_is_help=True)
-def scan(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="One verse a line.")],
-    language: Annotated[str, typer.Option(help="Any other is counted by hyphenation patterns.")] = ITALIAN,
+def scan_verses(
+    text: Annotated[Paths, Argument("FILE", "One verse a line.")],
+    *,
+    language: Annotated[str, Option("Any other is counted by hyphenation patterns.")] = ITALIAN,
     text_field: TextField = None,
-    as_json: Json = False,
-) -> None:
+) -> ScanResult:
+    """The syllables, stresses and rhyme of each line of `text`."""
+    prosody = prosody_of(language)
+    corpus = at_most(LARGEST_SCAN, read_corpus(text, text_field=text_field), "scanned")
+    lines = list(corpus.lines())
+    if len(longest := max(lines, key=len)) > LONGEST_VERSE:
+        raise InputError(
+            f"{corpus.name}: the line {longest[:30]!r}... has over {LONGEST_VERSE:,} characters; divide it."
+        )
+    scansions = list(map(prosody.scan, lines))
+    verses = [
+        ScannedVerse(
+            text=line,
+            syllables=scansion.length,
+            division=division(line, scansion),
+            stresses=scansion.stresses,
+            rhyme=letter,
+            hendecasyllable=scansion.length == HENDECASYLLABLE,
+        )
+        for line, scansion, letter in zip(lines, scansions, rhyme_letters(scansions), strict=True)
+    ]
+    return ScanResult(verses=verses)
+
+
+@app.printer_of(scan_verses, "scan")
+def _print_scansion(result: ScanResult, language: str) -> None:
     """Give each verse's syllables, stresses and rhyme.
 
     \b
     Example:
       lmgraft poem scan verse.txt
     """
-    result = lmgraft.scan_verses(file, language=language, text_field=text_field)
-    if as_json:
-        print_json(result)
-        return
     rows = (
         ["|".join(verse.division), str(verse.syllables), verse.rhyme or "-", " ".join(map(str, verse.stresses))]
         for verse in result.verses
@@ -54,81 +92,114 @@ def scan(
         print_text(f"\nHendecasyllables: {found:,} of {len(result.verses):,}. For other than Italian, add --language.")
 
 
-@app.command(no_args_is_help=True)
-def train(
-    corpora: Annotated[list[str], typer.Argument(metavar="CORPUS", help="A stage each, in order; the poet last.")],
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
-    valid: Annotated[
-        list[str] | None, typer.Option(metavar="FILE", help="The poet's validation text. Default: cut from the corpus.")
-    ] = None,
-    test: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Verse to give the perplexity of.")] = None,
+def train_poet(
+    corpora: Annotated[Paths, Argument("CORPUS", "A stage each, in order; the poet last.")],
+    *,
+    out: Out,
+    valid: Annotated[Paths, Option("The poet's validation text. Default: cut from the corpus.", metavar="FILE")] = (),
+    test: Annotated[Paths, Option("Verse to give the perplexity of.", metavar="FILE")] = (),
     start_from: Annotated[
-        Path | None, typer.Option("--from", metavar="DIR", help="An LSTM of syllables to go on from.")
+        PathName | None, Option("An LSTM of syllables to go on from.", flag="--from", metavar="DIR")
     ] = None,
-    language: Annotated[str | None, typer.Option(help="it, en, de, ... Default: it.")] = None,
-    minutes: Minutes = TrainPoetOptions.minutes,
-    steps: Steps = TrainPoetOptions.steps,
-    seed: Seed = TrainPoetOptions.seed,
-    device: Device = TrainPoetOptions.device,
-    precision: Arithmetic = TrainPoetOptions.precision,
+    options: TrainPoetOptions | None = None,
     text_field: TextField = None,
     overwrite: Overwrite = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
+    progress: bool = False,
+) -> TrainPoetResult:
+    """Each corpus is a stage, in order, and the last is the poet's. `valid` and `test` are of that poet.
+
+    `start_from` is a folder of an LSTM of syllables, which then stands for the first stages.
+    """
+    started, options, out = time.monotonic(), options or TrainPoetOptions(), Path(out)
+    earlier = None if start_from is None else Path(start_from)
+    recipe = TrainOptions(unit="syllable", language=options.language, seed=options.seed)
+    blueprint = choose_blueprint("lstm", recipe, _earlier_blueprint(earlier) if earlier else None)
+    language = blueprint.language or ITALIAN
+    if not (texts := [as_verse(read_corpus(path, text_field=text_field)) for path in each_path(corpora)]):
+        raise InputError("no corpus was given; name at least one file or folder.")
+    given, tested = (as_verse(read_scored(each, text_field)) if each_path(each) else None for each in (valid, test))
+    inputs = [path for text in (*texts, given, tested) if text for path in text.paths]
+    check_output(out, overwrite=overwrite, inputs=[*inputs, *filter(None, [earlier])])
+    stages = [Stage(blueprint, recipe, text, given if text is texts[-1] else None) for text in texts]
+    known = load_poet(earlier) if earlier and (earlier / POET).exists() else None
+    poet = study(texts[-1], [*texts, *filter(None, [given])], language, known)
+
+    from lmgraft.jobs.poetry.training import corpus_perplexity, fit_stages
+    from lmgraft.training.progress import running
+
+    with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as staged:
+        sizes = [text.size for text in texts]
+        model, results = fit_stages(stages, sizes, earlier, language, run, staged.folder, staged.scratch)
+        save_poet(poet, staged.folder)
+        staged.unfinished, staged.untrained = results[-1].stop == "interrupted", run.starved.is_set()
+        settings = {"from": start_from, "text_field": text_field, **asdict(options)}
+        write_manifest(
+            staged.folder,
+            kind="poem train",
+            options=settings,
+            inputs=inputs,
+            models=[start_from],
+            unfinished=staged.unfinished,
+        )
+    return TrainPoetResult(
+        out=str(staged.destination),
+        language=language,
+        stages=results,
+        vocabulary_size=model.tokenizer.size,
+        words=len(poet.words),
+        meter=poet.meter,
+        seconds=run.seconds_used,
+        test_perplexity=corpus_perplexity(tested, model, language) if tested else None,
+        warnings=[f"{stage.training.name}: {each}" for stage in stages for each in stage.warnings] + staged.warnings(),
+    )
+
+
+def _earlier_blueprint(folder: Path) -> Blueprint:
+    blueprint = read_blueprint(folder)
+    if blueprint is None or (blueprint.kind, blueprint.unit) != ("lstm", "syllable"):
+        raise InputError(f"--from {folder} is no LSTM of syllables; use one from `poem train` or `train lstm`.")
+    return blueprint
+
+
+@app.printer_of(train_poet, "train", tracked=True, interrupted=lambda result: result.stages[-1].stop == "interrupted")
+def _print_training(result: TrainPoetResult) -> None:
     """Train a model of syllables, from general text to the poet.
 
     \b
     Example:
       lmgraft poem train prose.txt verse.txt --minutes 2 --out poet
     """
-    options = TrainPoetOptions(
-        language=language, minutes=minutes, steps=steps, seed=seed, device=device, precision=precision
+    rows = (
+        [each.corpus, f"{each.train_bytes:,}", f"{each.steps:,}", f"{each.validation_perplexity:.2f}"]
+        for each in result.stages
     )
-    result = lmgraft.track(lmgraft.train_poet, track)(
-        corpora,
-        out=out,
-        valid=valid or (),
-        test=test or (),
-        start_from=start_from,
-        options=options,
-        text_field=text_field,
-        overwrite=overwrite,
-        progress=True,
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-    else:
-        rows = (
-            [each.corpus, f"{each.train_bytes:,}", f"{each.steps:,}", f"{each.validation_perplexity:.2f}"]
-            for each in result.stages
+    print_table(["Stage", "Bytes", "Steps", "Validation perplexity per syllable"], rows)
+    if result.test_perplexity:
+        print_text(f"Test perplexity per syllable: {result.test_perplexity:.2f}")
+    print_text(f"Saved {result.out} after {result.seconds:.0f} s: {result.words:,} words, meter {result.meter}.")
+
+
+def write_poems(
+    poet: Annotated[PathName, Argument("DIR", "A folder from `poem train`.")],
+    *,
+    options: WritePoemsOptions | None = None,
+    progress: bool = False,
+) -> WritePoemsResult:
+    """Write in the manner of the poet whose folder `train_poet` made."""
+    options, studied = options or WritePoemsOptions(), load_poet(Path(poet))
+    model = load_model(poet, device=options.device)
+
+    from lmgraft.jobs.poetry.writing import write
+    from lmgraft.training.progress import progress_display
+
+    with progress_display(progress) as show:
+        return WritePoemsResult(
+            poems=write(model, studied, options, lambda done: show("Writing", done, options.method))
         )
-        print_table(["Stage", "Bytes", "Steps", "Validation perplexity per syllable"], rows)
-        if result.test_perplexity:
-            print_text(f"Test perplexity per syllable: {result.test_perplexity:.2f}")
-        print_text(f"Saved {result.out} after {result.seconds:.0f} s: {result.words:,} words, meter {result.meter}.")
-    if result.stages[-1].stop == "interrupted":
-        raise typer.Exit(130)
 
 
-@app.command(no_args_is_help=True)
-def write(
-    poet: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from `poem train`.")],
-    tercets: Annotated[int, typer.Option(help="How often to go through the scheme.")] = WritePoemsOptions.tercets,
-    scheme: Annotated[str, typer.Option(help="ABA makes terza rima.")] = WritePoemsOptions.scheme,
-    samples: Annotated[int | None, typer.Option(help="Poems to draw. Default: as --keep, or 500 for select.")] = None,
-    keep: Annotated[int | None, typer.Option(help="The best so many are kept. Default: all, or 1 for select.")] = None,
-    first_line: Annotated[str | None, typer.Option(metavar="TEXT", help="The verse to begin with.")] = None,
-    method: Annotated[
-        Method,
-        typer.Option(case_sensitive=False, help="constrain enforces meter and rhyme; select only ranks by them."),
-    ] = WritePoemsOptions.method,
-    temperature: Annotated[float, typer.Option(help="Lower is plainer.")] = WritePoemsOptions.temperature,
-    seed: Seed = WritePoemsOptions.seed,
-    device: Device = WritePoemsOptions.device,
-    as_json: Json = False,
-) -> None:
+@app.printer_of(write_poems, "write", reads_text=False)
+def _print_poems(result: WritePoemsResult) -> None:
     """Write poems.
 
     \b
@@ -136,21 +207,5 @@ def write(
       lmgraft poem write poet --tercets 3
       lmgraft poem write poet --scheme "ABBA ABBA CDE CDE" --first-line "Quando la sera scende sopra il mare"
     """
-    options = WritePoemsOptions(
-        method=method,
-        tercets=tercets,
-        scheme=scheme,
-        samples=samples,
-        keep=keep,
-        first_line=first_line,
-        temperature=temperature,
-        seed=seed,
-        device=device,
-    )
-    result = lmgraft.write_poems(poet, options=options, progress=True)
-    if as_json:
-        print_json(result)
-    else:
-        print_text(
-            ("\n\n* * *\n\n" if "\n\n" in result.poems[0].text else "\n\n").join(poem.text for poem in result.poems)
-        )
+    between = "\n\n* * *\n\n" if "\n\n" in result.poems[0].text else "\n\n"
+    print_text(between.join(poem.text for poem in result.poems))

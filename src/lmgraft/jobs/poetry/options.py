@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from lmgraft.errors import require, require_choice, require_utf8
-from lmgraft.text.syllables import ITALIAN
+from lmgraft.errors import require, require_utf8
+from lmgraft.options import Device, Options, Seed, option
 from lmgraft.training.history import Stop
 from lmgraft.training.options import TrainingOptions
 
@@ -32,11 +32,7 @@ class ScanResult:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainPoetOptions(TrainingOptions):
-    language: str | None = None  # by default that of the earlier model, or Italian
-
-    @property
-    def code(self) -> str:
-        return self.language or ITALIAN
+    language: str | None = option(None, "it, en, de, ... Default: that of --from, or it.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,27 +58,22 @@ class TrainPoetResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WritePoemsOptions:
-    method: Method = "constrain"
-    tercets: int = 1  # how often the scheme is gone through
-    scheme: str = "ABA"
-    samples: int | None = None  # by default as many as are kept, or 500 to select from
-    keep: int | None = None  # by default all samples, or the one best that is selected
-    first_line: str | None = None
-    temperature: float = 1.0
-    seed: int = 0
-    device: str = "auto"
+class WritePoemsOptions(Options):
+    method: Method = option("constrain", "constrain enforces meter and rhyme; select only ranks by them.")
+    tercets: int = option(1, "How often to go through the scheme.", least=1, most=10_000)
+    scheme: str = option("ABA", "ABA makes terza rima.")
+    samples: int | None = option(None, "Poems to draw. Default: as --keep, or 500 for select.", least=1, most=10**5)
+    keep: int | None = option(None, "The best so many are kept. Default: all, or 1 for select.", least=1, most=10**5)
+    first_line: str | None = option(None, "The verse to begin with.", metavar="TEXT")
+    temperature: float = option(1.0, "Lower is plainer.", least=0.1, most=10)
+    seed: Seed = 0
+    device: Device = "auto"
 
     def __post_init__(self) -> None:
-        require_choice("--method", self.method, get_args(Method))
-        require(1 <= self.tercets <= 10_000, "--tercets", self.tercets, "from 1 to 10,000")
+        super().__post_init__()
         letters = re.fullmatch(r" *[A-Za-z][A-Za-z ]{0,99}", self.scheme)
         require(bool(letters), "--scheme", self.scheme, "up to 100 letters, such as ABA or 'ABBA ABBA CDE CDE'")
-        for flag, value in (("--samples", self.samples), ("--keep", self.keep)):
-            require(value is None or 1 <= value <= 100_000, flag, value, "from 1 to 100,000")
         require(self.kept <= self.drawn, "--keep", self.keep, "at most --samples")
-        require(0.1 <= self.temperature <= 10, "--temperature", self.temperature, "from 0.1 to 10")
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
         if (line := self.first_line) is not None:
             require_utf8("--first-line", line)
             one = len(line) <= LONGEST_VERSE and len(line.strip().splitlines()) == 1 and any(map(str.isalpha, line))

@@ -9,7 +9,7 @@ from lmgraft.jobs.reordering.batches import by_length
 from lmgraft.jobs.reordering.examples import LONGEST, Words, folded
 from lmgraft.jobs.reordering.lexicon import Lexicon
 from lmgraft.jobs.reordering.network import Pointer
-from lmgraft.jobs.reordering.results import Reordered
+from lmgraft.jobs.reordering.options import Reordered
 from lmgraft.jobs.reordering.search import beam_search, consensus
 from lmgraft.jobs.reordering.sentences import Token, pieces, rewrite, split_sentences, tokenize
 from lmgraft.models.smoothed import Smoothed

@@ -7,7 +7,7 @@ import numpy as np
 from sacrebleu.metrics import BLEU
 
 from lmgraft.jobs.reordering.examples import Example
-from lmgraft.jobs.reordering.results import OrderScore
+from lmgraft.jobs.reordering.options import OrderScore
 
 
 def kendall_tau(order: Sequence[int], truth: Sequence[int]) -> float:

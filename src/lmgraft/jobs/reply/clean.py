@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
 from lmgraft.errors import require_extra
+from lmgraft.options import (
+    Argument,
+    Option,
+    PathName,
+)
 
 SEPARATOR = "\n=====\n"  # pasted text is parted by the same line
 
@@ -16,13 +21,17 @@ class CleanMailResult:
     messages: int
 
 
-def clean_mail(mail: str | PathLike[str], *, keep_signature: bool = False) -> CleanMailResult:
+def clean_mail(
+    mail: Annotated[PathName, Argument("FILE", ".eml, .msg, mbox, pasted text, or a folder.")],
+    *,
+    keep_signature: Annotated[bool, Option("Remove only quotes.")] = False,
+) -> CleanMailResult:
     """The authors' own words in an .eml, .msg, mbox or text file, or in a folder of them."""
     texts = list(cleaned_texts(mail, keep_signature))
     return CleanMailResult(text=SEPARATOR.join(texts), messages=len(texts))
 
 
-def cleaned_texts(mail: str | PathLike[str], keep_signature: bool = False) -> Iterator[str]:
+def cleaned_texts(mail: PathName, keep_signature: bool = False) -> Iterator[str]:
     """One message at a time, so a mailbox of any size takes the same memory."""
     require_reply_extra()
 

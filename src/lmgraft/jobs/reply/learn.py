@@ -1,10 +1,9 @@
 """`reply learn`."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import asdict, replace
-from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import write_manifest
@@ -12,23 +11,31 @@ from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output, staged_output
 from lmgraft.jobs.reply.clean import require_reply_extra
 from lmgraft.jobs.reply.learned import KIND, PLANNER, STYLE
-from lmgraft.jobs.reply.options import LearnOptions, LearnResult
-from lmgraft.jobs.reply.reply import addresses
+from lmgraft.jobs.reply.options import LearnOptions, LearnResult, Me
 from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.jobs.reply.thread import addresses
+from lmgraft.options import (
+    Argument,
+    Option,
+    Out,
+    Overwrite,
+    PathName,
+    TrustRemoteCode,
+)
 from lmgraft.text.corpus import Paths, each_path
 
 FEWEST_THREADS, FEWEST_SENTENCES = 5, 10
 
 
 def learn_replies(
-    mailbox: Paths,
+    mailbox: Annotated[Paths, Argument("MAILBOX", "Mail, or folders of labelled dialogues.")],
     *,
-    out: str | PathLike[str],
-    rules: str | PathLike[str] | None = None,
-    me: str | Sequence[str] = (),
+    out: Out,
+    rules: Annotated[PathName | None, Option("The company's rules, in YAML.")] = None,
+    me: Me = (),
     options: LearnOptions | None = None,
-    overwrite: bool = False,
-    trust_remote_code: bool = False,
+    overwrite: Overwrite = False,
+    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> LearnResult:
     """Learn in which order the team raises items, from its mail or from folders of Schema-Guided Dialogue."""
@@ -53,8 +60,7 @@ def learn_replies(
     from lmgraft.jobs.reply.mail.threads import read_threads
     from lmgraft.models.encoders import SentenceEncoder
     from lmgraft.models.loading import load_pretrained
-    from lmgraft.training.progress import progress_display
-    from lmgraft.training.run import start_run
+    from lmgraft.training.progress import running
 
     threads = read_threads(paths, lambda error: warnings.append(f"Skipped: {error}"))
     lessons = from_dialogues(paths) if labelled else from_threads(threads, needs, ours)
@@ -68,8 +74,7 @@ def learn_replies(
             f"{len(lessons.sentences)} sentences ask for one item and name no one, and --style needs "
             f"{FEWEST_SENTENCES}; give more mail."
         )
-    with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
-        run = start_run(options, started=started, progress=show)
+    with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
         # The planner is so small that it stays on the processor.
         small = replace(run.share(0.3 if options.style else 1), device=torch.device("cpu"), precision=torch.float32)
         encoder = SentenceEncoder(options.encoder, run.device)

@@ -4,8 +4,8 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
 from lmgraft.errors import InputError, require
 from lmgraft.files.manifest import read_manifest, write_manifest
@@ -13,10 +13,23 @@ from lmgraft.files.output import check_output, writing
 from lmgraft.files.output_file import OutputFiles
 from lmgraft.jobs.reply.clean import require_reply_extra
 from lmgraft.jobs.reply.mail.message import Message
-from lmgraft.jobs.reply.options import DraftMailboxResult, DraftOptions, MailboxDraft
+from lmgraft.jobs.reply.options import (
+    DraftMailboxResult,
+    DraftOptions,
+    LearnedFolder,
+    MailboxDraft,
+    Me,
+    RulesFile,
+)
 from lmgraft.jobs.reply.profiles import Profile
-from lmgraft.jobs.reply.reply import MOST_ATTACHMENTS, MOST_MESSAGES, addresses, drafter_for, sender_of
 from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.jobs.reply.thread import MOST_ATTACHMENTS, MOST_MESSAGES, addresses, drafter_for, sender_of
+from lmgraft.options import (
+    Argument,
+    Option,
+    PathName,
+    TrustRemoteCode,
+)
 from lmgraft.text.corpus import Paths, each_path
 from lmgraft.text.words import terms
 
@@ -24,16 +37,16 @@ KIND, REVIEW, RECORDS = "reply draft", "review.html", "details"
 
 
 def draft_mailbox(
-    mailbox: Paths,
+    mail: Annotated[Paths, Argument("THREAD", "A mailbox.")],
     *,
-    rules: str | PathLike[str],
-    me: str | Sequence[str],
-    out: str | PathLike[str],
-    profiles: str | PathLike[str] | None = None,
-    match: str | None = None,
-    learned: str | PathLike[str] | None = None,
+    rules: RulesFile,
+    me: Me,
+    out: Annotated[PathName, Option("A folder for the drafts.")],
+    profiles: Annotated[PathName | None, Option("With --each: a table of clients.")] = None,
+    match: Annotated[str | None, Option("Its column to look for in a thread.", metavar="FIELD")] = None,
+    learned: LearnedFolder = None,
     options: DraftOptions | None = None,
-    trust_remote_code: bool = False,
+    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> DraftMailboxResult:
     """Drafts go into the folder `out` one by one. A later run adds to it, and replaces none.
@@ -46,7 +59,7 @@ def draft_mailbox(
     from lmgraft.jobs.reply.mail.outgoing import draft_bytes
     from lmgraft.jobs.reply.mail.threads import read_threads
 
-    book, ours, out, paths = read_rules(Path(rules)), addresses(me), Path(out), list(map(Path, each_path(mailbox)))
+    book, ours, out, paths = read_rules(Path(rules)), addresses(me), Path(out), list(map(Path, each_path(mail)))
     require(bool(ours), "--me", me, "your address, so that your own messages are known")
     if (profiles is None) != (match is None):
         raise InputError("--profiles and --match go together; give both, as in --profiles clients.csv --match policy.")

@@ -1,29 +1,42 @@
 """The options and results of `reply`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from lmgraft.errors import require
+from lmgraft.options import Device, Option, Options, PathName, Seed, option
 from lmgraft.training.options import TrainingOptions
 
 WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENTAILMENT = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+ANSWERER = "deepset/roberta-base-squad2"
+
+
+Writer = Annotated[str, Option("The causal model that writes.", metavar="MODEL", group="Models")]
+Encoder = Annotated[str, Option("It gives sentence vectors.", metavar="MODEL", group="Models")]
+
+# What several of the commands take.
+RulesFile = Annotated[PathName, Option("The company's rules, in YAML.")]
+Me = Annotated[str | Sequence[str], Option("Yours, or @your.domain. Repeatable.", metavar="ADDRESS")]
+LearnedFolder = Annotated[PathName | None, Option("A folder of `reply learn`.", metavar="DIR")]
 
 
 @dataclass(frozen=True, kw_only=True)
-class DraftOptions:
+class CheckRulesOptions(Options):
     """Each model is a hub name or a folder, and is loaded only if it is needed."""
 
-    model: str = WRITER
-    template: bool = False  # the rules' own wording, and no model to write
-    entailment: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-    encoder: str = ENCODER  # of sentences
-    answerer: str = "deepset/roberta-base-squad2"
-    seed: int = 0
-    device: str = "auto"
+    entailment: str = option(ENTAILMENT, "It judges the rules.", metavar="MODEL", group="Models")
+    encoder: Encoder = ENCODER
+    device: Device = "auto"
 
-    def __post_init__(self) -> None:
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
+
+@dataclass(frozen=True, kw_only=True)
+class DraftOptions(CheckRulesOptions):
+    model: Writer = WRITER
+    template: bool = option(False, "Use the rules' own wording, and no model to write.")
+    answerer: str = option(ANSWERER, "It finds what the thread supplies.", metavar="MODEL", group="Models")
+    seed: Seed = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,9 +107,9 @@ class CheckRulesResult:
 
 @dataclass(frozen=True, kw_only=True)
 class LearnOptions(TrainingOptions):
-    style: bool = False  # also an adapter for the house style
-    model: str = WRITER  # that the adapter is for
-    encoder: str = ENCODER
+    style: bool = option(False, "Also learn the house style, as an adapter for --model.")
+    model: Writer = WRITER
+    encoder: Encoder = ENCODER
 
 
 @dataclass(frozen=True, kw_only=True)

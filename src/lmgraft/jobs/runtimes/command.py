@@ -1,25 +1,51 @@
-"""`lmgraft export`."""
+"""`lmgraft export`: write a model folder for llama.cpp and Ollama."""
 
 import shlex
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import print_text
+from lmgraft.errors import require_extra
+from lmgraft.jobs.runtimes.destination import export_files
+from lmgraft.jobs.runtimes.families import find_family
+from lmgraft.jobs.runtimes.options import ExportOptions, ExportResult
+from lmgraft.options import (
+    Argument,
+    Option,
+    Overwrite,
+    PathName,
+)
 
-from lmgraft.console.common import Json, print_json, print_text
-from lmgraft.jobs.runtimes.export import export as export_folder
-from lmgraft.jobs.runtimes.options import ExportOptions, WeightsChoice
+app = Commands()
 
 
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A Llama, Qwen or Gemma model folder.")],
-    gguf: Annotated[Path, typer.Option(metavar="FILE", help="The file to write. NAME.Modelfile goes beside it.")],
-    weights: Annotated[
-        WeightsChoice, typer.Option(case_sensitive=False, help="auto is bf16 for a folder in bf16, else f16.")
-    ] = ExportOptions.weights,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export.")] = False,
-    as_json: Json = False,
-) -> None:
+    folder: Annotated[PathName, Argument("DIR", "A Llama, Qwen or Gemma model folder.")],
+    *,
+    gguf: Annotated[PathName, Option("The file to write. NAME.Modelfile goes beside it.", metavar="FILE")],
+    options: ExportOptions | None = None,
+    overwrite: Overwrite = False,
+    progress: bool = False,
+) -> ExportResult:
+    """Write the Llama, Qwen or Gemma model in `folder` to the file `gguf`, with an Ollama Modelfile beside it.
+
+    Raises InputError for whatever the caller can mend, and for a model that llama.cpp would not run faithfully.
+    """
+    family = find_family(Path(folder))
+    files = export_files(Path(gguf), overwrite=overwrite)
+    files.check()
+    require_extra("gguf", extra="gguf")
+
+    from lmgraft.jobs.runtimes import job
+    from lmgraft.training.progress import progress_display
+
+    with progress_display(progress) as show:
+        return job.export(Path(folder), family, files, options or ExportOptions(), show)
+
+
+@app.printer_of(export, reads_text=False)
+def _print_result(result: ExportResult) -> None:
     """Write a model for llama.cpp and Ollama.
 
     \b
@@ -28,11 +54,6 @@ def export(
       lmgraft export da-smol --gguf da.gguf
       ollama create danish -f da.Modelfile
     """
-    options = ExportOptions(weights=weights)
-    result = export_folder(folder, gguf=gguf, options=options, overwrite=overwrite, progress=True)
-    if as_json:
-        print_json(result)
-        return
     print_text(f"Wrote {result.gguf} ({result.architecture}, {result.weights}, {result.bytes / 1e6:,.1f} MB).")
     for note in result.notes:
         print_text(note)

@@ -1,19 +1,16 @@
 """The options and the result of an export."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from lmgraft.errors import require_choice
+from lmgraft.options import Options, option
 
 WeightsChoice = Literal["auto", "f32", "f16", "bf16", "q8_0"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExportOptions:
-    weights: WeightsChoice = "auto"  # auto: bf16 for a folder saved in bf16, else f16
-
-    def __post_init__(self) -> None:
-        require_choice("--weights", self.weights, get_args(WeightsChoice))
+class ExportOptions(Options):
+    weights: WeightsChoice = option("auto", "auto is bf16 for a folder in bf16, else f16.")
 
 
 @dataclass(frozen=True, kw_only=True)

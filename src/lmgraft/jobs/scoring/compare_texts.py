@@ -1,13 +1,23 @@
-"""`compare_texts`: score written texts against references."""
+"""`lmgraft compare-texts`: score written texts against references."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import figure, print_table
 from lmgraft.errors import InputError
+from lmgraft.options import (
+    Option,
+    Paragraphs,
+    PathName,
+    TextField,
+)
 from lmgraft.text.corpus import Paths, each_path
 from lmgraft.text.entries import read_entries, without_spacing
+
+app = Commands()
 
 MOST_VECTORS = 500_000
 
@@ -30,12 +40,12 @@ class CompareTextsResult:
 
 
 def compare_texts(
-    outputs: str | PathLike[str],
-    references: Paths,
+    outputs: Annotated[PathName, Option("The texts to score, one a line.")],
+    references: Annotated[Paths, Option("The right text for each; repeat it for further ones.")],
     *,
-    vectors: str | PathLike[str] | None = None,
-    text_field: str | None = None,
-    paragraphs: bool = False,
+    vectors: Annotated[PathName | None, Option("Word vectors, for the embedding average.")] = None,
+    text_field: TextField = None,
+    paragraphs: Paragraphs = False,
 ) -> CompareTextsResult:
     """Score the texts of the file `outputs` against those in the same places of each file of `references`."""
     paths = [Path(path) for path in (outputs, *each_path(references))]
@@ -86,3 +96,25 @@ def _aligned(paths: Sequence[Path], files: list[list[str]]) -> list[list[str]]:
         f"{paths[0]} holds {len(filled[0]):,} texts and {paths[odd]} {len(filled[odd]):,}; give each output a "
         "reference in the same place, with an empty line for an empty output."
     )
+
+
+@app.printer_of(compare_texts)
+def _print_scores(result: CompareTextsResult, vectors: str | None) -> None:
+    """Score texts against references: BLEU, ROUGE, embedding average and distinct-n.
+
+    \b
+    Example, after those of `vectors train`:
+      lmgraft compare-texts --outputs written.txt --references wanted.txt --vectors da.vec
+    """
+    scores = {
+        "BLEU": result.bleu,
+        "ROUGE-1": result.rouge_1,
+        "ROUGE-2": result.rouge_2,
+        "ROUGE-L": result.rouge_l,
+        "Embedding average" + " (needs --vectors)" * (vectors is None): result.embedding_average,
+        **({"Words with a vector": result.vector_coverage} if vectors else {}),
+        "Distinct-1": result.distinct_1,
+        "Distinct-2": result.distinct_2,
+        "Distinct-3": result.distinct_3,
+    }
+    print_table(["Texts", f"{result.texts:,}"], ([name, figure(score, ".4f")] for name, score in scores.items()))

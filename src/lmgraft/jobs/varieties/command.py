@@ -1,58 +1,79 @@
-"""`lmgraft varieties`."""
+"""`lmgraft varieties`: how far apart some language varieties are, and which one a line is in."""
 
+import time
+from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-import lmgraft
-from lmgraft.console.common import (
-    Arithmetic,
-    Device,
-    Json,
-    Minutes,
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import print_table, print_text
+from lmgraft.errors import InputError, require_extra
+from lmgraft.files.manifest import write_manifest
+from lmgraft.files.output import check_output, staged_output
+from lmgraft.jobs.varieties.inputs import read_varieties
+from lmgraft.jobs.varieties.options import (
+    UNKNOWN,
+    CompareVarietiesOptions,
+    CompareVarietiesResult,
+    IdentifyResult,
+    TrainIdentifierOptions,
+    TrainIdentifierResult,
+)
+from lmgraft.options import (
+    Argument,
+    Option,
+    Out,
     Overwrite,
-    Seed,
-    Steps,
+    PathName,
     TextField,
-    Track,
-    print_json,
-    print_table,
-    print_text,
-    print_warnings,
 )
-from lmgraft.jobs.varieties.options import UNKNOWN, CompareVarietiesOptions, Model, TrainIdentifierOptions
+from lmgraft.text.corpus import Paths
+from lmgraft.text.entries import read_entries
 
-app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Measure how far apart varieties are, and tell them apart."
-)
+app = Commands("Measure how far apart varieties are, and tell them apart.")
 
-Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help="A file or folder for each variety, or a table.")]
-By = Annotated[str | None, typer.Option(metavar="FIELD", help="The column that names each record's variety.")]
+Inputs = Annotated[Paths, Argument("INPUT", "A file or folder for each variety, or a table.")]
+By = Annotated[str | None, Option("The column that names each record's variety.", metavar="FIELD")]
 
 
-@app.command(no_args_is_help=True)
-def compare(
+def compare_varieties(
     inputs: Inputs,
+    *,
     by: By = None,
-    out: Annotated[Path | None, typer.Option(help="A folder for the report, the matrices and any LSTMs.")] = None,
-    model: Annotated[Model, typer.Option(case_sensitive=False, help="Of characters.")] = CompareVarietiesOptions.model,
-    order: Annotated[int, typer.Option(help="Of the n-gram.")] = CompareVarietiesOptions.order,
-    condition: Annotated[
-        list[str] | None, typer.Option(metavar="FIELDS", help="Columns that the LSTM is told, such as author,kind.")
+    out: Annotated[
+        PathName | None, Option("A folder for the report, the matrices and any LSTMs.", metavar="DIR")
     ] = None,
-    equal: Annotated[bool, typer.Option(help="Train every model on the same amount.")] = CompareVarietiesOptions.equal,
-    report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
-    minutes: Minutes = CompareVarietiesOptions.minutes,
-    steps: Steps = CompareVarietiesOptions.steps,
-    seed: Seed = CompareVarietiesOptions.seed,
-    device: Device = CompareVarietiesOptions.device,
-    precision: Arithmetic = CompareVarietiesOptions.precision,
+    options: CompareVarietiesOptions | None = None,
     text_field: TextField = None,
+    report: Annotated[bool, Option("Write report.html.")] = True,
     overwrite: Overwrite = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
+    progress: bool = False,
+) -> CompareVarietiesResult:
+    """Each input is a variety, or with `by` each value of that column. `out` gets the report and any LSTMs."""
+    started, options, out = time.monotonic(), options or CompareVarietiesOptions(), None if out is None else Path(out)
+    require_extra("sklearn", extra="varieties")
+    varieties = read_varieties(inputs, by=by, text_field=text_field, fields=options.fields, seed=options.seed)
+    if out:
+        check_output(out, overwrite=overwrite, inputs=varieties.paths)
+
+    from lmgraft.jobs.varieties.comparison import compare
+    from lmgraft.training.progress import running
+
+    with (
+        running(options, started, progress) as run,
+        staged_output(out, overwrite=overwrite) if out else nullcontext() as stage,
+    ):
+        result = compare(varieties, options, run, out=out, folder=stage.folder if stage else None, report=report)
+        if stage:
+            settings = {"by": by, "text_field": text_field, **asdict(options)}
+            stage.untrained = run.starved.is_set()
+            write_manifest(stage.folder, kind="varieties compare", options=settings, inputs=varieties.paths)
+    return result
+
+
+@app.printer_of(compare_varieties, "compare", tracked=True)
+def _print_distances(result: CompareVarietiesResult, report: bool) -> None:
     """Train a model on each variety, and read distances from how surprised each is by the others.
 
     \b
@@ -60,88 +81,93 @@ def compare(
       lmgraft varieties compare da.test.txt sv.txt nb.txt --out nordic
       lmgraft varieties compare reviews.tsv --by topic --model lstm --condition label --minutes 1 --out topics
     """
-    options = CompareVarietiesOptions(
-        model=model,
-        order=order,
-        condition=condition or (),
-        equal=equal,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        precision=precision,
-    )
-    result = lmgraft.track(lmgraft.compare_varieties, track)(
-        inputs,
-        by=by,
-        out=out,
-        options=options,
-        text_field=text_field,
-        report=report,
-        overwrite=overwrite,
-        progress=True,
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
     for title, matrix in (("Model \\ text", result.perplexity), ("PLD", result.pld), ("PLR", result.plr)):
         rows = ([name, *(f"{value:.2f}" for value in row)] for name, row in zip(result.varieties, matrix, strict=True))
         print_table([title, *result.varieties], rows)
         print_text()
-    where = f" The intervals are in {out / 'report.html'}." if out and report else ""
+    where = f" The intervals are in {Path(result.out, 'report.html')}." if result.out and report else ""
     print_text(f"Perplexities are per character; a lower PLD is nearer.{where}")
 
 
-@app.command(no_args_is_help=True)
-def train(
+def train_identifier(
     inputs: Inputs,
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
+    *,
+    out: Out,
     by: By = None,
-    minutes: Annotated[float | None, typer.Option(help="Use no more text than fits in this time.")] = None,
-    steps: Annotated[int | None, typer.Option(help="The solver's most passes over the text.")] = None,
-    seed: Seed = TrainIdentifierOptions.seed,
+    options: TrainIdentifierOptions | None = None,
     text_field: TextField = None,
     overwrite: Overwrite = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
+    progress: bool = False,
+) -> TrainIdentifierResult:
+    """Each input is a variety, or with `by` each value of that column."""
+    started, options, out = time.monotonic(), options or TrainIdentifierOptions(), Path(out)
+    require_extra("sklearn", extra="varieties")
+    varieties = read_varieties(inputs, by=by, text_field=text_field, seed=options.seed)
+    if UNKNOWN in varieties.names:
+        raise InputError(f"a variety is named {UNKNOWN!r}, which is the label of text unlike all of them; rename it.")
+    check_output(out, overwrite=overwrite, inputs=varieties.paths)
+
+    from lmgraft.jobs.varieties.fitting import fit_identifier
+    from lmgraft.jobs.varieties.identifier import save_identifier
+    from lmgraft.jobs.varieties.passages import deal
+    from lmgraft.training.progress import progress_display
+
+    passages, _ = deal(varieties, options.seed)
+    deadline = options.minutes and started + 60 * options.minutes
+    with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
+        identifier, lines, accuracy = fit_identifier(
+            varieties.names, passages, options, deadline, lambda name: show(name, None, "")
+        )
+        save_identifier(identifier, stage.folder)
+        settings = {"by": by, "text_field": text_field, **asdict(options)}
+        write_manifest(stage.folder, kind="varieties train", options=settings, inputs=varieties.paths)
+    return TrainIdentifierResult(
+        out=str(out),
+        varieties=varieties.names,
+        lines=lines,
+        validation_accuracy=accuracy,
+        seconds=time.monotonic() - started,
+        warnings=varieties.warnings,
+    )
+
+
+@app.printer_of(train_identifier, "train", tracked=True)
+def _print_training(result: TrainIdentifierResult) -> None:
     """Learn to tell the varieties apart.
 
     \b
     Example:
       lmgraft varieties train da.train.txt sv.txt nb.txt --out identifier
     """
-    options = TrainIdentifierOptions(minutes=minutes, steps=steps, seed=seed)
-    result = lmgraft.track(lmgraft.train_identifier, track)(
-        inputs, out=out, by=by, options=options, text_field=text_field, overwrite=overwrite, progress=True
-    )
-    print_warnings(result.warnings)
-    if as_json:
-        print_json(result)
-        return
     print_table(["Variety", "Lines"], zip(result.varieties, map("{:,}".format, result.lines), strict=True))
     print_text(
         f"\nSaved {result.out} after {result.seconds:.0f} s. Held-out accuracy: {result.validation_accuracy:.1%}."
     )
 
 
-@app.command(no_args_is_help=True)
-def identify(
-    identifier: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from `varieties train`.")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The lines to label.")],
+def identify_varieties(
+    identifier: Annotated[PathName, Argument("DIR", "A folder from `varieties train`.")],
+    text: Annotated[PathName, Argument("FILE", "The lines to label.")],
+    *,
     text_field: TextField = None,
-    as_json: Json = False,
-) -> None:
+) -> IdentifyResult:
+    """Label each line of the file `text`, or each record, with the folder that `train_identifier` made."""
+    from lmgraft.jobs.varieties.identifier import load_identifier
+
+    loaded, texts = load_identifier(Path(identifier)), list(filter(None, read_entries(Path(text), text_field)))
+    numbers, confidences, unknown = loaded.identify([" ".join(each.split()) for each in texts])
+    nearest = [loaded.names[number] for number in numbers]
+    labels = [UNKNOWN if strange else name for name, strange in zip(nearest, unknown, strict=True)]
+    return IdentifyResult(labels=labels, confidences=confidences.tolist(), nearest=nearest, texts=texts)
+
+
+@app.printer_of(identify_varieties, "identify")
+def _print_labels(result: IdentifyResult) -> None:
     """Give each line a variety and a confidence, or "unknown".
 
     \b
     Example, after that of `varieties train`:
       lmgraft varieties identify identifier lines.txt
     """
-    result = lmgraft.identify_varieties(identifier, file, text_field=text_field)
-    if as_json:
-        print_json(result)
-        return
     for label, confidence, text in zip(result.labels, result.confidences, result.texts, strict=True):
         print_text("\t".join([label, "-" if label == UNKNOWN else f"{confidence:.2f}", " ".join(text.split())]))

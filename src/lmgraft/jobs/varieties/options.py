@@ -1,12 +1,12 @@
 """The options and results of `varieties`."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from lmgraft.errors import require, require_choice
+from lmgraft.errors import require
 from lmgraft.files.tables import column_key
+from lmgraft.options import Options, Seed, option
 from lmgraft.training.options import TrainingOptions
 
 Model = Literal["ngram", "lstm"]
@@ -17,15 +17,13 @@ UNKNOWN = "unknown"
 
 @dataclass(frozen=True, kw_only=True)
 class CompareVarietiesOptions(TrainingOptions):
-    model: Model = "ngram"
-    order: int = 7  # of the n-gram
-    condition: str | Sequence[str] = ()  # fields that the LSTM is told; commas part them, too
-    equal: bool = True  # every model trains on as much text as the smallest variety has
+    model: Model = option("ngram", "Of characters.")
+    order: int = option(7, "Of the n-gram.", least=1, most=9)
+    condition: str | Sequence[str] = option((), "Columns that the LSTM is told, such as author,kind.", metavar="FIELDS")
+    equal: bool = option(True, "Train every model on the same amount.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("--model", self.model, get_args(Model))
-        require(1 <= self.order <= 9, "--order", self.order, "from 1 to 9")
         require(not self.fields or self.model == "lstm", "--condition", self.condition, "given with --model lstm")
 
     @property
@@ -77,15 +75,10 @@ class CompareVarietiesResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainIdentifierOptions:
-    minutes: float | None = None  # the text is cut to what fits
-    steps: int | None = None  # the solver's most passes; with this, no choice depends on a timing
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        require(self.minutes is None or 0 < self.minutes < math.inf, "--minutes", self.minutes, "above 0")
-        require(self.steps is None or self.steps >= 1, "--steps", self.steps, "at least 1")
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
+class TrainIdentifierOptions(Options):
+    minutes: float | None = option(None, "Use no more text than fits in this time.", above=0)
+    steps: int | None = option(None, "The solver's most passes over the text; such a run repeats exactly.", least=1)
+    seed: Seed = 0
 
 
 @dataclass(frozen=True, kw_only=True)

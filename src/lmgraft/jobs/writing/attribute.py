@@ -1,19 +1,34 @@
-"""`attribute train`: a classifier on a frozen model's hidden states, to steer it with."""
+"""`lmgraft attribute train`: a classifier on a frozen model's hidden states, to steer it with."""
 
 import random
 import time
 from collections import Counter
 from dataclasses import asdict, dataclass
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
+from typing import Annotated
 
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import print_text
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output, staged_output
 from lmgraft.files.tables import column_key, label_key
+from lmgraft.options import (
+    Argument,
+    Model,
+    Option,
+    Out,
+    Overwrite,
+    PathName,
+    TextField,
+    TrustRemoteCode,
+)
 from lmgraft.text.corpus import read_corpus
 from lmgraft.training.options import TrainingOptions
+
+app = Commands("Make a classifier to steer a model with.")
 
 KIND = "attribute train"
 FEWEST_TEXTS, MOST_LABELS, MOST_TEXTS = 20, 100, 50_000
@@ -35,15 +50,15 @@ class TrainAttributeResult:
 
 
 def train_attribute(
-    model: str | PathLike[str],
-    labelled: str | PathLike[str],
+    model: Model,
+    labelled: Annotated[PathName, Argument("LABELLED", "A table or JSONL of texts and labels.")],
     *,
-    out: str | PathLike[str],
+    out: Out,
     options: TrainAttributeOptions | None = None,
-    text_field: str | None = None,
-    label_field: str | None = None,
-    overwrite: bool = False,
-    trust_remote_code: bool = False,
+    text_field: TextField = None,
+    label_field: Annotated[str | None, Option("The column of labels. Default: label.")] = None,
+    overwrite: Overwrite = False,
+    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> TrainAttributeResult:
     """`labelled` is a table or JSONL with a text and a label in each record."""
@@ -57,11 +72,9 @@ def train_attribute(
     from lmgraft.decoding.steering.classifier import save_classifier
     from lmgraft.decoding.steering.fitting import fit_classifier
     from lmgraft.models.loading import load_pretrained
-    from lmgraft.training.progress import progress_display
-    from lmgraft.training.run import start_run
+    from lmgraft.training.progress import running
 
-    with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
-        run = start_run(options, started=started, progress=show)
+    with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
         loaded = load_pretrained(name, device=run.device, trust_remote_code=trust_remote_code)
         numbers = [labels.index(label) for _, label in examples]
         classifier, read, accuracy = fit_classifier(loaded, [text for text, _ in examples], numbers, run)
@@ -94,3 +107,18 @@ def _read_labelled(path: Path, text_field: str | None, label_field: str | None) 
     if len(examples) < FEWEST_TEXTS:
         raise InputError(f"{path} has {len(examples)} labelled texts; a classifier needs at least {FEWEST_TEXTS}.")
     return examples
+
+
+@app.printer_of(train_attribute, "train", tracked=True)
+def _print_result(result: TrainAttributeResult) -> None:
+    """Fit a classifier on a frozen model's hidden states, for `generate --toward DIR:LABEL`.
+
+    \b
+    Example:
+      lmgraft attribute train distilbert/distilgpt2 reviews.tsv --out sentiment
+    """
+    print_text(f"Saved {result.out}, from {result.texts:,} texts. Labels: {', '.join(result.labels)}.")
+    print_text(
+        f"Accuracy on those held out: {result.validation_accuracy:.1%}; "
+        f"the commonest label has {result.majority_accuracy:.1%}."
+    )

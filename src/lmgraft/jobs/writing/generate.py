@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError, require_utf8
 from lmgraft.files.model_folder import require_model_folder
-from lmgraft.jobs.reordering.reorder import load_reorderer
+from lmgraft.jobs.reordering.command import load_reorderer
 from lmgraft.jobs.writing.toward import read_attribute, steered
 from lmgraft.models.any_kind import load_model
 from lmgraft.models.blueprint import require_conditions

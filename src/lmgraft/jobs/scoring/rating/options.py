@@ -5,26 +5,27 @@ from dataclasses import dataclass
 
 from lmgraft.errors import require, require_utf8
 from lmgraft.files.tables import column_key
+from lmgraft.options import Options, Seed, option
 
 MOST_CRITERIA = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class RatingSheetOptions:
-    criteria: str | Sequence[str] = ("fluency", "coherence")  # commas part them, too
-    scale: int = 5  # marks go from 1 to this
-    texts: int | None = None  # of each system, drawn at random; by default all
-    seed: int = 0
+class RatingSheetOptions(Options):
+    criteria: str | Sequence[str] = option(
+        ("fluency", "coherence"), "What to mark. Default: fluency,coherence.", metavar="NAMES"
+    )
+    scale: int = option(5, "Marks go from 1 to this.", least=2, most=100)
+    texts: int | None = option(None, "How many of each system, drawn at random. Default: all.", least=1)
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         names = self.names
         require_utf8("--criteria", "".join(names))
         require(1 <= len(names) <= MOST_CRITERIA, "--criteria", self.criteria, f"1 to {MOST_CRITERIA} names")
         distinct = {"id", "text", *map(column_key, names)}
         require(len(distinct) == len(names) + 2, "--criteria", self.criteria, "distinct, and neither id nor text")
-        require(2 <= self.scale <= 100, "--scale", self.scale, "from 2 to 100")
-        require(self.texts is None or self.texts >= 1, "--texts", self.texts, "at least 1")
-        require(0 <= self.seed < 2**32, "--seed", self.seed, "from 0 to 4,294,967,295")
 
     @property
     def names(self) -> list[str]:

@@ -1,10 +1,10 @@
 """Means, intervals and agreement of raters' marks."""
 
 from collections.abc import Sequence
-from math import pi, sqrt
+from math import sqrt
 from statistics import fmean, pvariance, stdev, variance
 
-import numpy as np
+from scipy.special import stdtrit
 
 from lmgraft.jobs.scoring.rating.key import Key
 from lmgraft.jobs.scoring.rating.options import Rating, ScoreRatingsResult
@@ -19,7 +19,8 @@ def summarise(sheets: Sequence[Marks], key: Key) -> ScoreRatingsResult:
         for system in sorted({origin.system for origin in key.texts.values()}):
             texts = [marks for label, marks in given.items() if marks and key.texts[label].system == system]
             means = list(map(fmean, texts))
-            reach = student_quantile(len(means) - 1) * stdev(means) / sqrt(len(means)) if len(means) > 1 else None
+            # Student's t interval, 95%.
+            reach = float(stdtrit(len(means) - 1, 0.975)) * stdev(means) / sqrt(len(means)) if len(means) > 1 else None
             ratings.append(
                 Rating(
                     system=system,
@@ -44,10 +45,3 @@ def krippendorff_alpha(texts: Sequence[Sequence[float]]) -> float | None:
     if not every or not pvariance(every):
         return None
     return 1 - sum(len(marks) * variance(marks) for marks in shared) / len(every) / variance(every)
-
-
-def student_quantile(freedom: int) -> float:
-    """The t within which 95% of Student's distribution lies. With t = √ν tan θ, its density is cos θ to the ν - 1."""
-    edges = np.linspace(0, pi / 2, 100_001)
-    mass = np.concatenate([[0], np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))])
-    return sqrt(freedom) * float(np.tan(np.interp(0.95 * mass[-1], mass, edges)))

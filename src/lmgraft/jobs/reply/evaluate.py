@@ -5,21 +5,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
-from os import PathLike
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from lmgraft.errors import InputError
 from lmgraft.files.records import read_json
 from lmgraft.files.tables import by_column_key
 from lmgraft.jobs.reply.checks import around, invented
 from lmgraft.jobs.reply.clean import require_reply_extra
-from lmgraft.jobs.reply.options import DraftOptions, EvaluateRepliesResult, ScoredCase
+from lmgraft.jobs.reply.options import (
+    DraftOptions,
+    EvaluateRepliesResult,
+    LearnedFolder,
+    Me,
+    ScoredCase,
+)
 from lmgraft.jobs.reply.profiles import Profile
-from lmgraft.jobs.reply.reply import drafter_for, read_case
 from lmgraft.jobs.reply.rules import Rules
 from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.jobs.reply.thread import drafter_for, read_case
+from lmgraft.options import (
+    Argument,
+    Option,
+    PathName,
+    TrustRemoteCode,
+)
 from lmgraft.text.corpus import each_path
 
 if TYPE_CHECKING:
@@ -42,13 +53,13 @@ class LabelledCase:
 
 
 def evaluate_replies(
-    cases: str | PathLike[str],
+    cases: Annotated[PathName, Argument("CASES", "JSONL: thread, asks, profile, attach, rules.")],
     *,
-    rules: str | PathLike[str] | None = None,
-    me: str | Sequence[str] = (),
-    learned: str | PathLike[str] | None = None,
+    rules: Annotated[PathName | None, Option("For the cases that name none.")] = None,
+    me: Me = (),
+    learned: LearnedFolder = None,
     options: DraftOptions | None = None,
-    trust_remote_code: bool = False,
+    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> EvaluateRepliesResult:
     """`cases` is JSONL. Each has `thread` and `asks`, and may have `id`, `rules`, `profile` and `attach`."""
@@ -88,7 +99,7 @@ def evaluate_replies(
     )
 
 
-def read_cases(path: Path, rules: str | PathLike[str] | None, me: str | Sequence[str]) -> list[LabelledCase]:
+def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> list[LabelledCase]:
     """Their paths start from the file's folder."""
     cases, rules_of = [], cache(read_rules)
     for line, raw in read_json(path):

@@ -21,6 +21,7 @@ SAVING_SECONDS = 0.5
 @dataclass(frozen=True, kw_only=True)
 class Fitted:
     blueprint: Blueprint
+    material: Material
     parameters: int
     bits_per_byte: float  # of the validation text
     history: History | None
@@ -45,6 +46,7 @@ def _ngram(blueprint: Blueprint, material: Material, options: TrainOptions, run:
     nats = -counted.model.log_probs(material.validation[1:]).sum().item()
     return Fitted(
         blueprint=counted.blueprint,
+        material=material,
         parameters=sum(len(grams.keys) for grams in counted.counts.levels),
         bits_per_byte=nats / math.log(2) / material.validation_bytes,
         history=None,
@@ -65,6 +67,7 @@ def _network(blueprint: Blueprint, material: Material, options: TrainOptions, ru
         network = model.network
     return Fitted(
         blueprint=blueprint,
+        material=material,
         parameters=sum(parameter.numel() for parameter in network.parameters()),
         bits_per_byte=history.best.validation,
         history=history,

@@ -1,9 +1,20 @@
-"""What the `reorder` commands return."""
+"""The options and results of `reorder`."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from lmgraft.options import option
+from lmgraft.training.options import Precision, TrainingOptions, minutes_option
+
 Mode = Literal["shuffled", "aligned"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainReordererOptions(TrainingOptions):
+    """Without a limit, training ends after six passes or when validation stops improving."""
+
+    minutes: float | None = minutes_option("six passes at most")
+    precision: Precision = option("auto", "Of training; auto is fp32.", group="Hardware")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,10 @@
 """`reply draft` for one thread, and `reply check-rules`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from email.utils import parseaddr
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from lmgraft.errors import InputError, require, require_utf8
 from lmgraft.files.lines import open_bytes
@@ -13,33 +13,50 @@ from lmgraft.files.output_file import OutputFiles
 from lmgraft.jobs.reply.clean import require_reply_extra
 from lmgraft.jobs.reply.learned import read_learned
 from lmgraft.jobs.reply.mail.message import Attachment
-from lmgraft.jobs.reply.options import CheckRulesResult, DraftOptions, DraftResult, Example
+from lmgraft.jobs.reply.options import (
+    CheckRulesOptions,
+    CheckRulesResult,
+    DraftOptions,
+    DraftResult,
+    Example,
+    LearnedFolder,
+    Me,
+    RulesFile,
+)
 from lmgraft.jobs.reply.profiles import Profile, read_profile
 from lmgraft.jobs.reply.rules import FieldTest, Rules, leaves
 from lmgraft.jobs.reply.rules_file import read_rules
+from lmgraft.options import (
+    Argument,
+    Option,
+    Overwrite,
+    PathName,
+    TrustRemoteCode,
+)
 from lmgraft.text.corpus import Paths, each_path
 
 if TYPE_CHECKING:
     from lmgraft.jobs.reply.conversation import Conversation
     from lmgraft.jobs.reply.drafting import Drafter
 
+
 MOST_MESSAGES, MOST_ATTACHMENTS = 200, 200
 
 
 def draft_reply(
-    thread: Paths,
+    mail: Annotated[Paths, Argument("THREAD", "Its messages, or with --each a mailbox.")],
     *,
-    rules: str | PathLike[str],
-    profile: str | PathLike[str] | None = None,
-    attach: Paths = (),
-    me: str | Sequence[str] = (),
-    learned: str | PathLike[str] | None = None,
-    out: str | PathLike[str] | None = None,
+    rules: RulesFile,
+    profile: Annotated[PathName | None, Option("The client's: JSON, YAML or a CSV row.")] = None,
+    attach: Annotated[Paths, Option("A further form, photo or document. Repeatable.")] = (),
+    me: Me = (),
+    learned: LearnedFolder = None,
+    out: Annotated[PathName | None, Option("The .eml file to write, or with --each a folder.")] = None,
     options: DraftOptions | None = None,
-    overwrite: bool = False,
-    trust_remote_code: bool = False,
+    overwrite: Overwrite = False,
+    trust_remote_code: TrustRemoteCode = False,
 ) -> DraftResult:
-    """Draft the reply to the last message of `thread`, and save it as the .eml file `out`. Nothing is sent.
+    """Draft the reply to the last message of `mail`, and save it as the .eml file `out`. Nothing is sent.
 
     `me` has our addresses; by default we are whoever the last message went to.
     """
@@ -52,11 +69,11 @@ def draft_reply(
         return True
 
     book = read_rules(Path(rules))
-    conversation, client = read_case(thread, attach, profile, book, me)
+    conversation, client = read_case(mail, attach, profile, book, me)
     files = None if out is None else OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=is_ours)
     if files:
         require(files.paths[0].suffix.lower() == ".eml", "--out", str(out), "a file name that ends in .eml")
-        files.check(map(Path, [*each_path(thread), *each_path(attach)]))
+        files.check(map(Path, [*each_path(mail), *each_path(attach)]))
     result = drafter_for(options, learned, trust_remote_code).draft(conversation, client, book)
     if files:
         with files.staged() as (staged,):
@@ -64,7 +81,11 @@ def draft_reply(
     return result
 
 
-def check_rules(rules: str | PathLike[str], *, options: DraftOptions | None = None) -> CheckRulesResult:
+def check_rules(
+    rules: Annotated[PathName, Argument("RULES", "The company's rules, in YAML.")],
+    *,
+    options: CheckRulesOptions | None = None,
+) -> CheckRulesResult:
     """Read a rules file, and try each rule's statements on its examples. Its tests of fields are taken as met."""
     require_reply_extra()
     book = read_rules(Path(rules))
@@ -74,7 +95,7 @@ def check_rules(rules: str | PathLike[str], *, options: DraftOptions | None = No
         from lmgraft.jobs.reply.judging import fires_on
         from lmgraft.jobs.reply.readers import Readers
 
-        readers = Readers(options or DraftOptions())
+        readers = Readers(DraftOptions(**asdict(options)) if options else DraftOptions())
         examples = [
             Example(rule=rule.id, sentence=text, expected=expected, fired=fires_on(rule.when, text, readers))
             for rule in tried
@@ -89,7 +110,7 @@ def check_rules(rules: str | PathLike[str], *, options: DraftOptions | None = No
 
 
 def read_case(
-    thread: Paths, attach: Paths, profile: str | PathLike[str] | None, rules: Rules, me: str | Sequence[str]
+    thread: Paths, attach: Paths, profile: PathName | None, rules: Rules, me: str | Sequence[str]
 ) -> tuple["Conversation", Profile]:
     from lmgraft.jobs.reply.conversation import conversation_of
     from lmgraft.jobs.reply.mail.reading import read_messages
@@ -111,7 +132,7 @@ def read_case(
     return conversation, Profile({}) if profile is None else read_profile(Path(profile), expected)
 
 
-def drafter_for(options: DraftOptions | None, learned: str | PathLike[str] | None, trusted: bool) -> "Drafter":
+def drafter_for(options: DraftOptions | None, learned: PathName | None, trusted: bool) -> "Drafter":
     options = options or DraftOptions()
     for name in (options.model, options.entailment, options.encoder, options.answerer):
         require_model_folder(name)
