@@ -1,19 +1,22 @@
-"""Validation text, cut from a corpus in two passes so that no line stands on both sides."""
+"""Validation text, cut from a corpus so that no line or near copy of one stands on both sides."""
 
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress, groupby
 
 import numpy as np
 
 from lmgraft.text.blocks import Blocks
 from lmgraft.text.document import Document, clean
+from lmgraft.text.sequences import Sequences, Sought, in_batches, passages
 
 VALIDATION_SHARE = 0.05
 MIN_VALIDATION_BYTES = 1_000
 MAX_VALIDATION_BYTES = 24_000
 VALIDATION_BLOCKS = 8
+SPARED_SHARE, MOST_SPARED_BYTES = 0.15, 500_000  # of the training text, as near copies of validation text
 
 
 class Census:
@@ -49,12 +52,7 @@ class HeldOut:
     train_size: int
 
     def train(self, documents: Iterable[Document]) -> Iterator[Document]:
-        for document in documents:
-            lines = document.lines()
-            if self.remains.keys().isdisjoint(lines):
-                yield document
-            else:
-                yield from clean((part for line in lines for part in self.remains.get(line, [line])), document.fields)
+        return _remaining(documents, self.remains)
 
 
 def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit: int) -> HeldOut:
@@ -67,6 +65,7 @@ def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit:
     whole_documents = sizes.sum(where=sizes <= blocks.largest) >= census.size / 2
 
     remains: dict[str, list[str]] = {}
+    origins: dict[str, str] = {}  # of the parts of lines
 
     def free(line: str) -> bool:
         return line not in remains and census.copies(line) <= rare
@@ -86,6 +85,7 @@ def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit:
                 inside, outside = blocks.cut(line)
                 if inside:
                     remains[line] = outside
+                    origins.update(dict.fromkeys(inside, line))
                 # A part of a long line may happen to be a line of its own elsewhere.
                 yield from (part for part in inside if part == line or not census.copies(part))
             else:
@@ -100,9 +100,79 @@ def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit:
             chosen += [(lines, document.fields)] if lines else []
 
     left = {part for parts in remains.values() for part in parts}
-    validation = [d for lines, fields in chosen for d in clean((x for x in lines if x not in left), fields)]
+    chosen = [([line for line in lines if line not in left], fields) for lines, fields in chosen]
+
+    def training() -> Iterator[str]:
+        return (line for document in _remaining(documents, remains) for line in document.lines())
+
+    held = [line for lines, _ in chosen for line in lines]
+    returned, spared = _near_copies(held, training(), min(SPARED_SHARE * census.size, MOST_SPARED_BYTES))
+    for line in held:
+        remains[origins.get(line, line)] += _parted(line, returned)[0]
+    if spared:
+        copies = {
+            part
+            for batch in in_batches(part for line in training() for part in passages(line))
+            for part in compress(batch.lines, batch.covered(spared.among(batch)) > 0)
+        }
+        remains |= {
+            line: [kept for part in parts for kept in _parted(part, copies)[1]]
+            for document in documents
+            for line in document.lines()
+            for parts in [remains.get(line, [line])]
+            if any(not copies.isdisjoint(passages(part)) for part in parts)
+        }
+
+    validation = [
+        document
+        for lines, fields in chosen
+        for document in clean((part for line in lines for part in _parted(line, returned)[1]), fields)
+    ]
     given = sum(census.copies(line) * (_size([line]) - _size(parts)) for line, parts in remains.items())
     return HeldOut(validation, remains, census.size - given)
+
+
+def _near_copies(validation: list[str], training: Iterable[str], spare: float) -> tuple[set[str], Sought | None]:
+    """The passages that go back to training, and the sequences of any whose near copies must leave it instead.
+
+    The second is for a corpus in which most text has near copies, and costs it about `spare` bytes at most.
+    """
+    held = Sequences([part for line in validation for part in passages(line)])
+    sought = Sought(held.hashes)
+    sought.count_in(training)
+    counts, owners = sought.counts(held), held.owners
+    copied, sizes = held.copied(counts > 0), np.array([len(part.encode()) for part in held.lines])
+    if 2 * sizes[copied].sum() <= sizes.sum():
+        return set(compress(held.lines, copied)), None
+
+    copies = np.zeros(len(sizes))
+    for at in np.flatnonzero(copied):
+        found = counts[(owners == at) & (counts > 0)]
+        copies[at] = np.median(found) if len(found) else 1
+    order = np.argsort(copies, kind="stable")
+    too_costly = order[np.cumsum((copies * sizes)[order]) > spare]
+    if sizes.sum() - sizes[too_costly].sum() < min(MIN_VALIDATION_BYTES, sizes.sum()) / 4:
+        return set(), None  # all of the corpus follows one template, and so will any further text of its kind
+    copies[too_costly] = 0
+    # A sequence that is much more common than its passage is a stock phrase.
+    return {held.lines[at] for at in too_costly}, Sought(held.hashes[(counts > 0) & (counts <= 2 * copies[owners])])
+
+
+def _parted(line: str, chosen: set[str]) -> tuple[list[str], list[str]]:
+    """The stretches of a line that consist of chosen passages, and the others."""
+    sides: dict[bool, list[str]] = {True: [], False: []}
+    for side, stretch in groupby(passages(line), chosen.__contains__):
+        sides[side] += filter(None, ["".join(stretch).strip()])
+    return sides[True], sides[False]
+
+
+def _remaining(documents: Iterable[Document], remains: Mapping[str, list[str]]) -> Iterator[Document]:
+    for document in documents:
+        lines = document.lines()
+        if remains.keys().isdisjoint(lines):
+            yield document
+        else:
+            yield from clean((part for line in lines for part in remains.get(line, [line])), document.fields)
 
 
 def _size(lines: list[str]) -> int:

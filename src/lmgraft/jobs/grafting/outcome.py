@@ -72,7 +72,7 @@ class Comparison:
 
     text: str
     bytes: int
-    overlap: float  # the share of the text that stands, line for line, in the corpus
+    overlap: float  # the share of the text in passages that have a near copy in the corpus
     bits_per_byte: dict[str, float]  # by the keys of MODELS
     tokens_per_word: dict[str, float]  # untouched and transferred
     verdict: str
