@@ -10,12 +10,22 @@ import transformers
 from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer, PreTrainedConfig
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+    GenerationConfig,
+    PreTrainedConfig,
+    PreTrainedModel,
+)
 
 from lmgraft.errors import InputError
 from lmgraft.files.model_folder import require_model_folder
+from lmgraft.models.adapters import from_pretrained
 from lmgraft.models.masked import Masked
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.models.tokenizer_files import within_rows
 
 _WEIGHTS = ["model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"]
 
@@ -52,24 +62,37 @@ def load_network(
     """A model of any `Auto` class, and what prepares its input."""
     require_model_folder(name)
     with _loading(name):
-        network, found = kind.from_pretrained(source := _within_reach(name), dtype=dtype, output_loading_info=True)
-        if missing := [key for key in found["missing_keys"] if "pooler" not in key]:
+        network, lacking = from_pretrained(kind, source := _within_reach(name), dtype=dtype)
+        if missing := [key for key in lacking if "pooler" not in key]:
             raise InputError(f"{name} lacks weights such as {min(missing)}; use a model that was trained for this job.")
-        return network.to(device).eval(), reader.from_pretrained(source)
+        prepares = reader.from_pretrained(source)
+    if reader is AutoTokenizer:
+        prepares = within_rows(prepares, _rows(network), name)
+    return network.to(device).eval(), prepares
 
 
 def _load(kind: Any, name: str, config: PreTrainedConfig, dtype: torch.dtype, trusted: bool) -> tuple[Any, Any]:
     with _loading(name):
         tokenizer = AutoTokenizer.from_pretrained(source := _within_reach(name), trust_remote_code=trusted)
-        network, found = kind.from_pretrained(
-            source, config=config, dtype=dtype, trust_remote_code=trusted, output_loading_info=True
-        )
-    if found["missing_keys"]:
-        raise InputError(f"{name} lacks weights such as {min(found['missing_keys'])}; use a complete language model.")
+        network, missing = from_pretrained(kind, source, config=config, dtype=dtype, trust_remote_code=trusted)
+    if missing:
+        raise InputError(f"{name} lacks weights such as {min(missing)}; use a complete language model.")
     # A folder without tokenizer files loads as a tokenizer of special tokens alone.
     if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
         raise InputError(f"{name} has no tokenizer files; save the tokenizer beside the model.")
-    return network, tokenizer
+    if network.can_generate():
+        forget_rowless_padding(network.generation_config, _rows(network))
+    return network, within_rows(tokenizer, _rows(network), name)
+
+
+def _rows(network: PreTrainedModel) -> int:
+    return int(network.get_input_embeddings().weight.shape[0])
+
+
+def forget_rowless_padding(config: PreTrainedConfig | GenerationConfig, rows: int | None) -> None:
+    """A padding token is often added to a tokenizer and its configs, and not to the embeddings."""
+    if rows and (getattr(config, "pad_token_id", None) or 0) >= rows:
+        config.pad_token_id = None
 
 
 def is_masked(config: PreTrainedConfig) -> bool:
@@ -89,6 +112,7 @@ def read_config(name: str, *, trust_remote_code: bool = False, or_masked: bool =
             f"{name} is a {config.model_type} model, not a causal language model; "
             "use one that writes from left to right, such as distilbert/distilgpt2."
         )
+    forget_rowless_padding(text := config.get_text_config(), getattr(text, "vocab_size", None))
     return config
 
 

@@ -18,8 +18,8 @@ from transformers import AutoConfig, AutoTokenizer, GenerationConfig, PreTrained
 
 from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.special_tokens import configured_ids
-from lmgraft.jobs.grafting.tokenizer_files import write_tokenizer
 from lmgraft.jobs.grafting.vocabulary import fit_vocabulary, move_token_ids
+from lmgraft.models.tokenizer_files import write_tokenizer
 
 DATA = SHARED / "data" / "transfer"
 SIZES = {"keep": 0, "extend": 130, "replace": 420}

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from lmgraft.errors import InputError
-from lmgraft.jobs.grafting.tokenizer_files import write_tokenizer
 from lmgraft.models.loading import load_pretrained
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.models.saving import save_network
+from lmgraft.models.tokenizer_files import write_tokenizer
 
 AWKWARD_TEXT = "A č Ö ğ  ሰላም 🙂 12345,\n\tok\n"
 TOLERANCE = 0.02  # nats, for any one token

@@ -17,11 +17,11 @@ from lmgraft.jobs.grafting.core import Core
 from lmgraft.jobs.grafting.graft import Graft, Rows, WhiteHead
 from lmgraft.jobs.grafting.outcome import WordFacts
 from lmgraft.jobs.grafting.pilot import Pilot
-from lmgraft.jobs.grafting.tokenizer_files import portable_tokenizer
 from lmgraft.jobs.grafting.vocabulary import Vocabulary
 from lmgraft.jobs.grafting.zero_shot.word_rows import WordRows
 from lmgraft.models.lstm import Recurrent
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.models.tokenizer_files import portable_tokenizer
 from lmgraft.text.stream import Stream, open_stream
 
 CORPUS, KEPT = "corpus.tokens", "kept.tokens"  # written straight to the folder, as they may not fit in memory

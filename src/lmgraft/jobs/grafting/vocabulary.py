@@ -17,8 +17,8 @@ from lmgraft.jobs.grafting.special_tokens import (
     move_configured_ids,
     move_inserted_ids,
 )
-from lmgraft.jobs.grafting.tokenizer_files import portable_tokenizer
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.models.tokenizer_files import portable_tokenizer
 from lmgraft.text.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
 
 Mode = Literal["keep", "extend", "replace"]

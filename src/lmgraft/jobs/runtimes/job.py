@@ -1,11 +1,14 @@
 """An export: read a folder's network, vocabulary and weights, and write them for llama.cpp and Ollama."""
 
 import shutil
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import gguf
 import numpy as np
+import torch
 
 from lmgraft.errors import InputError
 from lmgraft.files.output_file import OutputFiles
@@ -15,18 +18,47 @@ from lmgraft.jobs.runtimes.families import Family
 from lmgraft.jobs.runtimes.modelfile import modelfile
 from lmgraft.jobs.runtimes.network import Network, read_network, write_network
 from lmgraft.jobs.runtimes.options import ExportOptions, ExportResult
-from lmgraft.jobs.runtimes.vocabulary import read_vocabulary, write_vocabulary
-from lmgraft.jobs.runtimes.weights import Weight, convert, find_weights, natural_type, plan_weights
+from lmgraft.jobs.runtimes.vocabulary import Vocabulary, read_vocabulary, write_vocabulary
+from lmgraft.jobs.runtimes.weights import Stored, Weight, convert, find_weights, natural_type, plan_weights
+from lmgraft.models.adapters import ADAPTER_CONFIG
+from lmgraft.models.loading import load_pretrained, read_config
+from lmgraft.models.saving import save_network
 from lmgraft.training.run import Progress
 
 
 def export(
     folder: Path, family: Family, files: OutputFiles, options: ExportOptions, progress: Progress
 ) -> ExportResult:
-    gguf_path, modelfile_path = files.paths
     network = read_network(folder, family)
     vocabulary = read_vocabulary(folder, network.config)
-    stored = find_weights(folder, network)
+    with _plain_weights(folder, files, progress) as plain:
+        return _write(folder, network, vocabulary, find_weights(plain, network), files, options, progress)
+
+
+@contextmanager
+def _plain_weights(folder: Path, files: OutputFiles, progress: Progress) -> Iterator[Path]:
+    """The folder, or a passing copy of its weights with its adapter merged into them."""
+    if not (folder / ADAPTER_CONFIG).exists():
+        yield folder
+        return
+    progress("Merging the adapter", None, "")
+    with TemporaryDirectory(prefix="lmgraft-", suffix=".partial", dir=files.nearest_folder) as merged:
+        dtype = read_config(str(folder)).dtype or torch.float32
+        _require_room(files, sum(path.stat().st_size for path in folder.glob("*.safetensors")))
+        save_network(load_pretrained(str(folder), dtype=dtype).network, Path(merged))
+        yield Path(merged)
+
+
+def _write(
+    folder: Path,
+    network: Network,
+    vocabulary: Vocabulary,
+    stored: dict[str, Stored],
+    files: OutputFiles,
+    options: ExportOptions,
+    progress: Progress,
+) -> ExportResult:
+    (gguf_path, modelfile_path), family = files.paths, network.family
     kind = natural_type(stored) if options.weights == "auto" else options.weights
     weights = plan_weights(stored, network, gguf.GGMLQuantizationType[kind.upper()])
     _require_room(files, sum(weight.bytes for weight in weights))

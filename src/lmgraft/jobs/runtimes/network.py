@@ -12,6 +12,7 @@ from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
 from lmgraft.errors import InputError
 from lmgraft.jobs.runtimes.families import Family, reading
+from lmgraft.models.loading import forget_rowless_padding
 
 _YARN_DEFAULTS = {"attention_factor": None, "mscale": None, "beta_fast": 32, "beta_slow": 1, "truncate": True}
 
@@ -66,6 +67,7 @@ class Network:
 def read_network(folder: Path, family: Family) -> Network:
     with reading(folder / "config.json"):
         whole = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    forget_rowless_padding(whole.get_text_config(), whole.get_text_config().vocab_size)
     network = Network(family=family, config=whole.get_text_config(), text_only=whole.get_text_config() is whole)
     if unsupported := _unsupported(network):
         raise InputError(

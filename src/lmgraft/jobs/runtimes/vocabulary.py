@@ -14,6 +14,7 @@ from transformers import AutoTokenizer, GenerationConfig, PreTrainedConfig, PreT
 from lmgraft.errors import InputError
 from lmgraft.jobs.runtimes.families import reading
 from lmgraft.jobs.runtimes.splitting import byte_level_name, space_prefix
+from lmgraft.models.tokenizer_files import within_rows
 
 _BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
@@ -52,10 +53,9 @@ def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
     with reading(folder / "tokenizer_config.json"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         framed = tokenizer("a").input_ids
-    if max(set(model["vocab"].values()) - set(tokenizer.added_tokens_decoder)) >= config.vocab_size:
-        raise InputError(f"{path} has more tokens than the model's {config.vocab_size:,} rows; use the model's own.")
+    tokenizer = within_rows(tokenizer, config.vocab_size, str(folder))
 
-    # A row without a token is padding, and an added token without a row can be neither read nor written.
+    # A row without a token is padding.
     listed = {index: (token, _type(token, splitter)) for token, index in model["vocab"].items()}
     for index, added in tokenizer.added_tokens_decoder.items():
         # llama.cpp prints a user-defined token as it is spelt, which would show Gemma's runs of spaces as "▁▁".

@@ -10,6 +10,8 @@ from pathlib import Path
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
+from lmgraft.errors import InputError
+
 _SETTINGS = ["chat_template", "model_max_length", "padding_side", "truncation_side", "split_special_tokens"]
 _OTHER_FORMATS = ["tokenizer.model", "vocab.json", "merges.txt", "added_tokens.json", "special_tokens_map.json"]
 
@@ -17,7 +19,8 @@ _OTHER_FORMATS = ["tokenizer.model", "vocab.json", "merges.txt", "added_tokens.j
 def portable_tokenizer(backend: Tokenizer, *, like: PreTrainedTokenizerBase) -> PreTrainedTokenizerFast:
     """Wrap `backend` with the settings of `like`, and with those of its special tokens that `backend` has."""
     # Qwen2 folders load as their own class regardless, which would invent the tokens that are not set to None.
-    named = dict.fromkeys(["bos_token", "eos_token", "pad_token", "unk_token"]) | like.special_tokens_map
+    named = dict.fromkeys(["bos_token", "eos_token", "pad_token", "unk_token"])
+    named |= {name: token for name, token in like.special_tokens_map.items() if backend.token_to_id(token) is not None}
     extra = [str(token) for token in like.extra_special_tokens if backend.token_to_id(str(token)) is not None]
     return PreTrainedTokenizerFast(
         tokenizer_object=backend,
@@ -28,6 +31,30 @@ def portable_tokenizer(backend: Tokenizer, *, like: PreTrainedTokenizerBase) -> 
         **named,
         **{name: getattr(like, name) for name in _SETTINGS},
     )
+
+
+def within_rows(tokenizer: PreTrainedTokenizerBase, rows: int, name: str) -> PreTrainedTokenizerBase:
+    """Without the tokens that were added to it and not to the model. Their text is then spelt as any other."""
+    if len(tokenizer) <= rows:
+        return tokenizer
+    surplus = {token: index for token, index in tokenizer.get_vocab().items() if index >= rows}
+    added, template = tokenizer.added_tokens_decoder, str(tokenizer.chat_template or "")
+    for token, index in sorted(surplus.items(), key=lambda item: item[1]):
+        needed = token in (tokenizer.bos_token, tokenizer.eos_token) or token in template
+        if needed or index not in added or not isinstance(tokenizer, PreTrainedTokenizerFast):
+            raise InputError(
+                f"{name} has more tokens than its {rows:,} rows of embeddings, and none for {token!r}; "
+                "use the model's own tokenizer, or save the model after resize_token_embeddings."
+            )
+    spec = json.loads(tokenizer.backend_tokenizer.to_str()) | {"padding": None}
+    spec["added_tokens"] = [token for token in spec["added_tokens"] if token["content"] not in surplus]
+    if isinstance(vocab := spec["model"]["vocab"], dict):
+        spec["model"]["vocab"] = {token: index for token, index in vocab.items() if index < rows}
+    else:
+        del vocab[rows:]
+    fitted = portable_tokenizer(Tokenizer.from_str(json.dumps(spec)), like=tokenizer)
+    fitted.name_or_path = tokenizer.name_or_path
+    return fitted
 
 
 def write_tokenizer(tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
