@@ -11,7 +11,6 @@ import tiny
 import torch
 import transformers
 import typer
-from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer
 from typer.testing import CliRunner
 
 from lmgraft import DraftOptions, InputError, copy_samples
@@ -69,42 +68,19 @@ def shrunk(line):
     return (*line, *more, *["--no-report"] * (name == ("transfer",) and "--test" not in line))
 
 
-def save_gpt2(folder):
-    """Its tokens hold whole English words, as a zero-shot transfer needs."""
-    learner, end = ByteLevelBPETokenizer(), "<|endoftext|>"
-    learner.train([str(sample_path("en.txt"))], vocab_size=900, special_tokens=[end], show_progress=False)
-    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=learner._tokenizer, bos_token=end, eos_token=end)
-    config = transformers.GPT2Config(
-        vocab_size=len(tokenizer), n_embd=32, n_layer=1, n_head=2, bos_token_id=0, eos_token_id=0
-    )
-    transformers.GPT2LMHeadModel(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-
-
-def save_bert(kind, folder, **changes):
-    learner = BertWordPieceTokenizer()
-    learner.train([str(sample_path("en.txt"))], vocab_size=300, show_progress=False)
-    tokenizer = transformers.BertTokenizer(learner.get_vocab())
-    model = kind(transformers.BertConfig(vocab_size=len(tokenizer), **tiny.LAYERS, **changes))
-    if hasattr(model, "classifier"):
-        model.classifier.bias.data[0] = 10  # everything is entailed, so every rule holds
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-
-
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
     """Tiny models at their hub names. A folder of that name is taken before the hub is asked."""
     folder, reply = tmp_path_factory.mktemp("hub"), DraftOptions()
     torch.manual_seed(0)
-    save_gpt2(folder / "distilbert/distilgpt2")
+    tiny.save_gpt2(folder / "distilbert/distilgpt2")
     for size in ("135M", "135M-Instruct", "360M-Instruct", "1.7B"):
         tiny.save_model("llama3", folder / f"HuggingFaceTB/SmolLM2-{size}", max_position_embeddings=2048)
-    save_bert(transformers.BertForMaskedLM, folder / "google-bert/bert-base-multilingual-cased")
-    save_bert(transformers.BertModel, folder / reply.encoder)
-    save_bert(transformers.BertForQuestionAnswering, folder / reply.answerer)
+    tiny.save_bert(transformers.BertForMaskedLM, folder / "google-bert/bert-base-multilingual-cased")
+    tiny.save_bert(transformers.BertModel, folder / reply.encoder)
+    tiny.save_bert(transformers.BertForQuestionAnswering, folder / reply.answerer)
     labels = dict(enumerate(["entailment", "neutral", "contradiction"]))
-    save_bert(transformers.BertForSequenceClassification, folder / reply.entailment, id2label=labels)
+    tiny.save_bert(transformers.BertForSequenceClassification, folder / reply.entailment, id2label=labels)
     return folder
 
 

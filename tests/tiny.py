@@ -1,10 +1,22 @@
 """Tiny random models of each family, saved the way the family's real checkpoints are."""
 
 import json
+from importlib.resources import files
 from pathlib import Path
 
 import torch
-from tokenizers import AddedToken, Regex, Tokenizer, decoders, normalizers, pre_tokenizers, processors
+import transformers
+from tokenizers import (
+    AddedToken,
+    BertWordPieceTokenizer,
+    ByteLevelBPETokenizer,
+    Regex,
+    Tokenizer,
+    decoders,
+    normalizers,
+    pre_tokenizers,
+    processors,
+)
 from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
 from transformers import AutoConfig, AutoModelForCausalLM
@@ -55,6 +67,29 @@ def save_model(family: str, folder: Path, *, lively: bool = False, **changes) ->
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "tokenizer_config.json").write_text(json.dumps({"model_max_length": 512, **tokenizer_config}))
     return folder
+
+
+def save_gpt2(folder):
+    """Its tokens hold whole English words, as a zero-shot transfer needs."""
+    learner, end = ByteLevelBPETokenizer(), "<|endoftext|>"
+    learner.train([str(files("lmgraft") / "samples/en.txt")], vocab_size=900, special_tokens=[end], show_progress=False)
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=learner._tokenizer, bos_token=end, eos_token=end)
+    config = transformers.GPT2Config(
+        vocab_size=len(tokenizer), n_embd=32, n_layer=1, n_head=2, bos_token_id=0, eos_token_id=0
+    )
+    transformers.GPT2LMHeadModel(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def save_bert(kind, folder, **changes):
+    learner = BertWordPieceTokenizer()
+    learner.train([str(files("lmgraft") / "samples/en.txt")], vocab_size=300, show_progress=False)
+    tokenizer = transformers.BertTokenizer(learner.get_vocab())
+    model = kind(transformers.BertConfig(vocab_size=len(tokenizer), **LAYERS, **changes))
+    if hasattr(model, "classifier"):
+        model.classifier.bias.data[0] = 10  # everything is entailed, so every rule holds
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
 
 
 def _learn(pre_tokenizer, size, alphabet=()):
