@@ -16,7 +16,7 @@ from statistics import fmean, geometric_mean
 from command import WORK, kept, lines_file, lmgraft, print_header, print_row
 
 from lmgraft import load_model, read_corpus, scan_verses
-from lmgraft.evaluation.likeness import distinct
+from lmgraft.evaluation.text_metrics import distinct
 from lmgraft.jobs.poetry.poet import load_poet
 from lmgraft.jobs.poetry.reading import bare_words
 from lmgraft.jobs.poetry.rhyme import rhymes

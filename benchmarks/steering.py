@@ -23,7 +23,7 @@ from transformers import pipeline
 from lmgraft import GenerateOptions, load_model, read_corpus
 from lmgraft.decoding.steering.space import TokenSpace
 from lmgraft.decoding.writing import continue_text
-from lmgraft.evaluation.likeness import distinct
+from lmgraft.evaluation.text_metrics import distinct
 from lmgraft.jobs.writing.toward import read_attribute, steered
 from lmgraft.text.words import holds_whole
 

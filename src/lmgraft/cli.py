@@ -17,7 +17,7 @@ from lmgraft.training.signals import terminate_as_interrupt
 COMMANDS = {
     "Take a model to a new language": {
         "transfer": ("grafting.command", "Turn a pretrained model into a model of a corpus's language."),
-        "evaluate": ("scoring.command", "Score models on a text."),
+        "evaluate": ("scoring.command", "Score models on text, grammar, meaning and chat."),
         "generate": ("writing.command", "Write text with a model."),
         "export": ("runtimes.command", "Write a model as GGUF, for llama.cpp and Ollama."),
         "samples": ("samples.command", "Write the files that every example runs on."),

@@ -11,11 +11,16 @@ from lmgraft.decoding.writing import continue_text
 from lmgraft.models.interface import Recent
 
 
+def samples(model, ends, options):
+    pages = [Page(SimpleNamespace(ends=ends), [0])] * options.samples
+    return [draft for _, draft in sample(model, pages, [Draft()] * options.samples, options)]
+
+
 def written(probabilities, ends=(99,), **options):
     """By a model that always gives these probabilities."""
     log_probs = torch.tensor(probabilities).log()
     model = SimpleNamespace(step=lambda ids, state: (log_probs.expand(len(ids), -1), Recent(ids)))
-    drafts = sample(model, Page(SimpleNamespace(ends=ends), [0]), Draft(), GenerateOptions(**options))
+    drafts = samples(model, ends, GenerateOptions(**options))
     return [draft.ids for draft in drafts]
 
 
@@ -45,7 +50,7 @@ def test_a_row_keeps_its_own_state_when_others_end():
         return chances.log().log_softmax(-1), Recent(seen)
 
     options = GenerateOptions(samples=50, temperature=1, top_p=1)
-    drafts = sample(SimpleNamespace(step=step), Page(SimpleNamespace(ends=(0,)), [0]), Draft(), options)
+    drafts = samples(SimpleNamespace(step=step), (0,), options)
     kinds = [set(draft.ids) for draft in drafts]
     assert max(map(len, kinds)) == 1
     assert len(set().union(*kinds)) == 8

@@ -12,7 +12,6 @@ from lmgraft.decoding.steering.classifier import load_classifier
 from lmgraft.decoding.steering.plug_and_play import PlugAndPlay
 from lmgraft.decoding.steering.space import TokenSpace
 from lmgraft.decoding.steering.tilt import Tilted
-from lmgraft.models.padded import Padded
 
 NOTHING = torch.zeros(1, 0, dtype=torch.long)
 
@@ -107,10 +106,3 @@ def test_what_cannot_be_steered_towards_is_named(folder, classifier, tiny_model,
     ]:
         with pytest.raises(InputError, match=cause):
             generate(model, "The", options=GenerateOptions(toward=toward))
-
-
-def test_prompts_of_unequal_length_go_on_as_each_would_alone(model):
-    prompts, padded = [[5, 6, 7, 8, 9], [5, 6, 10], [5, 6, 7, 11]], Padded(model)
-    after = padded.step(torch.tensor([[70], [70]]), padded.start(prompts)[1].select(torch.tensor([1, 2])))[0]
-    alone = torch.cat([model.step(torch.tensor([[*prompt, 70]]), None)[0] for prompt in prompts[1:]])
-    assert torch.allclose(after, alone, atol=1e-3)

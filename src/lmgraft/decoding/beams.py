@@ -6,17 +6,17 @@ import torch
 
 from lmgraft.decoding.drafts import Draft, Page, constrained
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.models.interface import LanguageModel
+from lmgraft.models.interface import Decoder
 
 
-def search(model: LanguageModel, page: Page, blank: Draft, options: GenerateOptions) -> list[Draft]:
+def search(model: Decoder, page: Page, blank: Draft, options: GenerateOptions) -> list[Draft]:
     """The best `options.samples` texts, best first. A constraint may leave fewer."""
     width, beams, totals = options.beams, [blank], torch.zeros(1)
     finished: list[tuple[float, Draft]] = []
     log_probs, state = model.step(torch.tensor([page.prompt]), None)
     for length in range(1, options.max_tokens + 1):
         room, divisor = options.max_tokens - length + 1, length**options.length_penalty
-        scores = (totals[:, None] + constrained(log_probs, beams, room)).flatten()
+        scores = (totals[:, None] + constrained(log_probs, beams, options.max_tokens)).flatten()
         best, places = scores.topk(min(len(scores), width * (1 + len(page.tokenizer.ends) + len(page.stops))))
         going: list[tuple[float, int, int, Draft]] = []
         for rank, (total, place) in enumerate(zip(best.tolist(), places.tolist(), strict=True)):

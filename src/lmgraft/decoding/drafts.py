@@ -81,9 +81,12 @@ def text_after(tokenizer: Tokenizer, before: Sequence[int], ids: Sequence[int]) 
     return whole[len(opening) :] if whole.startswith(opening) else tokenizer.decode(ids)
 
 
-def constrained(log_probs: Tensor, drafts: Sequence[Draft], room: int) -> Tensor:
+def constrained(log_probs: Tensor, drafts: Sequence[Draft], max_tokens: int) -> Tensor:
     """Each row as its draft's constraint leaves it, normalised again."""
     if not any(draft.constraint for draft in drafts):
         return log_probs
-    rows = zip(log_probs, (draft.constraint for draft in drafts), strict=True)
-    return torch.stack([rule.shape(row, room) if rule else row for row, rule in rows]).log_softmax(-1)
+    rows = [
+        draft.constraint.shape(row, max_tokens - len(draft.ids)) if draft.constraint else row
+        for row, draft in zip(log_probs, drafts, strict=True)
+    ]
+    return torch.stack(rows).log_softmax(-1)

@@ -10,11 +10,11 @@ import torch
 
 from lmgraft.decoding.drafts import Draft, Page
 from lmgraft.decoding.sampling import draw_from
-from lmgraft.models.interface import LanguageModel
+from lmgraft.models.interface import Decoder
 
 
 def weighed_drafts(
-    model: LanguageModel,
+    model: Decoder,
     page: Page,
     blank: Draft,
     *,

@@ -1,5 +1,6 @@
 """The interface that n-gram, recurrent and pretrained models share."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -25,15 +26,22 @@ class Recent:
         return Recent(self.ids[rows])
 
 
-class LanguageModel(Protocol):
+class Decoder(Protocol):
+    """What writing needs of a model."""
+
     @property
     def tokenizer(self) -> Tokenizer: ...
+
+    def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
+        """Read more tokens, and give the log probabilities of the next: (rows, length) -> (rows, vocabulary)."""
+
+
+class LanguageModel(Decoder, Protocol):
+    def stream_log_probs(self, pieces: Iterable[Tensor]) -> Iterator[Tensor]:
+        """`log_probs` of a text that comes in pieces, in pieces of the model's own, and in constant memory."""
 
     def log_probs(self, ids: Tensor) -> Tensor:
         """The natural log probability of each token of a text of any length: (tokens,) -> (tokens,).
 
         The model puts its start token before the first.
         """
-
-    def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
-        """Read more tokens, and give the log probabilities of the next: (rows, length) -> (rows, vocabulary)."""

@@ -40,12 +40,17 @@ def load_pretrained(
     """The model, ready for scoring."""
     config = read_config(name, trust_remote_code=trust_remote_code)
     network, tokenizer = _load(AutoModelForCausalLM, name, config, dtype, trust_remote_code)
+    return as_pretrained(name, network.to(device).eval(), tokenizer)
+
+
+def as_pretrained(name: str, network: Any, tokenizer: Any) -> Pretrained:
+    """A causal model of transformers and its tokenizer, as they are."""
     listed = network.generation_config.eos_token_id
     ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
     ends = [end for end in dict.fromkeys(ends) if end is not None and end < len(tokenizer)]
     if not ends:
         raise InputError(f"{name} names no end-of-text token; set eos_token in its tokenizer_config.json.")
-    return Pretrained(name=name, network=network.to(device).eval(), tokenizer=HubTokenizer(tokenizer, tuple(ends)))
+    return Pretrained(name=name, network=network, tokenizer=HubTokenizer(tokenizer, tuple(ends)))
 
 
 def load_masked(name: str, *, device: torch.device, trust_remote_code: bool = False) -> Masked:

@@ -1,5 +1,6 @@
 """An n-gram language model."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,8 +19,14 @@ class NGram:
     opening: int  # the history of a text's first token: the start token, or the line end if lines were counted apart
 
     def log_probs(self, ids: Tensor) -> Tensor:
-        stream = np.concatenate([[self.opening], ids.numpy()])
-        return torch.from_numpy(self.smoothed.probabilities(stream)[1:]).log()
+        return next(self.stream_log_probs([ids]))
+
+    def stream_log_probs(self, pieces: Iterable[Tensor]) -> Iterator[Tensor]:
+        history = np.array([self.opening])
+        for ids in pieces:
+            stream = np.concatenate([history, ids.numpy()])
+            yield torch.from_numpy(self.smoothed.probabilities(stream)[len(history) :]).log()
+            history = stream[-len(self.smoothed.levels) :]
 
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, Recent]:
         ids = ids.masked_fill(ids == self.tokenizer.start, self.opening)

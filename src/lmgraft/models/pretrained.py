@@ -1,15 +1,22 @@
 """A Hugging Face causal model behind the shared interface."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from transformers import Cache, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
+from lmgraft.models.hardware import memory_of
 from lmgraft.models.interface import State
-from lmgraft.models.windows import windows
+from lmgraft.models.windows import TOKENS_AT_ONCE, stride_of, windows
+
+ROWS_AT_ONCE = 64  # on a CPU
+MOST_TOKENS, MOST_ROWS = 32_768, 512  # at once; no GPU gains from more
+_ATTENTION = (DynamicLayer, DynamicSlidingWindowLayer)
 
 
 @dataclass(frozen=True)
@@ -17,7 +24,7 @@ class HubTokenizer:
     backend: PreTrainedTokenizerBase
     ends: tuple[int, ...]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.backend)
 
@@ -25,7 +32,7 @@ class HubTokenizer:
     def start(self) -> int:
         return self.ends[0] if self.backend.bos_token_id is None else self.backend.bos_token_id
 
-    @property
+    @cached_property
     def starts_prompts(self) -> bool:
         """As in transformers: Llama's does, and GPT-2's does not."""
         return self.backend("a").input_ids[0] == self.backend.bos_token_id
@@ -52,10 +59,11 @@ def positions_of(config: PreTrainedConfig) -> int:
 @dataclass(frozen=True)
 class Past:
     ids: Tensor  # (rows, length): what the cache holds
-    cache: Cache
+    cache: Cache | None  # without one, all of `ids` is read again
 
     def select(self, rows: Tensor) -> "Past":
-        self.cache.reorder_cache(rows)
+        if self.cache is not None:
+            self.cache.reorder_cache(rows)
         return Past(self.ids[rows], self.cache)
 
 
@@ -72,26 +80,75 @@ class Pretrained:
         """The longest sequence that the network can read."""
         return positions_of(self.network.config)
 
-    @torch.no_grad()
+    @cached_property
+    def tokens_at_once(self) -> int:
+        """As many as fill a GPU, with their logits and activations. A CPU is fastest with what its caches hold."""
+        if self.network.device.type == "cpu":
+            return TOKENS_AT_ONCE
+        rows, width = self.network.get_input_embeddings().weight.shape
+        return min(MOST_TOKENS, max(TOKENS_AT_ONCE, self._spare_bytes // (12 * rows + 400 * width)))
+
+    def rows_at_once(self, length: int) -> int:
+        """How many texts of so many tokens are written together. Each has a cache, and scores in double precision."""
+        config, (rows, width) = self.network.config.get_text_config(), self.network.get_input_embeddings().weight.shape
+        shared_heads = (getattr(config, "num_key_value_heads", None) or 0) / getattr(config, "num_attention_heads", 1)
+        values = 2 * getattr(config, "num_hidden_layers", 32) * width * (shared_heads or 1) + 16 * width
+        row_bytes = min(length, self.positions) * values * self.network.dtype.itemsize + 48 * rows
+        most = ROWS_AT_ONCE if self.network.device.type == "cpu" else MOST_ROWS
+        return min(most, max(1, int(self._spare_bytes / row_bytes)))
+
+    @cached_property
+    def _spare_bytes(self) -> int:
+        return (memory_of(self.network.device) - self.network.get_memory_footprint()) // 3
+
     def log_probs(self, ids: Tensor) -> Tensor:
-        stream = functional.pad(ids, (1, 0), value=self.tokenizer.start).to(self.network.device)
+        return self._windows(functional.pad(ids, (1, 0), value=self.tokenizer.start), first=1)
+
+    def stream_log_probs(self, pieces: Iterable[Tensor]) -> Iterator[Tensor]:
+        length = min(self.window, self.positions)
+        stride = stride_of(length, overlap=self.overlap, begun=begin_token(self.tokenizer) is not None)
+        held, first = torch.tensor([self.tokenizer.start]), 1  # the tokens before `first` are scored
+        batch = stride * max(1, self.tokens_at_once // stride)
+        for ids in pieces:
+            held = torch.cat([held, ids])
+            if ready := (len(held) - first) // batch * batch:
+                yield self._windows(held[: first + ready], first=first)
+                dropped = max(0, first + ready - length - 1)
+                held, first = held[dropped:], first + ready - dropped
+        yield self._windows(held, first=first)
+
+    @torch.no_grad()
+    def _windows(self, stream: Tensor, *, first: int) -> Tensor:
+        stream, length = stream.to(self.network.device), min(self.window, self.positions)
         # Filled in place: a small tensor kept from each batch would split the large blocks that the next could reuse.
-        scores, done = torch.empty(len(ids), device=stream.device), 0
-        length, begin = min(self.window, self.positions), begin_token(self.tokenizer)
-        for inputs, targets in windows(stream, length, overlap=self.overlap, begin=begin):
+        scores, done = torch.empty(len(stream) - first, device=stream.device), 0
+        for inputs, targets in windows(
+            stream,
+            length,
+            overlap=self.overlap,
+            begin=begin_token(self.tokenizer),
+            first=first,
+            at_once=self.tokens_at_once,
+        ):
             logits = self.network(inputs, logits_to_keep=targets.shape[1], use_cache=False).logits
             logits = logits[:, -targets.shape[1] :].flatten(0, 1).float()
             scores[done : done + len(logits)] = -functional.cross_entropy(logits, targets.flatten(), reduction="none")
             done += len(logits)
         return scores.cpu()
 
-    @torch.no_grad()
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, Past]:
+        log_probs, past = self.step_on_device(ids, state)
+        return log_probs.cpu(), past
+
+    @torch.no_grad()
+    def step_on_device(self, ids: Tensor, state: State | None) -> tuple[Tensor, Past]:
         seen, cache = (torch.cat([state.ids, ids], dim=1), state.cache) if isinstance(state, Past) else (ids, None)
         if seen.shape[1] > self.positions:  # start again from the recent text, with room to go on
-            seen = ids = seen[:, -(self.positions * 3 // 4) :]
-            cache = None
-        output = self.network(ids.to(self.network.device), cache=cache, use_cache=True, logits_to_keep=1)
+            seen, cache = seen[:, -(self.positions * 3 // 4) :], None
+        if cache is not None and ids.shape[1] > 1 and not all(type(layer) in _ATTENTION for layer in cache.layers):
+            cache = None  # some recurrent layers go on from their state by one token only
+        ids = (seen if cache is None else ids).to(self.network.device)
+        output = self.network(ids, cache=cache, use_cache=True, logits_to_keep=1)
         # Rows past the tokenizer's end are padding, which no text can hold.
-        logits = output.logits[:, -1, : self.tokenizer.size]
-        return logits.float().log_softmax(-1).cpu(), Past(seen, output.cache)
+        logits, kept = output.logits[:, -1, : self.tokenizer.size], getattr(output, "cache", None)
+        return logits.float().log_softmax(-1), Past(seen, kept if isinstance(kept, Cache) else None)

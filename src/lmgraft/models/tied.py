@@ -1,5 +1,6 @@
 """What the feed-forward and the recurrent model share: one table for input and output, and a state to carry on."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import torch
@@ -32,17 +33,20 @@ class TiedNetwork(nn.Module):
             return functional.linear(hidden, self.table, self.bias).float()
         return functional.linear(hidden, self.table.index_select(0, tokens), self.bias.index_select(0, tokens)).float()
 
-    @torch.no_grad()
     def log_probs(self, stream: Tensor) -> Tensor:
         """Of every token but the first, with the state carried through."""
+        return self.score(stream, None)[0]
+
+    @torch.no_grad()
+    def score(self, stream: Tensor, state: State | None) -> tuple[Tensor, State | None]:
         stream = stream.to(self.table.device)
-        state, scores = None, torch.empty(len(stream) - 1, device=stream.device)
+        scores = torch.empty(len(stream) - 1, device=stream.device)
         for first in range(0, len(scores), SCORED_AT_ONCE):
             ids = stream[first : first + SCORED_AT_ONCE + 1]
             hidden, state = self(ids[None, :-1], state)
             losses = functional.cross_entropy(self.logits(hidden[0]), ids[1:], reduction="none")
             scores[first : first + len(losses)] = -losses
-        return scores.cpu()
+        return scores.cpu(), state
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,13 @@ class Neural:
 
     def log_probs(self, ids: Tensor) -> Tensor:
         return self.network.log_probs(functional.pad(ids, (1, 0), value=self.tokenizer.start))
+
+    def stream_log_probs(self, pieces: Iterable[Tensor]) -> Iterator[Tensor]:
+        stream, state = torch.tensor([self.tokenizer.start]), None
+        for ids in pieces:
+            stream = torch.cat([stream[-1:], ids])
+            scores, state = self.network.score(stream, state)
+            yield scores
 
     @torch.no_grad()
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:

@@ -18,7 +18,7 @@ _ROLES = {"system": "system", "user": "user", "human": "user"} | dict.fromkeys(
 _FORM = '{"messages": [{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]}'
 
 
-def read_conversations(path: Path) -> Iterator[Conversation]:
+def read_conversations(path: Path, *, answered: bool = True) -> Iterator[Conversation]:
     """One a line, under `messages` with `role` and `content`, or under `conversations` with `from` and `value`."""
     number = 0
     for number, record in read_json(path):
@@ -26,7 +26,7 @@ def read_conversations(path: Path) -> Iterator[Conversation]:
         if not isinstance(messages, list):
             raise InputError(f"{path}, line {number}: there is no list of messages; write {_FORM}.")
         conversation = [_message(message, f"{path}, line {number}") for message in messages]
-        if not any(message["role"] == "assistant" and message["content"] for message in conversation[1:]):
+        if answered and not any(message["role"] == "assistant" and message["content"] for message in conversation[1:]):
             raise InputError(
                 f"{path}, line {number}: the assistant says nothing in reply; add that, or remove the line."
             )

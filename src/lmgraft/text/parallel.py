@@ -13,7 +13,7 @@ from lmgraft.files.records import read_json, read_parquet
 from lmgraft.files.tables import column_key, read_table
 from lmgraft.text.corpus import Paths, each_path
 from lmgraft.text.entries import read_entries, without_spacing
-from lmgraft.text.formats import tidy
+from lmgraft.text.rows import one_line
 
 Pair = tuple[str, str]  # English, other
 
@@ -113,7 +113,7 @@ def _pairs(path: Path, rows: Iterator[Mapping[str, Any]]) -> list[Pair]:
     head = list(islice(rows, _HEAD))
     english, other = _columns(path, head)
     sides = ((row.get(english), row.get(other)) for row in chain(head, rows))
-    texts = ((tidy(a), tidy(b)) for a, b in sides if isinstance(a, str) and isinstance(b, str))
+    texts = ((one_line(a), one_line(b)) for a, b in sides if isinstance(a, str) and isinstance(b, str))
     pairs = list(islice(filter(all, texts), MOST_PAIRS + 1))
     if len(pairs) > MOST_PAIRS:
         raise InputError(f"{path} holds more than {MOST_PAIRS:,} sentence pairs; use a part of it.")

@@ -72,11 +72,14 @@ def new_spellings(old: Subwords, grown: Subwords) -> list[list[int]]:
     return [[piece.id for piece in old.backend.model.tokenize(name)] or [old.start] for name in names]
 
 
-def unknown_rate(unit: Unit, tokenizer: Subwords, text: str, language: str | None = None) -> float | None:
+def unknown_rate(
+    unit: Unit, tokenizer: Subwords, text: str | Iterable[str], language: str | None = None
+) -> float | None:
     """The share of the text's units that have to be spelt out. Subwords know no such thing."""
     if unit in ("bpe", "wordpiece"):
         return None
-    known, counts = tokenizer.backend.get_vocab(), Counter(_parts(unit, text, language))
+    known, documents = tokenizer.backend.get_vocab(), [text] if isinstance(text, str) else text
+    counts = Counter(part for document in documents for part in _parts(unit, document, language))
     return sum(count for part, count in counts.items() if part not in known) / max(1, counts.total())
 
 

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from lmgraft import GenerateOptions, InputError, TransferOptions, evaluate, generate, load_model, transfer
 from lmgraft.cli import app
 from lmgraft.decoding.chat import question, reply_to
-from lmgraft.evaluation.manners import LanguageTest
 from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting import dialogue
 
@@ -81,9 +80,3 @@ def test_chat_needs_a_template(polite, tiny_model, danish, tmp_path):
             tiny_model(), danish, out=tmp_path / "out", options=replace(OPTIONS, chat=f"{polite.out}/../chat.jsonl")
         )
     assert not list(tmp_path.iterdir())
-
-
-def test_the_language_test_tells_unseen_danish_from_unseen_english(danish, danish_test):
-    language = LanguageTest(danish.read_text("utf-8"), sample_path("en.txt").read_text("utf-8"))
-    assert all(language.is_target(line[:150]) for line in danish_test.read_text("utf-8").splitlines() if line[50:])
-    assert sum(map(language.is_target, QUESTIONS.read_text().splitlines())) <= 1

@@ -6,9 +6,10 @@ import pytest
 import tiny
 import torch
 from shared_data import SHARED
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from lmgraft import EvaluateOptions, InputError, evaluate
+from lmgraft import EvaluateOptions, InputError, evaluate, load_model
+from lmgraft.models import precision
 
 REFERENCE = SHARED / "tools" / "bits_per_byte.py"
 
@@ -52,3 +53,39 @@ def test_a_wide_context_scores_a_text_in_one_piece(tiny_model, tmp_path):
 def test_a_context_beyond_the_model_is_refused(tiny_model, danish_test):
     with pytest.raises(InputError, match="at most 512"):
         evaluate(tiny_model(), danish_test, options=EvaluateOptions(context=600))
+
+
+def test_several_texts_have_a_figure_each_and_one_together(tiny_model, danish_test, tmp_path):
+    (english := tmp_path / "english.txt").write_text(tiny.ENGLISH)
+    both = evaluate(load_model(tiny_model()), [danish_test, english])
+    alone = [evaluate(tiny_model(), text) for text in (danish_test, english)]
+    (score,) = both.results
+    assert [(task.file, task.score) for task in score.tasks] == [(e.text, e.results[0].bits_per_byte) for e in alone]
+    assert score.bits_per_byte == pytest.approx(sum(e.bytes * e.results[0].bits_per_byte for e in alone) / both.bytes)
+    assert score.tasks[1].tokens_per_word == alone[1].results[0].tokens / len(tiny.ENGLISH.split())
+
+
+def test_a_transformers_model_is_scored_with_its_tokenizer(tiny_model, danish_test, tmp_path):
+    pair = opinionated(tiny_model("llama2"), tmp_path / "m")
+    ours, saved = evaluate([pair, tmp_path / "m"], danish_test).results
+    assert ours.bits_per_byte == saved.bits_per_byte == evaluate(pair, danish_test).results[0].bits_per_byte
+
+
+@pytest.mark.parametrize(
+    ("stored", "device", "native", "memory", "expected"),
+    [
+        ("bfloat16", "cuda", True, 1e11, "bfloat16"),
+        ("bfloat16", "cuda", False, 1e11, "float32"),
+        ("float16", "cuda", False, 1e11, "float16"),
+        ("float32", "cuda", True, 1e11, "float32"),
+        ("bfloat16", "cpu", True, 1e11, "float32"),
+        ("bfloat16", "cpu", False, 1e5, "bfloat16"),
+    ],
+)
+def test_the_precision_suits_the_model_and_the_device(
+    stored, device, native, memory, expected, tiny_model, monkeypatch
+):
+    monkeypatch.setattr(precision, "memory_of", lambda device: memory)
+    monkeypatch.setattr(precision, "choose_precision", lambda *_, timed: torch.bfloat16 if native else torch.float32)
+    config = AutoConfig.from_pretrained(tiny_model("llama2"), dtype=stored)
+    assert precision.inference_dtype(config, torch.device(device)) == getattr(torch, expected)

@@ -46,10 +46,6 @@ class PlugAndPlay:
     def tokenizer(self) -> Tokenizer:
         return self.model.tokenizer
 
-    def log_probs(self, ids: Tensor) -> Tensor:
-        """Steering is for writing, and leaves the score of a text alone."""
-        return self.model.log_probs(ids)
-
     @torch.no_grad()
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
         cache, hidden, written = None, torch.zeros(()), ids[:, :0]

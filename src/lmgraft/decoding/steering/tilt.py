@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from lmgraft.decoding.steering.attributes import Attribute
-from lmgraft.models.interface import LanguageModel, State
+from lmgraft.models.interface import Decoder, State
 from lmgraft.text.tokenizer import Tokenizer
 
 
@@ -21,17 +21,13 @@ class _Written:
 
 @dataclass(frozen=True)
 class Tilted:
-    model: LanguageModel
+    model: Decoder
     attribute: Attribute
     strength: float = 1.0
 
     @property
     def tokenizer(self) -> Tokenizer:
         return self.model.tokenizer
-
-    def log_probs(self, ids: Tensor) -> Tensor:
-        """Steering is for writing, and leaves the score of a text alone."""
-        return self.model.log_probs(ids)
 
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
         inner, written = None, ids[:, :0]

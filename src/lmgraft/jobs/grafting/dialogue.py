@@ -2,11 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 import numpy as np
 
-from lmgraft.decoding.chat import question, render, reply_to
+from lmgraft.decoding.chat import encode_conversation, question, reply_to
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.text.conversations import Conversation
@@ -40,27 +39,6 @@ def chat_rows(conversations: Iterable[Conversation], tokenizer: HubTokenizer, le
         start = cut if cut > start else start + length
     packed = np.stack(rows)
     return packed[(packed[:, 1:] >= 0).any(1)]
-
-
-def encode_conversation(conversation: Conversation, tokenizer: HubTokenizer) -> Stream:
-    """A turn runs from where the template would let the model write, to the token that stops it."""
-    text = render(tokenizer, conversation, awaiting_reply=False)
-    encoded = tokenizer.backend(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-    ids, token_ends = np.array(encoded.input_ids, dtype=np.int32), [end for _, end in encoded.offset_mapping]
-
-    def tokens_within(messages: Conversation, *, awaiting_reply: bool) -> int:
-        beginning = render(tokenizer, messages, awaiting_reply=awaiting_reply)
-        shared = commonprefix([text, beginning])  # noqa: RUF071 (these are texts, not paths)
-        return bisect_right(token_ends, len(shared))
-
-    marked, stops = ~ids, np.flatnonzero(np.isin(ids, tokenizer.ends))
-    for turn, message in enumerate(conversation):
-        if turn and message["role"] == "assistant":
-            first = tokens_within(conversation[:turn], awaiting_reply=True)
-            later = stops[stops >= first]
-            end = later[0] + 1 if len(later) else tokens_within(conversation[: turn + 1], awaiting_reply=False)
-            marked[first:end] = ids[first:end]
-    return marked
 
 
 def unmarked(ids: Stream) -> Stream:

@@ -35,7 +35,7 @@ def select(
             seed=(options.seed + 1_000_003 * (number + options.kept * len(before))) % 2**32,
         )
         ranked = []
-        for draft in sample(model, page, Draft(), free):
+        for _, draft in sample(model, [page] * free.samples, [Draft()] * free.samples, free):
             verses = [verse for line in page.text(draft).split("\n") if (verse := line.strip())]
             if verses and not any(map(poet.has_written, verses)):
                 poem, recent = [*before, begun + verses], slice(max(0, len(before) - 3), len(before) + 1)

@@ -18,7 +18,6 @@ from lmgraft.decoding.steering.space import TokenSpace
 from lmgraft.errors import InputError
 from lmgraft.jobs.reply.checks import CLOSING_WORDS, REQUEST_WORDS, fault, key_phrases
 from lmgraft.jobs.reply.wording import plain_request
-from lmgraft.models.padded import Padded
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.words import terms
 
@@ -104,18 +103,15 @@ class Writer:
         return chosen
 
     def _candidates(self, asks: Sequence[str], generator: torch.Generator) -> list[list[str]]:
-        tokenizer, model = self.model.tokenizer, Padded(self.model)
         prompts = [prompt_for(ask, self.model, examples=not self.styled) for ask in asks]
         room = FRAME_TOKENS + max(sum(len(self.space.spell(word)) for word in ask.split()) for ask in asks)
         if max(map(len, prompts)) + room > self.model.positions:
             raise InputError(f"{self.model.name} reads only {self.model.positions} tokens; choose another --model.")
         blanks = [Draft(self._constraint(ask, room)) for ask in asks]
-        rows, page = [at for at in range(len(asks)) for _ in range(CANDIDATES)], Page(tokenizer, prompts[0])
-        options, drafts = replace(SAMPLING, max_tokens=room), [blanks[at] for at in rows]
-        texts = [
-            page.text(each).strip()
-            for each in continue_drafts(model, page, drafts, model.start(prompts), rows, options, generator)
-        ]
+        rows, options = [at for at in range(len(asks)) for _ in range(CANDIDATES)], replace(SAMPLING, max_tokens=room)
+        pages = [Page(self.model.tokenizer, prompts[at]) for at in rows]
+        drafts = continue_drafts(self.model, pages, [blanks[at] for at in rows], options, generator)
+        texts = [page.text(draft).strip() for page, draft in zip(pages, drafts, strict=True)]
         return [texts[first : first + CANDIDATES] for first in range(0, len(texts), CANDIDATES)]
 
     def _constraint(self, ask: str, room: int) -> _Asking:

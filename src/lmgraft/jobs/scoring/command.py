@@ -1,67 +1,74 @@
 """`lmgraft evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+from lmgraft.console.commands import Commands
+from lmgraft.console.printing import figure, print_table, print_text
+from lmgraft.jobs.scoring.evaluate import EvaluateResult, ModelScore, TaskScore, evaluate
 
-import lmgraft
-from lmgraft.console.common import (
-    Device,
-    Json,
-    TextField,
-    Track,
-    TrustRemoteCode,
-    figure,
-    print_json,
-    print_table,
-    print_text,
-)
-from lmgraft.jobs.scoring.evaluate import EvaluateOptions
+MOST_KINDS = 15  # of minimal pairs, in the table; the JSON has all
+
+app = Commands()
 
 
-def evaluate(
-    models: Annotated[list[str], typer.Argument(metavar="MODEL", help="Hub names or folders, of any kind.")],
-    text: Annotated[list[Path], typer.Option(help="The file or folder to score; several are scored as one text.")],
-    context: Annotated[
-        int | None, typer.Option(help="Tokens that a transformer sees at once. Default: 256.")
-    ] = EvaluateOptions.context,
-    device: Device = EvaluateOptions.device,
-    text_field: TextField = None,
-    trust_remote_code: TrustRemoteCode = False,
-    track: Track = None,
-    as_json: Json = False,
-) -> None:
-    """Score models on a text, in bits per byte.
+@app.printer_of(evaluate, tracked=True)
+def print_scores(result: EvaluateResult) -> None:
+    """Score models on texts, in bits per byte, and on grammar, meaning and chat.
 
     \b
-    Example, after that of `transfer`:
-      lmgraft evaluate da-model distilbert/distilgpt2 --text da.test.txt
+    Examples, after that of `transfer`:
+      lmgraft evaluate distilbert/distilgpt2 da-model --text da.test.txt
+      lmgraft evaluate distilbert/distilgpt2 da-model --pairs da.pairs.tsv --parallel en-da.test.tsv
     """
-    options = EvaluateOptions(context=context, device=device)
-    result = lmgraft.track(lmgraft.evaluate, track)(
-        models, text, options=options, text_field=text_field, trust_remote_code=trust_remote_code, progress=True
-    )
-    for score in result.results:
-        if not score.lossless:
-            typer.echo(f"warning: {score.model} cannot spell all of this text, which flatters its score.", err=True)
-    if as_json:
-        print_json(result)
-        return
     scores = result.results
+    if result.text:
+        _print_texts(scores)
+    if len(scores[0].tasks) > 1 or not result.text:
+        print_text("\n" * bool(result.text), end="")
+        _print_tasks(scores)
+    elif ties := [each.model for each in scores if each.tasks[0].versus_first == "tie"]:
+        print_text(f"\nWithin noise of {scores[0].model}, a tie: {', '.join(ties)}.")
+    if any(each.pseudo_bits_per_byte for each in scores):
+        print_text("\nA masked model sees both sides of each token, so its figure compares only with another's.")
+
+
+def _print_texts(scores: list[ModelScore]) -> None:
     columns = {
         "Model": [score.model for score in scores],
         "Bits per byte": [figure(score.bits_per_byte, ".4f") for score in scores],
         "Pseudo-bits per byte": [figure(score.pseudo_bits_per_byte, ".4f") for score in scores],
         "Perplexity per token": [_perplexity(score.perplexity_per_token) for score in scores],
         "per word": [_perplexity(score.perplexity_per_word) for score in scores],
-        "Tokens": [f"{score.tokens:,}" for score in scores],
+        "Tokens": [figure(score.tokens, ",") for score in scores],
+        "Tokens per word": [figure(score.tokens_per_word, ".2f") for score in scores],
         "Unknown": [figure(score.unknown_rate, ".2%") for score in scores],
     }
     filled = {name: cells for name, cells in columns.items() if set(cells) != {"-"}}
     print_table(list(filled), zip(*filled.values(), strict=True))
-    if "Pseudo-bits per byte" in filled:
-        print_text("\nA masked model sees both sides of each token, so its figure compares only with another's.")
+
+
+def _print_tasks(scores: list[ModelScore]) -> None:
+    rows, files = [], {task.file for task in scores[0].tasks}
+    short = len({Path(file).name for file in files}) == len(files)
+    for cells in zip(*(score.tasks for score in scores), strict=True):
+        task = next((cell for cell in cells if cell.score is not None), cells[0])
+        label = f"{task.task} {Path(task.file).name if short else task.file}"
+        rows.append([label, f"{task.size:,}", figure(task.chance, ".3f"), *map(_cell, cells)])
+        for kind, own in task.kinds.items() if len(task.kinds) <= MOST_KINDS else ():
+            rows.append([f"  {kind}", f"{own['size']:,}", "", *(_kind(cell, kind) for cell in cells)])
+    print_table(["Task", "Size", "Chance", *(score.model for score in scores)], rows)
+    marks = " Better, tie and worse are beside the first model, by a paired bootstrap." * (len(scores) > 1)
+    print_text(f"\nIn brackets: 95% intervals.{marks}")
+
+
+def _cell(task: TaskScore) -> str:
+    if task.score is None:
+        return "-"
+    return f"{task.versus_first or ''} {task.score:.3f} [{task.low:.3f}, {task.high:.3f}]".lstrip()
+
+
+def _kind(task: TaskScore, kind: str) -> str:
+    return "{score:.3f} [{low:.3f}, {high:.3f}]".format(**task.kinds[kind])
 
 
 def _perplexity(value: float | None) -> str:

@@ -53,18 +53,18 @@ def compare_texts(
         raise InputError("no references were given; name at least one file.")
     written, *wanted = _aligned(paths, [read_entries(path, text_field, paragraphs=paragraphs) for path in paths])
 
-    from lmgraft.evaluation import likeness
+    from lmgraft.evaluation import text_metrics
 
     similarity = coverage = None
     if vectors is not None:
         from lmgraft.vectors.files import read_vectors
 
         table = read_vectors(Path(vectors), top=MOST_VECTORS)
-        similarity, coverage = likeness.embedding_average(written, wanted, table)
+        similarity, coverage = text_metrics.embedding_average(written, wanted, table)
         if not coverage:
             raise InputError(f"{vectors} has no word of these texts; give vectors of their language.")
-    bleu, signature = likeness.bleu(written, wanted)
-    rouge_1, rouge_2, rouge_l = likeness.rouge(written, wanted)
+    bleu, signature = text_metrics.bleu(written, wanted)
+    rouge_1, rouge_2, rouge_l = text_metrics.rouge(written, wanted)
     return CompareTextsResult(
         texts=len(written),
         bleu=bleu,
@@ -74,9 +74,9 @@ def compare_texts(
         rouge_l=rouge_l,
         embedding_average=similarity,
         vector_coverage=coverage,
-        distinct_1=likeness.distinct(written, 1),
-        distinct_2=likeness.distinct(written, 2),
-        distinct_3=likeness.distinct(written, 3),
+        distinct_1=text_metrics.distinct(written, 1),
+        distinct_2=text_metrics.distinct(written, 2),
+        distinct_3=text_metrics.distinct(written, 3),
     )
 
 

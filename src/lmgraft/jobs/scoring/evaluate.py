@@ -1,123 +1,156 @@
-"""`evaluate`: score models on a text."""
+"""`evaluate`: score models on texts and tasks."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from lmgraft.errors import require
-from lmgraft.files.model_folder import require_model_folder
-from lmgraft.models.any_kind import load_model
-from lmgraft.models.blueprint import Blueprint, read_blueprint
-from lmgraft.options import TextField
+from lmgraft.errors import InputError, require
+from lmgraft.models.any_kind import InferencePrecision, is_name, is_pair, name_of, opened, require_model
+from lmgraft.models.blueprint import read_blueprint
+from lmgraft.options import Argument, Device, Option, Options, PathName, TextField, TrustRemoteCode, option
 from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
 
 if TYPE_CHECKING:
-    from lmgraft.training.run import Progress
+    from lmgraft.evaluation.task import Scorable, Score, Task
 
-LARGEST_TEXT = 50_000_000  # bytes; it is tokenised as one string
+LARGEST_TEXT = 50_000_000  # bytes, of a text that is held in memory
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluateOptions:
-    context: int | None = None  # tokens seen at once: 256, or all that a shorter model can see
-    device: str = "auto"
+class EvaluateOptions(Options):
+    context: int | None = option(None, "Tokens of a --text that a transformer sees at once. Default: 256.", least=2)
+    limit: int | None = option(None, "Score at most this many items of each task but --text.", least=2)
+    device: Device = "auto"
+    precision: InferencePrecision = "auto"
 
-    def __post_init__(self) -> None:
-        require(self.context is None or self.context >= 2, "--context", self.context, "at least 2")
+
+@dataclass(frozen=True, kw_only=True)
+class TaskScore:
+    task: str
+    file: str
+    score: float | None  # None, as are `low` and `high`, where the model cannot do the task
+    low: float | None
+    high: float | None
+    size: int
+    chance: float | None
+    versus_first: str | None  # better, tie or worse than the first model that has a score
+    kinds: dict[str, dict[str, float]]  # of minimal pairs: the score, low, high and size of each
+    tokens_per_word: float | None  # of a text
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelScore:
+    """The figures before `tasks` are of all texts together, and None without one."""
+
     model: str
-    bits_per_byte: float | None  # None for a masked model, as are the perplexities
-    perplexity_per_token: float | None
-    perplexity_per_word: float | None  # None where it passes the range of a float, as in a script without spaces
-    tokens: int
-    lossless: bool  # a tokenizer that drops characters looks better than it is
+    bits_per_byte: float | None = None  # None for a masked model, as are the perplexities
+    perplexity_per_token: float | None = None
+    perplexity_per_word: float | None = None  # None where it passes the range of a float
+    tokens: int | None = None
+    tokens_per_word: float | None = None
+    lossless: bool | None = None  # a tokenizer that drops characters looks better than it is
     unknown_rate: float | None = None  # of the words, syllables or characters, for a model of those units
     pseudo_bits_per_byte: float | None = None  # of a masked model, from a pseudo-likelihood
+    tasks: list[TaskScore]
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluateResult:
-    text: str
+    text: str | None
     bytes: int
     results: list[ModelScore]
+    warnings: list[str]
+
+
+def _task(help: str) -> Option:
+    return Option(help, metavar="FILE", group="Tasks (each flag is repeatable)")
 
 
 def evaluate(
-    models: Paths,
-    text: Paths,
+    models: Annotated[Sequence[Any] | Any, Argument("MODEL", "Hub names or folders, of any kind.")],
+    text: Annotated[Paths, _task("A text or a folder of them: bits per byte.")] = (),
     *,
+    pairs: Annotated[Paths, _task("Good sentences with their bad twins: grammar.")] = (),
+    parallel: Annotated[Paths, _task("English sentences with translations: finding them, and chrF.")] = (),
+    labelled: Annotated[Paths, _task("Texts with labels: a linear classifier on frozen states.")] = (),
+    labelled_train: Annotated[PathName | None, _task("One file to fit that classifier on, in English, say.")] = None,
+    choices: Annotated[Paths, _task("Multiple choice, as in XCOPA or Belebele.")] = (),
+    chat: Annotated[Paths, _task("Prompts or conversations: replies that stop, loop, or change language.")] = (),
     options: EvaluateOptions | None = None,
-    text_field: str | None = None,
-    trust_remote_code: bool = False,
+    text_field: TextField = None,
+    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> EvaluateResult:
-    """Score one model or several, each a hub name or a folder, in bits per byte of `text`."""
-    options, names = options or EvaluateOptions(), each_path(models)
-    for name in names:
-        require_model_folder(name, any_kind=True)
-    blueprints, corpus = {name: read_blueprint(name) for name in names}, read_scored(text, text_field)
-    # Every config is read first, so that a slip in the last name does not wait for the first model's score.
-    masked = {name: not blueprints[name] and _is_masked(name, trust_remote_code) for name in names}
+    """Score one model or a list of them. Each is a hub name, a folder, a loaded model or a (model, tokenizer)."""
+    options = options or EvaluateOptions()
+    is_one = is_name(models) or is_pair(models) or not hasattr(models, "__iter__")
+    given = [models] if is_one else list(models)
+    if not any(map(each_path, (text, pairs, parallel, labelled, choices, chat))):
+        raise InputError(
+            "there is nothing to score; give --text, --pairs, --parallel, --labelled, --choices or --chat."
+        )
+    for model in given:
+        require_model(model)
+    texts = [read_corpus(path, text_field=text_field) for path in dict.fromkeys(each_path(text))]
+    size = sum(each.size for each in texts)
 
+    from lmgraft.evaluation.bits import BitsPerByte
+    from lmgraft.evaluation.pseudo import PseudoBitsPerByte
+    from lmgraft.evaluation.suite import read_tasks
     from lmgraft.training.progress import progress_display
 
-    results = []
+    others = read_tasks(
+        pairs=pairs, parallel=parallel, labelled=labelled, labelled_train=labelled_train, choices=choices, chat=chat
+    )
+    # Every config is read first, so that a slip in the last name does not wait for the first model's score.
+    masked = [_is_masked(model, trust_remote_code) for model in given]
+    kinds = [BitsPerByte] * (not all(masked)) + [PseudoBitsPerByte] * any(masked)
+    tasks: list[Task] = [kind(each.name, each) for kind in kinds for each in texts]
+    tasks += [task.sample(options.limit) if options.limit else task for task in others]
+
+    table = []  # (models, tasks)
     with progress_display(progress) as show:
-        for name in names:
-            show(f"Scoring {name}", None, "")
-            if masked[name]:
-                results.append(_score_masked(name, corpus, options, trust_remote_code, show))
-            else:
-                results.append(_score(name, blueprints[name], corpus, options, trust_remote_code))
-    return EvaluateResult(text=corpus.name, bytes=corpus.size, results=results)
-
-
-def _is_masked(name: str, trusted: bool) -> bool:
-    from lmgraft.models.loading import is_masked, read_config
-
-    return is_masked(read_config(name, trust_remote_code=trusted, or_masked=True))
-
-
-def _score(name: str, blueprint: Blueprint | None, text: Corpus, options: EvaluateOptions, trusted: bool) -> ModelScore:
-    from lmgraft.evaluation.bits import score
-    from lmgraft.models.saved import load_tokenizer
-    from lmgraft.text.units import unknown_rate
-
-    model = load_model(name, device=options.device, trust_remote_code=trusted)
-    scored = score(_windowed(model, name, options.context), text.text())
-    return ModelScore(
-        model=name,
-        bits_per_byte=scored.bits_per_byte,
-        perplexity_per_token=scored.perplexity_per_token,
-        perplexity_per_word=scored.perplexity_per_word,
-        tokens=scored.tokens,
-        lossless=scored.lossless,
-        unknown_rate=unknown_rate(blueprint.unit, load_tokenizer(Path(name)), text.text(), blueprint.language)
-        if blueprint
-        else None,
+        for model, is_masked in zip(given, masked, strict=True):
+            show(f"Loading {name_of(model)}", None, "")
+            with _opened(model, is_masked, options, trust_remote_code) as loaded:
+                row = []
+                for task in tasks:
+                    stage = f"{name_of(model)}: {task.name} of {Path(task.file).name}"
+                    row.append(task.score(loaded, lambda share, stage=stage: show(stage, share, "")))  # type: ignore[misc]
+            table.append(row)
+            del loaded  # two models may not fit
+    results = [_model_score(model, texts, tasks, table, number) for number, model in enumerate(given)]
+    lossy = [each.model for each in results if each.lossless is False]
+    return EvaluateResult(
+        text=", ".join(each.name for each in texts) or None,
+        bytes=size,
+        results=results,
+        warnings=[f"{name} cannot spell all of this text, which flatters its score." for name in lossy],
     )
 
 
-def _score_masked(name: str, text: Corpus, options: EvaluateOptions, trusted: bool, show: "Progress") -> ModelScore:
-    from lmgraft.evaluation.pseudo import pseudo_score
+def _is_masked(model: Any, trusted: bool) -> bool:
+    from lmgraft.models.loading import is_masked, read_config
+
+    if not is_name(model) or read_blueprint(name_of(model)):
+        return False
+    return is_masked(read_config(name_of(model), trust_remote_code=trusted, or_masked=True))
+
+
+@contextmanager
+def _opened(model: Any, masked: bool, options: EvaluateOptions, trusted: bool) -> Iterator["Scorable"]:
     from lmgraft.models.hardware import choose_device
     from lmgraft.models.loading import load_masked
 
-    model = load_masked(name, device=choose_device(options.device), trust_remote_code=trusted)
-    model = _windowed(model, name, options.context)
-    scored = pseudo_score(model, list(text.lines()), lambda done: show(f"Masking for {name}", done, "token by token"))
-    return ModelScore(
-        model=name,
-        bits_per_byte=None,
-        perplexity_per_token=None,
-        perplexity_per_word=None,
-        tokens=scored.tokens,
-        lossless=scored.lossless,
-        pseudo_bits_per_byte=scored.bits_per_byte,
-    )
+    name = name_of(model)
+    if masked:
+        loaded = load_masked(name, device=choose_device(options.device), trust_remote_code=trusted)
+        yield _windowed(loaded, name, options.context)
+        return
+    with opened(model, device=options.device, precision=options.precision, trust_remote_code=trusted) as causal:
+        yield _windowed(causal, name, options.context)
 
 
 def _windowed(model: Any, name: str, context: int | None) -> Any:
@@ -126,6 +159,62 @@ def _windowed(model: Any, name: str, context: int | None) -> Any:
         return model
     require(context <= model.positions, "--context", context, f"at most {model.positions} for {name}")
     return replace(model, window=context)
+
+
+def _model_score(
+    model: Any, texts: list[Corpus], tasks: list["Task"], table: list[list["Score | None"]], number: int
+) -> ModelScore:
+    from lmgraft.evaluation.bits import Bits, BitsPerByte
+
+    scores = [_task_score(task, [row[at] for row in table[: number + 1]]) for at, task in enumerate(tasks)]
+    result = ModelScore(model=name_of(model), tasks=scores)
+    found = [(task, score) for task, score in zip(tasks, table[number], strict=True) if isinstance(score, Bits)]
+    if not found:
+        return result
+    whole = Bits.pooled([score for _, score in found])
+    result = replace(result, tokens=whole.tokens, tokens_per_word=whole.tokens_per_word, lossless=whole.lossless)
+    if found[0][0].name != BitsPerByte.name:
+        return replace(result, pseudo_bits_per_byte=whole.value)
+    return replace(
+        result,
+        bits_per_byte=whole.value,
+        perplexity_per_token=whole.perplexity_per_token,
+        perplexity_per_word=whole.perplexity_per_word,
+        unknown_rate=_unknown_rate(name_of(model), texts) if is_name(model) else None,
+    )
+
+
+def _task_score(task: "Task", scores: list["Score | None"]) -> TaskScore:
+    """Of the last of these models."""
+    from lmgraft.evaluation.task import compare
+
+    score, first = scores[-1], next(filter(None, scores[:-1]), None)
+    low, high = score.interval if score else (None, None)
+    return TaskScore(
+        task=task.name,
+        file=task.file,
+        score=score.value if score else None,
+        low=low,
+        high=high,
+        size=task.size,
+        chance=score.chance if score else None,
+        versus_first=compare(score, first) if score and first else None,
+        kinds={
+            kind: {"score": each.value, "low": each.interval[0], "high": each.interval[1], "size": each.size}
+            for kind, each in (score.kinds if score else {}).items()
+        },
+        tokens_per_word=getattr(score, "tokens_per_word", None),
+    )
+
+
+def _unknown_rate(name: str, texts: list[Corpus]) -> float | None:
+    from lmgraft.models.saved import load_tokenizer
+    from lmgraft.text.units import unknown_rate
+
+    if (blueprint := read_blueprint(name)) is None:
+        return None
+    documents = (document.text for text in texts for document in text)
+    return unknown_rate(blueprint.unit, load_tokenizer(Path(name)), documents, blueprint.language)
 
 
 def read_scored(paths: Paths, text_field: TextField) -> Corpus:

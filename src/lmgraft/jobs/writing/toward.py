@@ -17,7 +17,7 @@ from lmgraft.text.entries import read_entries
 
 if TYPE_CHECKING:
     from lmgraft.decoding.steering.attributes import Attribute
-    from lmgraft.models.interface import LanguageModel
+    from lmgraft.models.interface import Decoder
     from lmgraft.models.pretrained import Pretrained
 
 MOST_PHRASES, LONGEST_PHRASE = 100_000, 200  # the latter in characters
@@ -52,14 +52,15 @@ def read_attribute(options: GenerateOptions) -> Maker | None:
     return partial(_words, phrases)
 
 
-def steered(model: "LanguageModel", make: Maker | None, options: GenerateOptions) -> "LanguageModel":
+def steered(model: "Decoder", make: Maker | None, options: GenerateOptions) -> "Decoder":
     from lmgraft.decoding.steering.plug_and_play import PlugAndPlay
     from lmgraft.decoding.steering.tilt import Tilted
     from lmgraft.models.pretrained import Pretrained
 
     if make is None:
         return model
-    assert isinstance(model, Pretrained)
+    if not isinstance(model, Pretrained):
+        raise InputError("--toward steers only a Hugging Face model; use one, or leave it out.")
     return (Tilted if options.steering == "tilt" else PlugAndPlay)(model, make(model), options.strength)
 
 

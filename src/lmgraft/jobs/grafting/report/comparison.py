@@ -3,17 +3,20 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from statistics import fmean
 
+from lmgraft.decoding.chat import question
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.writing import continue_text
-from lmgraft.evaluation.bits import Score, score
-from lmgraft.evaluation.manners import LanguageTest, Manners, manners
+from lmgraft.evaluation.bits import Bits, score
+from lmgraft.evaluation.replies import Exchange, Prompts
 from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.outcome import Comparison, Replies, Report, Sample
 from lmgraft.jobs.grafting.report.verdict import verdict
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.corpus import Corpus, read_corpus
+from lmgraft.text.languages import is_in
 from lmgraft.text.overlap import overlap
 from lmgraft.training import recurrent
 from lmgraft.training.baselines import fit_lstm, fit_ngram
@@ -28,11 +31,11 @@ TARGET_MESSAGES = 24
 
 @dataclass(frozen=True, kw_only=True)
 class _Measured:
-    tests: list[Score]
+    tests: list[Bits]
     english: float
     kept: float | None
     samples: list[str]
-    manners: dict[str, Manners]
+    exchanges: dict[str, list[Exchange]]
 
 
 def compare(
@@ -78,16 +81,21 @@ def compare(
         replies=[
             Replies(
                 language=language,
-                messages=found.replies,
-                stopped={key: each.manners[language].stopped for key, each in pair.items()},
-                in_target_language={key: each.manners[language].in_target_language for key, each in pair.items()},
+                messages=len(found),
+                stopped={key: fmean(e.stops for e in each.exchanges[language]) for key, each in pair.items()},
+                in_target_language={
+                    key: fmean(
+                        is_in(e.reply.text, each.exchanges["target"][0].language) for e in each.exchanges[language]
+                    )
+                    for key, each in pair.items()
+                },
             )
-            for language, found in pair["untouched"].manners.items()
+            for language, found in pair["untouched"].exchanges.items()
         ],
     )
 
 
-def compare_scores(name: str, test: Corpus, scores: dict[str, Score], shared: float) -> Comparison:
+def compare_scores(name: str, test: Corpus, scores: dict[str, Bits], shared: float) -> Comparison:
     """`shared` is the part of the `test` that stands in the corpus."""
     bits = {key: each.bits_per_byte for key, each in scores.items()}
     return Comparison(
@@ -100,13 +108,13 @@ def compare_scores(name: str, test: Corpus, scores: dict[str, Score], shared: fl
     )
 
 
-def chat_manners(model: Pretrained, target: Corpus, seed: int) -> dict[str, Manners]:
+def _exchanges(model: Pretrained, target: Corpus) -> dict[str, list[Exchange]]:
     """In reply to English questions, and to lines of the `target` text."""
     messages = {
         "english": list(read_corpus(sample_path("questions.test.txt")).lines()),
         "target": [line[:150] for line in _spread(target, TARGET_MESSAGES)],
     }
-    return manners(model, messages, LanguageTest(target.text(), english_sample()), seed)
+    return {name: Prompts.of(list(map(question, texts))).exchanges(model) for name, texts in messages.items()}
 
 
 def _measure(model: Pretrained, material: Material, tests: list[Corpus], prompts: list[str], seed: int) -> _Measured:
@@ -116,7 +124,7 @@ def _measure(model: Pretrained, material: Material, tests: list[Corpus], prompts
         english=score(model, english_sample()).bits_per_byte,
         kept=score(model, material.kept.validation.text()).bits_per_byte if material.kept else None,
         samples=[continue_text(model, prompt, GenerateOptions(max_tokens=50, seed=seed))[0] for prompt in prompts],
-        manners=chat_manners(model, material.split.validation, seed) if chats else {},
+        exchanges=_exchanges(model, material.split.validation) if chats else {},
     )
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from lmgraft import InputError, compare_texts
-from lmgraft.evaluation.likeness import rouge
+from lmgraft.evaluation.text_metrics import rouge
 
 ASCII = st.lists(st.sampled_from(["a", "B", "cat", "it's", "3.5", "x_y", "-", " ", " ", " ", ", "])).map("".join)
 OUTPUTS = ["The cat sat on the mat.", "A dog barks at night, they say."]

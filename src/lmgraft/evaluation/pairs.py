@@ -1,0 +1,58 @@
+"""Grammar: the share of good sentences that a model finds likelier than their bad twins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Self
+
+from lmgraft.errors import InputError
+from lmgraft.evaluation.batched import sentence_log_probs
+from lmgraft.evaluation.task import Done, Scorable, Share, some, unwatched
+from lmgraft.text.rows import read_rows
+
+# Ours, BLiMP's and MultiBLiMP's, and the columns of a table without a header.
+_COLUMNS = [
+    ("good", "bad", "kind"),
+    ("sentence_good", "sentence_bad", "uid"),
+    ("sen", "wrong_sen", "phenomenon"),
+    ("1", "2", "3"),
+]
+
+
+class MinimalPair(NamedTuple):
+    good: str
+    bad: str
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class MinimalPairs:
+    name: ClassVar[str] = "pairs"
+    file: str
+    pairs: Sequence[MinimalPair]
+
+    @property
+    def size(self) -> int:
+        return len(self.pairs)
+
+    def sample(self, size: int) -> Self:
+        return replace(self, pairs=some(self.pairs, size))
+
+    def score(self, model: Scorable, done: Done = unwatched) -> Share:
+        texts = [text for pair in self.pairs for text in (pair.good, pair.bad)]
+        good, bad = sentence_log_probs(model, texts, done).view(-1, 2).unbind(1)
+        hits, kinds = (good > bad).tolist(), dict[str, list[bool]]()
+        for pair, hit in zip(self.pairs, hits, strict=True):
+            kinds.setdefault(pair.kind, []).append(hit)
+        by_kind = {kind: Share.of(kinds[kind], chance=0.5) for kind in sorted(kinds) if kind}
+        return Share.of(hits, chance=0.5, kinds=by_kind)
+
+
+def read_pairs(path: Path) -> MinimalPairs:
+    rows = read_rows(path, [good for good, _, _ in _COLUMNS[:-1]])
+    columns = next((names for names in _COLUMNS if {*names[:2]} <= rows[0].cells.keys()), None)
+    if columns is None:
+        raise InputError(f'{path} has no columns "good" and "bad"; write {{"good": "...", "bad": "..."}} on each line.')
+    good, bad, kind = columns
+    pairs = [MinimalPair(row.text(good), row.text(bad), row.text(kind) if row.get(kind) else "") for row in rows]
+    return MinimalPairs(str(path), pairs)

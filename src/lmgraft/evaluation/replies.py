@@ -1,0 +1,119 @@
+"""Whether a chat model's replies stop, are in the language that it was asked in, and neither loop nor echo."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Self, TypeGuard
+from weakref import WeakKeyDictionary
+
+from lmgraft.decoding.chat import Reply, reply_to
+from lmgraft.decoding.drafts import Draft
+from lmgraft.decoding.options import GenerateOptions
+from lmgraft.evaluation.task import Done, Scorable, Share, some, unwatched
+from lmgraft.models.pretrained import Pretrained
+from lmgraft.text.conversations import Conversation
+from lmgraft.text.languages import is_in, languages_of
+
+LONGEST_REPLY = 256  # tokens
+REPEAT, LOOPING_SHARE = 24, 0.4  # characters; of all such stretches of a reply, those that came before
+
+
+@dataclass(frozen=True)
+class Exchange:
+    prompt: str
+    language: str  # of the prompt
+    reply: Reply
+
+    @property
+    def stops(self) -> bool:
+        return self.reply.stopped and bool(self.reply.text)
+
+    @cached_property
+    def in_language(self) -> bool:
+        return is_in(self.reply.text, self.language)
+
+    @property
+    def loops(self) -> bool:
+        text = self.reply.text
+        stretches = [text[at : at + REPEAT] for at in range(len(text) - REPEAT + 1)]
+        return len(set(stretches)) < (1 - LOOPING_SHARE) * len(stretches)
+
+    @property
+    def echoes(self) -> bool:
+        return SequenceMatcher(None, self.prompt.casefold(), self.reply.text.casefold(), autojunk=False).ratio() > 0.9
+
+    @property
+    def usable(self) -> bool:
+        return self.stops and self.in_language and not self.loops and not self.echoes
+
+
+@dataclass(frozen=True, eq=False)
+class Prompts:
+    """Each model replies to them once, greedily, for all the tasks that judge its replies."""
+
+    conversations: Sequence[Conversation]  # each ends with the user's turn
+    languages: Sequence[str]
+    longest: int = LONGEST_REPLY
+    _written: WeakKeyDictionary[object, list[Exchange]] = field(default_factory=WeakKeyDictionary, init=False)
+    _samples: dict[int, "Prompts"] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, conversations: Sequence[Conversation]) -> Self:
+        return cls(conversations, languages_of([each[-1]["content"] for each in conversations]))
+
+    def sample(self, size: int) -> "Prompts":
+        fewer = replace(self, conversations=some(self.conversations, size), languages=some(self.languages, size))
+        return self._samples.setdefault(size, fewer)
+
+    def exchanges(self, model: Pretrained, done: Done = unwatched) -> list[Exchange]:
+        if model.network not in self._written:
+            begun: dict[int, None] = {}  # the batches so far
+
+            def watch(number: int, draft: Draft) -> None:
+                begun[number] = None
+                rows = min(len(self.conversations), model.rows_at_once(self.longest))
+                done(min(0.99, (len(begun) - 1 + len(draft.ids) / self.longest) * rows / len(self.conversations)))
+
+            replies = reply_to(
+                model, self.conversations, GenerateOptions(temperature=0, max_tokens=self.longest), watch
+            )
+            asked = [each[-1]["content"] for each in self.conversations]
+            self._written[model.network] = list(map(Exchange, asked, self.languages, replies))
+        return self._written[model.network]
+
+
+_CHECKS: dict[str, Callable[[Exchange], bool]] = {
+    "replies_stop": lambda exchange: exchange.stops,
+    "replies_in_language": lambda exchange: exchange.in_language,
+    "replies_loop": lambda exchange: exchange.loops,
+    "replies_usable": lambda exchange: exchange.usable,
+}
+
+
+@dataclass(frozen=True)
+class Replies:
+    name: str
+    file: str
+    prompts: Prompts
+
+    @classmethod
+    def all_of(cls, file: str, prompts: Prompts) -> list[Self]:
+        return [cls(name, file, prompts) for name in _CHECKS]
+
+    @property
+    def size(self) -> int:
+        return len(self.prompts.conversations)
+
+    def sample(self, size: int) -> Self:
+        return replace(self, prompts=self.prompts.sample(size))
+
+    def score(self, model: Scorable, done: Done = unwatched) -> Share | None:
+        if not chats(model):
+            return None
+        hits = list(map(_CHECKS[self.name], self.prompts.exchanges(model, done)))
+        return Share.of(hits, lower_is_better=self.name == "replies_loop")
+
+
+def chats(model: Scorable) -> TypeGuard[Pretrained]:
+    return isinstance(model, Pretrained) and model.tokenizer.backend.chat_template is not None

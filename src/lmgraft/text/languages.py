@@ -1,0 +1,38 @@
+"""Which language a text is in, by py3langid's model of 140 languages."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from lmgraft.text.words import terms
+
+ENGLISH = "en"
+FEWEST_BYTES = 15  # of letters; on fewer, the identifier is wrong one time in five or more
+NEIGHBOURS = 3  # close languages, such as Danish and Norwegian, trade the first places on a short text
+
+
+def ranked(text: str) -> list[str]:
+    """ISO 639 codes, the likeliest first. A language that the model lacks goes by those that it resembles."""
+    import py3langid
+
+    return [code for code, _ in py3langid.rank(text[:2000])]
+
+
+def languages_of(texts: Sequence[str]) -> list[str]:
+    """A short text is easily mistaken, so each gets English or a language that a tenth of the others have."""
+    ranks = [ranked(text) if _telling(text) else None for text in texts]
+    firsts = Counter(rank[0] for rank in ranks if rank and rank[0] != ENGLISH)
+    main = ranked(" ".join(texts[:: len(texts) // 30 + 1]))[0]
+    common = {ENGLISH, main} | {code for code, count in firsts.items() if count > max(2, len(texts) / 10)}
+    return [next(code for code in rank if code in common) if rank else main for rank in ranks]
+
+
+def is_in(text: str, language: str) -> bool:
+    """A name or a number alone is in any language."""
+    if not _telling(text):
+        return bool(text.strip())
+    rank = ranked(text)
+    return rank.index(language) < NEIGHBOURS and rank.index(language) <= rank.index(ENGLISH)
+
+
+def _telling(text: str) -> bool:
+    return len(" ".join(word for word in terms(text) if not word.isdecimal()).encode()) >= FEWEST_BYTES
