@@ -88,4 +88,6 @@ def arguments_for(function: Callable[..., Any], values: dict[str, Any]) -> dict[
         arguments["options"] = options(**{name: values[name] for name in flags if name not in takes})
     if "progress" in takes:
         arguments["progress"] = True
+    if "printing" in takes:  # it prints its result itself, as that grows
+        arguments["printing"] = not values["json"]
     return arguments

@@ -45,6 +45,10 @@ class Bits(Score):
         return float(self.counts[:, 0].sum())
 
     @property
+    def bytes(self) -> int:
+        return self.size
+
+    @property
     def bits_per_byte(self) -> float:
         return self.value
 
