@@ -17,9 +17,9 @@ import torch
 from command import DISTILGPT2, WORK, kept, lmgraft, print_header, print_row
 
 from lmgraft import GroundOptions
+from lmgraft.jobs.grounding.batches import AnalogyBatches
 from lmgraft.jobs.grounding.facts import load_facts
-from lmgraft.jobs.grounding.lessons import Lessons
-from lmgraft.jobs.grounding.losses import Lesson, analogy_loss
+from lmgraft.jobs.grounding.losses import AnalogyBatch, analogy_loss
 from lmgraft.jobs.grounding.training import top_layers
 from lmgraft.models.states import load_states
 from lmgraft.training.run import silent, start_run
@@ -115,25 +115,25 @@ def training_speed() -> dict:
     """Analogies a second, forward and backward, beside 32 analogies a step with four texts each."""
     options = GroundOptions(steps=0)
     run, facts = start_run(options, started=time.monotonic(), progress=silent), load_facts(FACTS)
-    model, lessons = load_states(MBERT, run.device), Lessons(facts, facts.languages, options)
+    model, batches = load_states(MBERT, run.device), AnalogyBatches(facts, facts.languages, options)
     top_layers(model.network, None)
 
-    def apart(lesson: Lesson) -> Lesson:
-        rows = lesson.analogies[torch.randperm(len(lesson.analogies) // 2)[:32]]
+    def apart(batch: AnalogyBatch) -> AnalogyBatch:
+        rows = batch.analogies[torch.randperm(len(batch.analogies) // 2)[:32]]
         own = torch.arange(rows.numel()).view(-1, 4)
-        texts = [lesson.texts[at] for at in rows.flatten()]
-        return replace(lesson, texts=texts, analogies=torch.cat([own, own[:, [1, 0, 3, 2]]]))
+        texts = [batch.texts[at] for at in rows.flatten()]
+        return replace(batch, texts=texts, analogies=torch.cat([own, own[:, [1, 0, 3, 2]]]))
 
-    def rate(change: Callable[[Lesson], Lesson]) -> float:
+    def rate(change: Callable[[AnalogyBatch], AnalogyBatch]) -> float:
         count, start = 0, time.perf_counter()
-        for lesson in (change(lessons[step]) for step in range(6)):
+        for batch in (change(batches[step]) for step in range(6)):
             with run.autocast():
-                loss = analogy_loss(model.means(model.ids(lesson.texts)), lesson, "explicit")
+                loss = analogy_loss(model.means(model.ids(batch.texts)), batch, "explicit")
             loss.backward()
-            count += len(lesson.analogies) // 2
+            count += len(batch.analogies) // 2
         return count / (time.perf_counter() - start)
 
-    return {"apart": max(rate(apart), rate(apart)), "shared": rate(lambda lesson: lesson)}
+    return {"apart": max(rate(apart), rate(apart)), "shared": rate(lambda batch: batch)}
 
 
 def extraction(size: int) -> dict:

@@ -31,13 +31,13 @@ from lmgraft.jobs.encoder.pretraining import Batch, Batches, batch_loss
 from lmgraft.jobs.encoder.saved import load_encoder
 from lmgraft.jobs.encoder.sense_files import read_sense_text
 from lmgraft.jobs.encoder.tagging import WIDTH, load_tagger
+from lmgraft.jobs.word_vectors.training import fit_vectors
 from lmgraft.text.corpus import read_corpus
 from lmgraft.text.tagged import Tagged, read_tagged
 from lmgraft.text.words import terms
 from lmgraft.training.run import silent, start_run
 from lmgraft.vectors.options import TrainVectorsOptions
 from lmgraft.vectors.sentences import number_words
-from lmgraft.vectors.train import fit_vectors
 
 MINUTES, SHARED_RUN, TABLE_WORDS = 15, 8, 160_000
 PLAIN = ["reuters/training", "reuters/test", "abc", "state_union", "inaugural", "europarl_raw/english"]
@@ -115,8 +115,8 @@ def skip_gram(text: Path, train: Path) -> Tag:
     def vectors(given: list[Tagged]) -> list[torch.Tensor]:
         return [rows[[-1 if (at := table.find(word)) is None else at for word in each.words]] for each in given]
 
-    lessons, run = read_tagged(train), start_run(TagOptions(), started=time.monotonic(), progress=silent)
-    tagger = fit_tagger(vectors(lessons), [each.tags for each in lessons], run, width=WIDTH, crf=True)
+    training, run = read_tagged(train), start_run(TagOptions(), started=time.monotonic(), progress=silent)
+    tagger = fit_tagger(vectors(training), [each.tags for each in training], run, width=WIDTH, crf=True)
     return partial(tagger.tag, vectors=vectors)
 
 

@@ -120,8 +120,8 @@ def planner(*, data: Path) -> dict:
     import torch
 
     from lmgraft.jobs.reply.choices import from_dialogues
+    from lmgraft.jobs.reply.encoders import SentenceEncoder
     from lmgraft.jobs.reply.learned import read_learned
-    from lmgraft.models.encoders import SentenceEncoder
 
     lmgraft("reply", "learn", data / "sgd/train", "--out", WORK / "reply-planner", "--overwrite")
     learned = read_learned(WORK / "reply-planner", DraftOptions()).planner()

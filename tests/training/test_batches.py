@@ -7,21 +7,21 @@ from lmgraft.training.shortlist import Shortlists
 
 
 def test_a_pass_predicts_every_token_once():
-    batches = Windows(np.arange(97), rows=3, length=8, seed=0)
+    batches = Windows(np.arange(97), batch_size=3, length=8, seed=0)
     targets = torch.cat([batches[step].targets.flatten() for step in range(len(batches))])
     assert sorted(targets.tolist()) == list(range(1, 97))
     assert targets.tolist() != list(range(1, 97))
 
 
 def test_a_batch_depends_on_its_step_and_not_on_what_was_asked_before():
-    used, fresh = (Windows(np.arange(100), rows=2, length=8, seed=1) for _ in range(2))
+    used, fresh = (Windows(np.arange(100), batch_size=2, length=8, seed=1) for _ in range(2))
     in_order = [used[step].ids for step in range(20)]
     assert torch.equal(in_order[19], fresh[19].ids)
     assert not torch.equal(in_order[0], in_order[len(used)])
 
 
 def test_a_stream_shorter_than_a_batch_is_one_window():
-    assert Windows(np.arange(5), rows=4, length=256, seed=0)[3].ids.tolist() == [[0, 1, 2, 3, 4]]
+    assert Windows(np.arange(5), batch_size=4, length=256, seed=0)[3].ids.tolist() == [[0, 1, 2, 3, 4]]
 
 
 def test_a_shortlist_estimates_the_whole_softmax_sum():
@@ -40,10 +40,10 @@ def test_a_shortlist_estimates_the_whole_softmax_sum():
 
 
 def test_each_lane_goes_on_where_it_stopped_and_a_pass_reads_everything():
-    lanes = ContiguousBatches(np.arange(1200, dtype=np.int32), rows=4, lengths=(4, 6, 10), seed=0)
-    batches = [lanes[step] for step in range(len(lanes))]
+    batches = ContiguousBatches(np.arange(1200, dtype=np.int32), batch_size=4, lengths=(4, 6, 10), seed=0)
+    batches = [batches[step] for step in range(len(batches))]
     read = torch.cat([batch.targets for batch in batches], dim=1)
     assert (read.diff() % 1200 == 1).all()
     assert sorted(read.flatten().tolist()) == list(range(1200))
     assert {batch.inputs.shape[1] for batch in batches} == {4, 6, 10}
-    assert [lanes[step].continues for step in (0, 1, len(lanes))] == [False, True, False]
+    assert [batches[step].continues for step in (0, 1, len(batches))] == [False, True, False]

@@ -28,7 +28,7 @@ class Conditioned(Recurrent):
         joined = width + FIELD_WIDTH * len(conditions)
         self.head = nn.Sequential(nn.Linear(joined, JOINT_WIDTH), nn.GELU(), nn.Linear(JOINT_WIDTH, TABLE_WIDTH))
         self.table.data *= 4  # it is too narrow to make sharp predictions at the usual size
-        self.told = torch.tensor(self.rows_of({}), dtype=torch.long)  # (fields,), or (rows, length, fields)
+        self.told = torch.tensor(self.rows_of({}), dtype=torch.long)  # (fields,), or (batch, length, fields)
 
     def rows_of(self, fields: Mapping[str, str]) -> list[int]:
         given = {column_key(field): column_key(value) for field, value in fields.items()}

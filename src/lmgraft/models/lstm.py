@@ -13,7 +13,7 @@ from lmgraft.models.tied import TiedNetwork, locked_dropout
 
 @dataclass(frozen=True)
 class Memory:
-    hidden: Tensor  # (layers, rows, width)
+    hidden: Tensor  # (layers, batch, width)
     cell: Tensor
 
     def select(self, rows: Tensor) -> "Memory":
@@ -42,7 +42,7 @@ class Recurrent(TiedNetwork):
         return self.features(outputs), memory
 
     def read(self, ids: Tensor, memory: Memory | None) -> tuple[Tensor, Memory]:
-        """The last layer's outputs, (rows, length, width), and a memory that no gradient passes through."""
+        """The last layer's outputs, (batch, length, width), and a memory that no gradient passes through."""
         values, layers = self.embed(ids), [self.lstm, *self.deeper]
         if self.training and self.token_dropout:
             values = values * functional.dropout(torch.ones_like(self.bias), self.token_dropout)[ids, None]

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Batch:
-    ids: Tensor  # (rows, length + 1)
+    ids: Tensor  # (batch, length + 1)
     continues: bool = False  # each row follows that of the batch before
 
     @property
@@ -31,17 +31,17 @@ class Batch:
 class Windows:
     """Any step's batch depends on the seed and the step alone. Each pass cuts the stream at other places."""
 
-    def __init__(self, stream: Stream, *, rows: int, length: int, seed: int) -> None:
+    def __init__(self, stream: Stream, *, batch_size: int, length: int, seed: int) -> None:
         self.stream = stream
         self.seed = seed
         self.length = min(length, len(stream) - 1)
         self.count = (len(stream) - 1) // self.length
-        self.rows = min(rows, self.count)
+        self.batch_size = min(batch_size, self.count)
         self._pass: tuple[int, np.ndarray] | None = None
 
     def __len__(self) -> int:
         """Steps in one pass over the stream."""
-        return self.count // self.rows
+        return self.count // self.batch_size
 
     def __getitem__(self, step: int) -> Batch:
         number, place = divmod(step, len(self))
@@ -49,19 +49,19 @@ class Windows:
             random = np.random.default_rng([self.seed, number])
             starts = random.permutation(self.count) * self.length + random.integers(self.length) * (number > 0)
             self._pass = number, starts.clip(max=len(self.stream) - 1 - self.length)
-        starts = self._pass[1][place * self.rows : (place + 1) * self.rows]
+        starts = self._pass[1][place * self.batch_size : (place + 1) * self.batch_size]
         ids = self.stream[starts[:, None] + np.arange(self.length + 1)]
         return Batch(torch.from_numpy(ids).long())
 
 
 class ContiguousBatches:
-    """Each row goes on where it stopped in the step before, so a state can be carried. Windows vary in length."""
+    """Each sequence goes on where it stopped in the step before, so a state can be carried. Windows vary in length."""
 
-    def __init__(self, stream: Stream, *, rows: int, lengths: Sequence[int], seed: int) -> None:
+    def __init__(self, stream: Stream, *, batch_size: int, lengths: Sequence[int], seed: int) -> None:
         self.stream, self.seed = stream, seed
-        self.rows = max(1, min(rows, len(stream) // sum(lengths)))
-        self.lane = len(stream) // self.rows
-        self.lengths = np.tile(lengths, max(1, self.lane // sum(lengths)))
+        self.batch_size = max(1, min(batch_size, len(stream) // sum(lengths)))
+        self.stretch = len(stream) // self.batch_size
+        self.lengths = np.tile(lengths, max(1, self.stretch // sum(lengths)))
         self._pass: tuple[int, np.ndarray] | None = None
 
     def __len__(self) -> int:
@@ -72,9 +72,9 @@ class ContiguousBatches:
         number, place = divmod(step, len(self))
         if self._pass is None or self._pass[0] != number:  # each pass starts elsewhere, and wraps around
             random = np.random.default_rng([self.seed, number])
-            self._pass = number, np.cumsum([random.integers(self.lane), *random.permutation(self.lengths)])
+            self._pass = number, np.cumsum([random.integers(self.stretch), *random.permutation(self.lengths)])
         first, last = self._pass[1][place : place + 2]
-        places = np.arange(self.rows)[:, None] * self.lane + np.arange(first, last + 1)
+        places = np.arange(self.batch_size)[:, None] * self.stretch + np.arange(first, last + 1)
         return Batch(torch.from_numpy(self.stream[places % len(self.stream)]).long(), continues=place > 0)
 
 

@@ -35,7 +35,7 @@ def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, r
 
     fit(
         network,
-        Windows(train, rows=_rows(len(train)), length=LENGTH, seed=run.seed),
+        Windows(train, batch_size=_batch_size(len(train)), length=LENGTH, seed=run.seed),
         loss,
         validate=lambda: -network.log_probs(validation).mean().item(),
         schedule=Schedule(
@@ -52,10 +52,10 @@ def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, r
 
 def useful_steps(tokens: int) -> float:
     """How many steps `fit_recurrent` takes at most on a stream of this length, unless it is told a number."""
-    return _passes(tokens) * tokens / (_rows(tokens) * LENGTH)
+    return _passes(tokens) * tokens / (_batch_size(tokens) * LENGTH)
 
 
-def _rows(tokens: int) -> int:
+def _batch_size(tokens: int) -> int:
     return 32 if tokens > 100_000 else 16
 
 

@@ -141,13 +141,13 @@ def test_senses_follow_their_surroundings_and_back_off(flag):
         ("an otter", "otter%1:05:00::"),
         ("a yard", "y"),
     ]
-    write_senses("exam", tests)
+    write_senses("testing", tests)
     Path("index.sense").write_text("otter%1:27:00:: 14765785 2 0\notter%1:05:00:: 02444819 1 0\n")
-    found = result(f"senses model --train train.data.xml --test exam.data.xml --wordnet . --out a.key {flag}")
+    found = result(f"senses model --train train.data.xml --test testing.data.xml --wordnet . --out a.key {flag}")
     assert Path("a.key").read_text().split()[1::2] == ["shore", "firm", "otter%1:05:00::"]
     # Three answers for four instances: precision 3/3 and recall 3/4; the baseline has 2/3 and 2/4.
     assert (found["f1"], found["most_frequent_f1"]) == pytest.approx((6 / 7, 4 / 7))
-    assert (found["backed_off"], found["unanswered"], list(found["sets"])) == (1, 1, ["exam"])
+    assert (found["backed_off"], found["unanswered"], list(found["sets"])) == (1, 1, ["testing"])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def syllabus(*, parts=1, world=None):
         Aside(lambda number: torch.full((5,), KEPT), 0.1),
         Aside(lambda number: torch.tensor([~CHAT, ~CHAT, ~CHAT, CHAT, CHAT]), 0.2),
     ]
-    corpus = Windows(np.arange(4 * 70 + 1, dtype=np.int32), rows=1, length=4, seed=0)
+    corpus = Windows(np.arange(4 * 70 + 1, dtype=np.int32), batch_size=1, length=4, seed=0)
     shortlists = Shortlists(torch.full((1000,), 1e-3), 50)
     return Syllabus(corpus, asides, shortlists, rows=5, parts=parts, world=world or World())
 

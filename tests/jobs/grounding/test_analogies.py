@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 
 from lmgraft import GroundOptions, InputError, evaluate_analogies
 from lmgraft.cli import app
+from lmgraft.jobs.grounding.batches import AnalogyBatches
 from lmgraft.jobs.grounding.facts import load_facts
 from lmgraft.jobs.grounding.hypothesis import WIKIPEDIA, judge, spearman
-from lmgraft.jobs.grounding.lessons import Lessons
 from lmgraft.jobs.grounding.losses import analogy_loss
 from lmgraft.jobs.grounding.questions import pair_up, questions_of, read_word_analogies
 from lmgraft.jobs.grounding.ranking import most_common_hits, overlap_hits, ranks
@@ -96,27 +96,27 @@ def test_the_verdict_follows_the_figures():
     assert spearman([1, 2, 3, 4], [1, 2, 3, 4])[1] == pytest.approx(1 / 24, abs=0.01)
 
 
-def test_a_lesson_holds_each_entity_once_and_the_losses_are_the_proposals(data):
-    lesson = Lessons(load_facts(data), ["en"], GroundOptions(loss="contrastive", negatives="type"))[0]
-    assert len(set(lesson.texts)) == len(lesson.texts) < len(lesson.analogies) / 10
-    vectors = normalize(torch.randn(len(lesson.texts), 8))
-    a, b, c, d = vectors[lesson.analogies].unbind(1)
+def test_a_batch_holds_each_entity_once_and_the_losses_are_the_proposals(data):
+    batch = AnalogyBatches(load_facts(data), ["en"], GroundOptions(loss="contrastive", negatives="type"))[0]
+    assert len(set(batch.texts)) == len(batch.texts) < len(batch.analogies) / 10
+    vectors = normalize(torch.randn(len(batch.texts), 8))
+    a, b, c, d = vectors[batch.analogies].unbind(1)
     right, others = (
         cosine_similarity(b - a + c, d),
-        cosine_similarity((b - a + c)[:, None], vectors[lesson.negatives], 2),
+        cosine_similarity((b - a + c)[:, None], vectors[batch.negatives], 2),
     )
     contrastive = (1 + (-right).exp()).log() + (1 + others.exp()).log().sum(1)
-    assert analogy_loss(vectors, lesson, "explicit").isclose((1 - right).mean(), rtol=1e-4)
-    assert analogy_loss(vectors, lesson, "contrastive").isclose(contrastive.mean(), rtol=1e-4)
-    for (*_, given, answer), negatives in zip(lesson.analogies.tolist(), lesson.negatives.tolist(), strict=True):
-        if lesson.texts[answer][0] in "lw":
-            assert {lesson.texts[at][0] for at in negatives} == {lesson.texts[answer][0]}
+    assert analogy_loss(vectors, batch, "explicit").isclose((1 - right).mean(), rtol=1e-4)
+    assert analogy_loss(vectors, batch, "contrastive").isclose(contrastive.mean(), rtol=1e-4)
+    for (*_, given, answer), negatives in zip(batch.analogies.tolist(), batch.negatives.tolist(), strict=True):
+        if batch.texts[answer][0] in "lw":
+            assert {batch.texts[at][0] for at in negatives} == {batch.texts[answer][0]}
         assert not {given, answer} & set(negatives)
 
 
 def test_rarity_is_how_seldom_a_batch_holds_an_entity(data):
-    lessons = Lessons(load_facts(data), ["en"], GroundOptions())
-    first, batches = lessons[0], [set(lessons[step].texts) for step in range(1, 40)]
+    batches = AnalogyBatches(load_facts(data), ["en"], GroundOptions())
+    first, batches = batches[0], [set(batches[step].texts) for step in range(1, 40)]
     seen = torch.tensor([sum(text in batch for batch in batches) / len(batches) for text in first.texts])
     chance, towns = (-first.rarity[0]).exp(), torch.tensor([text[0] == "t" for text in first.texts])
     for group in (towns, ~towns):
@@ -138,7 +138,7 @@ def test_running_text_moves_less_than_without_the_anchor_and_frozen_weights_stay
         return (model.tokens(model.ids(line))[0] - source.tokens(source.ids(line))[0]).square().mean()
 
     held = moved("held")
-    monkeypatch.setattr("lmgraft.jobs.grounding.training.HOLD", 0)
+    monkeypatch.setattr("lmgraft.jobs.grounding.training.ANCHOR_WEIGHT", 0)
     assert held < 0.5 * moved("free")
 
 

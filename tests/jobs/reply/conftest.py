@@ -40,4 +40,4 @@ class Literal:
 def literal_readers(monkeypatch):
     for name in ("encoder", "entailment", "answerer", "viewer"):
         monkeypatch.setattr(Readers, name, Literal())
-    monkeypatch.setattr("lmgraft.models.encoders.SentenceEncoder", lambda *_: Literal())
+    monkeypatch.setattr("lmgraft.jobs.reply.encoders.SentenceEncoder", lambda *_: Literal())

@@ -25,7 +25,7 @@ def suitable_dropout(tokens: int) -> float:
 
 
 def step_scale(material: Material, run: Run) -> int:
-    """A GPU takes several times the rows in the same time, where the corpus is long enough to spare the steps."""
+    """A GPU takes several times the sequences in the same time, where the corpus is long enough to spare the steps."""
     return 1 if run.device.type == "cpu" else int(np.clip(len(material.train) // 500_000, 1, 8))
 
 

@@ -36,10 +36,10 @@ def fit_stateful(blueprint: Blueprint, material: Material, options: TrainOptions
     if isinstance(network, Recurrent):
         network.weight_dropout, network.token_dropout = WEIGHT_DROPOUT * dropout, TOKEN_DROPOUT * dropout
     model, loss = Neural(material.tokenizer, network), CarriedLoss(network, shortlists)
-    rows = (32 if len(material.train) > 100_000 else 16) * step_scale(material, run)
+    batch_size = (32 if len(material.train) > 100_000 else 16) * step_scale(material, run)
     history = fit_network(
         network,
-        ContiguousBatches(material.train, rows=rows, lengths=LENGTHS, seed=run.seed),
+        ContiguousBatches(material.train, batch_size=batch_size, lengths=LENGTHS, seed=run.seed),
         loss,
         model.log_probs,
         material,
@@ -102,10 +102,10 @@ def with_own_tokens(network: TiedNetwork, inputs: Tensor, state: Memory | None, 
     with torch.no_grad():
         for at in range(1, inputs.shape[1]):
             hidden, state = network(inputs[:, at - 1, None], state)
-            if (rows := own[:, at]).any():
-                cumulative = network.logits(hidden[rows, 0]).softmax(-1).cumsum(-1)
+            if (drawing := own[:, at]).any():
+                cumulative = network.logits(hidden[drawing, 0]).softmax(-1).cumsum(-1)
                 drawn = torch.searchsorted(cumulative, torch.rand_like(cumulative[:, :1]) * cumulative[:, -1:])
-                inputs[rows, at] = drawn[:, 0]
+                inputs[drawing, at] = drawn[:, 0]
     network.train()
     torch.clear_autocast_cache()  # it holds copies of the weights that were made without a gradient
     return inputs

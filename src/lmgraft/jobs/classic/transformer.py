@@ -33,7 +33,7 @@ def fit_transformer(
     shortlists = Shortlists.of_stream(material.train, material.tokenizer.size, SHORTLIST, run.device)
     dropout = DROPOUT * suitable_dropout(len(material.train)) if options.dropout is None else options.dropout
     core, length = network.base_model, network.config.max_position_embeddings
-    rows = max(1, TOKENS_A_STEP * step_scale(material, run) // length)
+    batch_size = max(1, TOKENS_A_STEP * step_scale(material, run) // length)
 
     def loss(module: nn.Module, batch: Batch) -> Tensor:
         listed = shortlists.draw(batch.targets.flatten().to(run.device))
@@ -51,7 +51,7 @@ def fit_transformer(
             hooks.enter_context(part.register_forward_hook(drop))
         history = fit_network(
             network,
-            Windows(material.train, rows=rows, length=length, seed=run.seed),
+            Windows(material.train, batch_size=batch_size, length=length, seed=run.seed),
             loss,
             Pretrained(name="", network=network, tokenizer=material.tokenizer).log_probs,  # type: ignore[arg-type]
             material,

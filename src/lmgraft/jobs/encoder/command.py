@@ -71,7 +71,7 @@ def train_encoder(
         most = min(max(round(options.minutes * BYTES_A_MINUTE), 100_000), most)
     split = text.sample(most, seed=options.seed).split(seed=options.seed)
 
-    from lmgraft.jobs.encoder.pretraining import ROWS, WINDOW, pretrain
+    from lmgraft.jobs.encoder.pretraining import BATCH_SIZE, WINDOW, pretrain
     from lmgraft.jobs.encoder.saved import save_encoder
     from lmgraft.training.progress import running
 
@@ -84,7 +84,7 @@ def train_encoder(
         out=str(out),
         parameters=sum(parameter.numel() for parameter in trained.encoder.parameters()),
         corpus_words=words,
-        trained_words=history.step * ROWS * (WINDOW - 2),
+        trained_words=history.step * BATCH_SIZE * (WINDOW - 2),
         steps=history.step,
         seconds=run.seconds_used,
         validation_loss=history.best.validation,
@@ -202,8 +202,8 @@ def tag(
         raise InputError("--out is for a new tagger; add --train, or leave --out out.")
     if (test, apply, out) == (None, None, None):
         raise InputError("nothing would come of this; give --test, --apply or, with --train, --out.")
-    lessons = [] if train is None else read_training_tags(Path(train), options.column)
-    exam = [] if test is None else read_tagged(Path(test), column=options.column)
+    training = [] if train is None else read_training_tags(Path(train), options.column)
+    testing = [] if test is None else read_tagged(Path(test), column=options.column)
     inputs = [Path(name) for name in (train, test) if name is not None]
     if out is not None:
         check_output(Path(out), overwrite=overwrite, inputs=[*inputs, Path(model), *([Path(apply)] if apply else [])])
@@ -214,13 +214,13 @@ def tag(
 
     with running(options, started, progress) as run:
         trained = load_encoder(Path(model), run.device)
-        saved = None if lessons else load_tagger(Path(model), trained.encoder)
+        saved = None if training else load_tagger(Path(model), trained.encoder)
         with_pos = "pos" in (saved.features.names if saved else options.features)
         text = [] if apply is None else read_untagged(Path(apply), trained.tokenized, with_pos)
-        for name, sentences in ((train, lessons), (test, exam), (apply, text)):
+        for name, sentences in ((train, training), (test, testing), (apply, text)):
             if with_pos and sentences and not sentences[0].pos:
                 raise InputError(f"{name} has no parts of speech beside its tags, which the feature pos needs.")
-        tagger = saved or train_tagger(trained.encoder, lessons, options, run.reserve(SAVING_SECONDS))
+        tagger = saved or train_tagger(trained.encoder, training, options, run.reserve(SAVING_SECONDS))
     if out is not None:
         with staged_output(Path(out), overwrite=overwrite) as stage:
             save_encoder(trained, stage.folder)
@@ -233,9 +233,9 @@ def tag(
         out=None if out is None else str(out),
         features=tagger.features.names,
         seconds=run.seconds_used,
-        **(asdict(score_tags([each.tags for each in exam], tagger.tag(exam))) if exam else {}),
+        **(asdict(score_tags([each.tags for each in testing], tagger.tag(testing))) if testing else {}),
         sentences=[TaggedSentence(words=each.words, tags=tags) for each, tags in given],
-        warnings=unshared_tags(str(test), exam, tagger.tagger.tags) + (uncut if trained.tokenized else []),
+        warnings=unshared_tags(str(test), testing, tagger.tagger.tags) + (uncut if trained.tokenized else []),
     )
 
 
@@ -277,25 +277,31 @@ def disambiguate(
     """Learn word senses from the XML file `train`, and give those of `test`. Keys are looked for beside each."""
     require_extra("sklearn", extra="encoder")
     folder_kind(model)
-    lessons, exam = read_sense_text(Path(train)), read_sense_text(Path(test))
-    taught, marked = Path(train_keys or key_file_of(Path(train))), Path(test_keys or key_file_of(Path(test)))
-    if not taught.exists():
-        raise InputError(f"{taught} does not exist; name the keys of {train} with --train-keys.")
-    keys, right = read_keys(taught, lessons), read_keys(marked, exam) if test_keys or marked.exists() else {}
+    training, testing = read_sense_text(Path(train)), read_sense_text(Path(test))
+    train_key_file, test_key_file = (
+        Path(train_keys or key_file_of(Path(train))),
+        Path(test_keys or key_file_of(Path(test))),
+    )
+    if not train_key_file.exists():
+        raise InputError(f"{train_key_file} does not exist; name the keys of {train} with --train-keys.")
+    keys, right = (
+        read_keys(train_key_file, training),
+        read_keys(test_key_file, testing) if test_keys or test_key_file.exists() else {},
+    )
     if not right and out is None:
         raise InputError(f"{test} has no keys beside it to be scored by; give --test-keys, or --out for the answers.")
     first = {} if wordnet is None else read_first_senses(Path(wordnet))
     if out is not None:
         output = OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=holds_keys)
-        output.check([Path(train), Path(test), taught, *([marked] if right else [])])
+        output.check([Path(train), Path(test), train_key_file, *([test_key_file] if right else [])])
 
     from lmgraft.jobs.encoder import senses
     from lmgraft.jobs.encoder.saved import load_encoder
     from lmgraft.models.hardware import choose_device
 
     encoder = load_encoder(Path(model), choose_device(device)).encoder if context else None
-    usual = senses.most_frequent(lessons, keys, exam, first)
-    answers = usual | senses.disambiguate(lessons, keys, exam, encoder, seed)
+    usual = senses.most_frequent(training, keys, testing, first)
+    answers = usual | senses.disambiguate(training, keys, testing, encoder, seed)
     if out is not None:
         with output.staged() as [path]:
             path.write_text("".join(f"{name} {sense}\n" for name, sense in answers.items()), encoding="utf-8")
@@ -303,13 +309,13 @@ def disambiguate(
     for name in right:
         if found := re.match(r"([^.]+)\.d\d+\.s\d+", name):
             sets[found[1]][name] = right[name]
-    instances = sum(bool(word.id) for sentence in exam for word in sentence)
+    instances = sum(bool(word.id) for sentence in testing for word in sentence)
     unanswered, way_out = instances - len(answers), "" if wordnet else "; add --wordnet to give them their first sense"
     warning = f"{unanswered:,} instances have a lemma that training lacks, and no answer{way_out}."
     return SensesResult(
         out=None if out is None else str(out),
         instances=instances,
-        backed_off=len(usual) - len(senses.most_frequent(lessons, keys, exam, {})),
+        backed_off=len(usual) - len(senses.most_frequent(training, keys, testing, {})),
         unanswered=unanswered,
         f1=senses.f1(answers, right) if right else None,
         most_frequent_f1=senses.f1(usual, right) if right else None,

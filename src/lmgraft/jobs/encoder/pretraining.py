@@ -21,7 +21,7 @@ from lmgraft.training.run import Run
 from lmgraft.vectors.sentences import number_words
 
 NEGATIVES, FLATTENING = 10, 0.75  # the others are drawn by their counts to this power
-ROWS, WINDOW = 48, 34  # of a batch; the first and last word of a window are only read
+BATCH_SIZE, WINDOW = 48, 34  # the first and last word of a window are only read
 POOL = 256  # words that a batch draws its negatives from, so that few must be spelt
 MISSPELT = 0.03  # the share of the words around a gap that get a typing error
 LEARNING_RATE, PASSES, FEWEST_STEPS = 3e-3, 5, 300
@@ -45,7 +45,7 @@ def misspelt(word: str, generator: np.random.Generator) -> str:
 @dataclass(frozen=True)
 class Batch:
     words: list[str]  # the distinct ones; the tensors hold places in this list
-    read: Tensor  # (rows, window)
+    read: Tensor  # (batch, window)
     targets: Tensor  # (gaps, 1 + NEGATIVES), the right word first
 
 
@@ -66,11 +66,11 @@ class Batches:
         yield from ([*words, EDGE] for words in map(splitter(tokenized), corpus.lines()))
 
     def __len__(self) -> int:
-        return -(-len(self.starts) // ROWS)
+        return -(-len(self.starts) // BATCH_SIZE)
 
     def __getitem__(self, step: int) -> Batch:
         generator = np.random.default_rng([self.seed, step])
-        starts = self.starts.take(range(step * ROWS, (step + 1) * ROWS), mode="wrap")
+        starts = self.starts.take(range(step * BATCH_SIZE, (step + 1) * BATCH_SIZE), mode="wrap")
         shift = generator.integers(WINDOW) if step >= len(self) else 0
         text = self.ids.take(starts[:, None] + shift + np.arange(self.window), mode="wrap")
         pool = np.searchsorted(self.noise, generator.random(POOL) * self.noise[-1])
@@ -86,8 +86,10 @@ class Batches:
 
 def batch_loss(encoder: Encoder, batch: Batch) -> Tensor:
     words, targets = encoder.words(batch.words), batch.targets.to(encoder.device)
-    rows, window = batch.read.shape
-    states = encoder.reader(functional.embedding(batch.read.to(encoder.device), words), torch.full((rows,), window))
+    batch_size, window = batch.read.shape
+    states = encoder.reader(
+        functional.embedding(batch.read.to(encoder.device), words), torch.full((batch_size,), window)
+    )
     scores = (encoder.around(*states).flatten(0, 1) @ encoder.target(words).T).gather(1, targets).float()
     return (functional.softplus(-scores[:, 0]) + functional.softplus(scores[:, 1:]).sum(1)).mean()
 

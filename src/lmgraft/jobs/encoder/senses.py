@@ -49,12 +49,12 @@ def disambiguate(
     """The senses of the instances whose lemma has several in training."""
     asked = {word.lexeme for sentence in test for word in sentence if word.id}
     open_ = {lexeme for lexeme, counts in count_senses(train, keys).items() if len(counts) > 1 and lexeme in asked}
-    lessons, questions = _instances(train, open_, encoder), _instances(test, open_, encoder)
-    contexts = [each.context for group in lessons.values() for each in group if each.context is not None]
+    training, questions = _instances(train, open_, encoder), _instances(test, open_, encoder)
+    contexts = [each.context for group in training.values() for each in group if each.context is not None]
     # What all contexts share says nothing of a sense.
     centre = np.mean(contexts, axis=0) if contexts else None
     answers: dict[str, str] = {}
-    for lexeme, seen in lessons.items():
+    for lexeme, seen in training.items():
         both = seen + questions[lexeme]
         rows = DictVectorizer().fit_transform([each.features for each in both])
         if centre is not None:

@@ -52,8 +52,8 @@ def attach_guided(
 
     length = min(context, 128)
     rows = STATES_PER_DIMENSION * base.shape[1] // length + 1
-    sample = Windows(train, rows=rows, length=length, seed=run.seed)[0].inputs.to(run.device)
-    held_out = Windows(validation.numpy(), rows=1024 // length, length=length, seed=run.seed)[0]
+    sample = Windows(train, batch_size=rows, length=length, seed=run.seed)[0].inputs.to(run.device)
+    held_out = Windows(validation.numpy(), batch_size=1024 // length, length=length, seed=run.seed)[0]
     head = _fit_head(
         bases[-1],
         torch.tensor([len(pieces) > 1 for pieces in vocabulary.pieces], device=run.device),

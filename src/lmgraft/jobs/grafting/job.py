@@ -108,13 +108,13 @@ def syllabus_of(prepared: Prepared, layout: Layout, run: Run) -> Syllabus:
     facts, asides = prepared.facts, []
     if (kept := prepared.kept) is not None:
         enough = kept if len(kept) > facts.length else np.resize(kept, facts.length + 1)
-        windows = Windows(enough, rows=1, length=facts.length, seed=run.seed)
+        windows = Windows(enough, batch_size=1, length=facts.length, seed=run.seed)
         asides.append(Aside(lambda number: windows[number].ids[0], facts.kept_share))
     if facts.chat_share:
         shuffled = torch.from_numpy(np.random.default_rng(run.seed).permutation(prepared.chat))
         asides.append(Aside(lambda number: shuffled[number % len(shuffled)].long(), facts.chat_share))
     return Syllabus(
-        Windows(prepared.corpus, rows=1, length=facts.length, seed=run.seed),
+        Windows(prepared.corpus, batch_size=1, length=facts.length, seed=run.seed),
         asides,
         Shortlists(prepared.pilot.frequencies, SHORTLIST),
         rows=layout.rows,

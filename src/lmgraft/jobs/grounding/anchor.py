@@ -26,13 +26,13 @@ def anchor_texts(prose: Iterable[str], facts: Facts, languages: Sequence[str]) -
 class Anchor:
     def __init__(self, model: States, texts: Sequence[str], seed: int) -> None:
         self.model, self.generator = model, random.Random(seed)
-        self.rows = model.ids(texts, longest=TOKENS)
+        self.sequences = model.ids(texts, longest=TOKENS)
         with torch.no_grad():
-            self.states = model.tokens(self.rows)
+            self.states = model.tokens(self.sequences)
         self.variance = torch.cat(self.states).var(0).mean()
 
     def loss(self) -> Tensor:
         """The share of the states' variance by which a few texts have moved."""
-        places = self.generator.sample(range(len(self.rows)), AT_ONCE)
-        now = torch.cat(self.model.tokens([self.rows[at] for at in places]))
+        places = self.generator.sample(range(len(self.sequences)), AT_ONCE)
+        now = torch.cat(self.model.tokens([self.sequences[at] for at in places]))
         return (now - torch.cat([self.states[at] for at in places])).square().mean() / self.variance

@@ -217,13 +217,16 @@ def ground(
 
     from lmgraft.jobs.grounding import training
     from lmgraft.jobs.grounding.anchor import anchor_texts
-    from lmgraft.jobs.grounding.lessons import Lessons
+    from lmgraft.jobs.grounding.batches import AnalogyBatches
     from lmgraft.models.loading import is_on_disk
     from lmgraft.models.states import load_states
     from lmgraft.training.progress import running
 
-    lessons, exam = Lessons(facts, languages, options), training.validation_sample(facts, languages, options, str(data))
-    if not lessons.groups:
+    batches, validation = (
+        AnalogyBatches(facts, languages, options),
+        training.validation_sample(facts, languages, options, str(data)),
+    )
+    if not batches.groups:
         raise InputError(f"{data} has no training analogy of four different entities; extract more facts.")
     with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
         at_hand, loading = is_on_disk(name), time.monotonic()
@@ -231,12 +234,12 @@ def ground(
         run = run if at_hand else run.postponed(time.monotonic() - loading)
         prose = read_corpus([sample_path("en.txt"), sample_path("questions.rehearsal.txt")]).lines()
         done = training.ground(
-            states, lessons, exam, anchor_texts(prose, facts, languages), options, run.reserve(SAVING_SECONDS)
+            states, batches, validation, anchor_texts(prose, facts, languages), options, run.reserve(SAVING_SECONDS)
         )
         training.save(states, stage.folder)
         stage.untrained = run.starved.is_set()
         write_manifest(stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), models=[name])
-    before, last, best = done.standings[0], done.standings[-1], max(done.standings, key=lambda each: each.mrr)
+    before, last, best = done.scores[0], done.scores[-1], max(done.scores, key=lambda each: each.mrr)
     if collapsed := 1 - last.similarity < COLLAPSE * (1 - before.similarity):
         warnings.append(
             f"the vectors collapsed: the mean cosine of two entities went from {before.similarity:.3f} to "

@@ -12,7 +12,7 @@ SHARPNESS = 20.0  # one over the softmax's temperature
 
 
 @dataclass(frozen=True)
-class Lesson:
+class AnalogyBatch:
     """Texts, and analogies among them. The tensors hold places in `texts`."""
 
     texts: list[str]
@@ -22,10 +22,10 @@ class Lesson:
     negatives: Tensor  # (analogies, k), of the contrastive loss
 
 
-def analogy_loss(vectors: Tensor, lesson: Lesson, kind: Loss) -> Tensor:
+def analogy_loss(vectors: Tensor, batch: AnalogyBatch, kind: Loss) -> Tensor:
     with torch.autocast(vectors.device.type, enabled=False):
         unit = functional.normalize(vectors.float())
-        gram, (a, b, c, d) = unit @ unit.T, lesson.analogies.to(vectors.device).T
+        gram, (a, b, c, d) = unit @ unit.T, batch.analogies.to(vectors.device).T
         # The estimate is b - a + c, so its length and its cosines all follow from the cosines of the texts.
         lengths = (3 + 2 * (gram[b, c] - gram[a, b] - gram[a, c])).clamp(min=1e-6).sqrt()
         cosines = (gram.index_select(0, b) - gram.index_select(0, a) + gram.index_select(0, c)) / lengths[:, None]
@@ -33,9 +33,9 @@ def analogy_loss(vectors: Tensor, lesson: Lesson, kind: Loss) -> Tensor:
         if kind == "explicit":  # 3.6
             return (1 - right).mean()
         if kind == "contrastive":  # 3.7
-            others = cosines.gather(1, lesson.negatives.to(vectors.device))
+            others = cosines.gather(1, batch.negatives.to(vectors.device))
             return (functional.softplus(-right[:, 0]) + functional.softplus(others).sum(1)).mean()
         # A rare entity stands in for all those that the batch lacks. Otherwise common answers, being rivals so
         # often, would be pushed away as much as they are pulled, and the model would not learn that they are common.
-        rivals = SHARPNESS * cosines + lesson.rarity.masked_fill(~lesson.wrong, -torch.inf).to(vectors.device)
+        rivals = SHARPNESS * cosines + batch.rarity.masked_fill(~batch.wrong, -torch.inf).to(vectors.device)
         return -torch.cat([SHARPNESS * right, rivals], 1).log_softmax(1)[:, 0].mean()

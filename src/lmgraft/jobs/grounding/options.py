@@ -126,7 +126,7 @@ class GroundOptions(TrainingOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class ValidationScores:
     """On a sample of validation analogies among fewer candidates, so above the figures of `evaluate`."""
 
     p_at_1: float
@@ -140,8 +140,8 @@ class GroundResult:
     steps: int
     analogies: int
     seconds: float
-    before: Standing
-    after: Standing  # of the saved model
-    last: Standing  # at the last step
+    before: ValidationScores
+    after: ValidationScores  # of the saved model
+    last: ValidationScores  # at the last step
     collapsed: bool
     warnings: list[str]

@@ -147,13 +147,13 @@ def _tagged(task: str, train: PathName | None, tests: list[str]) -> tuple[list[T
         raise InputError(f"--{task}-train and --{task}-test go together; give both.")
     paths = [path for name in tests for path in find_files(Path(name))]
     unique = len({path.name for path in paths}) == len(paths)
-    lessons = read_training_tags(Path(train), most_words=MOST_WORDS)
-    exams = {path.name if unique else str(path): read_tagged(path, most_words=MOST_WORDS) for path in paths}
-    for name, sentences in [(train, lessons), *exams.items()]:
+    training = read_training_tags(Path(train), most_words=MOST_WORDS)
+    testing = {path.name if unique else str(path): read_tagged(path, most_words=MOST_WORDS) for path in paths}
+    for name, sentences in [(train, training), *testing.items()]:
         if marks_spans({tag for sentence in sentences for tag in sentence.tags}) != (task == "ner"):
             wanted = "names such as B-PER and O" if task == "ner" else "parts of speech"
             raise InputError(f"{name} has tags such as {sentences[0].tags[0]!r}, and --{task}-* takes {wanted}.")
-    return lessons, exams
+    return training, testing
 
 
 @app.printer_of(probe)

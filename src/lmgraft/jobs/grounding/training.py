@@ -13,10 +13,10 @@ from torch.nn.functional import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.jobs.grounding.anchor import Anchor
+from lmgraft.jobs.grounding.batches import AnalogyBatches
 from lmgraft.jobs.grounding.facts import Facts
-from lmgraft.jobs.grounding.lessons import Lessons
-from lmgraft.jobs.grounding.losses import Lesson, analogy_loss
-from lmgraft.jobs.grounding.options import GroundOptions, Standing
+from lmgraft.jobs.grounding.losses import AnalogyBatch, analogy_loss
+from lmgraft.jobs.grounding.options import GroundOptions, ValidationScores
 from lmgraft.jobs.grounding.questions import TOO_FEW, Questions, pair_up, questions_of
 from lmgraft.jobs.grounding.ranking import ranks
 from lmgraft.models.saving import save_network
@@ -25,7 +25,7 @@ from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
 PASSES = 3
-HOLD = 5.0  # the weight of the anchor
+ANCHOR_WEIGHT = 5.0
 CHECKED_PAIRS, CHECKED_LANGUAGES = 300, 3
 
 
@@ -33,26 +33,26 @@ CHECKED_PAIRS, CHECKED_LANGUAGES = 300, 3
 class Grounded:
     steps: int
     analogies: int
-    standings: list[Standing]  # at each validation
+    scores: list[ValidationScores]  # at each validation
 
 
 def ground(
-    model: States, lessons: Lessons, exam: Questions, kept: Sequence[str], options: GroundOptions, run: Run
+    model: States, batches: AnalogyBatches, validation: Questions, kept: Sequence[str], options: GroundOptions, run: Run
 ) -> Grounded:
     """The states of the texts `kept` are to stay as they are, except under the proposal's own losses."""
     torch.manual_seed(run.seed)
     learning = top_layers(model.network, options.layers)
-    standings, analogies = [], 0
+    scores, analogies = [], 0
 
-    def loss(_: nn.Module, lesson: Lesson) -> Tensor:
+    def loss(_: nn.Module, batch: AnalogyBatch) -> Tensor:
         nonlocal analogies
-        analogies += len(lesson.analogies) // 2
-        own = analogy_loss(model.means(model.ids(lesson.texts)), lesson, options.loss)
-        return own + HOLD * anchor.loss() if anchor else own
+        analogies += len(batch.analogies) // 2
+        own = analogy_loss(model.means(model.ids(batch.texts)), batch, options.loss)
+        return own + ANCHOR_WEIGHT * anchor.loss() if anchor else own
 
     def validate() -> float:
-        standings.append(_standing(model, exam))
-        return -standings[-1].mrr
+        scores.append(_validate(model, validation))
+        return -scores[-1].mrr
 
     run.announce("Scoring the model as it is")
     group = Group(list(learning.parameters()), options.learning_rate, 0.01)
@@ -61,8 +61,8 @@ def ground(
     with _frozen_in(run.precision, model.network):
         with run.autocast():
             anchor = Anchor(model, kept, run.seed) if options.loss == "softmax" else None
-        history = fit(nn.ParameterList(group.parameters), lessons, loss, validate=validate, schedule=schedule, run=run)
-    return Grounded(history.step, analogies, standings)
+        history = fit(nn.ParameterList(group.parameters), batches, loss, validate=validate, schedule=schedule, run=run)
+    return Grounded(history.step, analogies, scores)
 
 
 @contextmanager
@@ -101,12 +101,12 @@ def validation_sample(facts: Facts, languages: Sequence[str], options: GroundOpt
     return questions_of(facts, pairs, names, spread, options.entities)
 
 
-def _standing(model: States, exam: Questions) -> Standing:
-    tables = [normalize(model.texts(texts)) for texts in exam.texts.values()]
+def _validate(model: States, validation: Questions) -> ValidationScores:
+    tables = [normalize(model.texts(texts)) for texts in validation.texts.values()]
     with torch.autocast("cpu", enabled=False):
-        found = torch.cat([ranks(table, exam)[0] for table in tables])
+        found = torch.cat([ranks(table, validation)[0] for table in tables])
         alike = [(table.sum(0).square().sum() - len(table)) / (len(table) * (len(table) - 1)) for table in tables]
-    return Standing(
+    return ValidationScores(
         p_at_1=(found == 1).double().mean().item(),
         mrr=(1 / found).mean().item(),
         similarity=float(sum(alike)) / len(alike),

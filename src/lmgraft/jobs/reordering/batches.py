@@ -20,8 +20,8 @@ def by_length(sentences: Sequence[Words], words: int, generator: random.Random |
     for length, indices in lengths.items():
         if generator:
             generator.shuffle(indices)
-        rows = max(words // length, 1)
-        batches += [indices[start : start + rows] for start in range(0, len(indices), rows)]
+        batch_size = max(words // length, 1)
+        batches += [indices[start : start + batch_size] for start in range(0, len(indices), batch_size)]
     if generator:
         generator.shuffle(batches)
     return batches

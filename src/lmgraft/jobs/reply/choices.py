@@ -28,14 +28,14 @@ class Choice:
 
 
 @dataclass
-class Lessons:
+class Examples:
     choices: list[Choice] = field(default_factory=list)
     sentences: list[tuple[str, str]] = field(default_factory=list)  # an ask, and how the team worded it
 
 
-def from_threads(threads: Iterable[Sequence[Message]], needs: Sequence[Need], me: Collection[str]) -> Lessons:
+def from_threads(threads: Iterable[Sequence[Message]], needs: Sequence[Need], me: Collection[str]) -> Examples:
     """The items that a reply goes on to raise are taken as those that were open."""
-    lessons = Lessons()
+    examples = Examples()
     for group, thread in enumerate(threads):
         said, raised = "", list[str]()
         for message in exchanged(thread):
@@ -48,18 +48,18 @@ def from_threads(threads: Iterable[Sequence[Message]], needs: Sequence[Need], me
             for at, need in enumerate(order):
                 if len(left := [each.ask for each in needs if each in order[at:]]) > 1:
                     situation = Situation(conversation=said, raised=tuple(raised), open=tuple(left))
-                    lessons.choices.append(Choice(situation, (left.index(need.ask),), group))
+                    examples.choices.append(Choice(situation, (left.index(need.ask),), group))
                 raised.append(need.ask)
             # A sentence with a client's name or number must not end up in the adapter.
             single = ((some[0].ask, each) for each, some in found if len(some) == 1 and len(each) <= LONGEST_SENTENCE)
-            lessons.sentences += [(ask, each) for ask, each in single if not invented(each, ask)]
-        del lessons.sentences[MOST_SENTENCES:]
-        if len(lessons.choices) >= MOST_CHOICES:
+            examples.sentences += [(ask, each) for ask, each in single if not invented(each, ask)]
+        del examples.sentences[MOST_SENTENCES:]
+        if len(examples.choices) >= MOST_CHOICES:
             break
-    return lessons
+    return examples
 
 
-def from_dialogues(folders: Sequence[Path], *, only_required: bool = False) -> Lessons:
+def from_dialogues(folders: Sequence[Path], *, only_required: bool = False) -> Examples:
     """Folders in the format of Schema-Guided Dialogue. Open are the service's slots that have no value yet."""
     choices, group = list[Choice](), 0
     for folder in folders:
@@ -70,10 +70,10 @@ def from_dialogues(folders: Sequence[Path], *, only_required: bool = False) -> L
                 for _, dialogue in read_json(path) if format_suffix(path).startswith(".json") else ():
                     choices += _requests(dialogue["turns"], services, group := group + 1, only_required)
                     if len(choices) >= MOST_CHOICES:
-                        return Lessons(choices)
+                        return Examples(choices)
         except (KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is not in the format of Schema-Guided Dialogue (see {error}).") from error
-    return Lessons(choices)
+    return Examples(choices)
 
 
 def _requests(

@@ -56,34 +56,34 @@ def learn_replies(
     from safetensors.torch import save_file
 
     from lmgraft.jobs.reply.choices import from_dialogues, from_threads
+    from lmgraft.jobs.reply.encoders import SentenceEncoder
     from lmgraft.jobs.reply.learning import fit_planner, fit_style
     from lmgraft.jobs.reply.mail.threads import read_threads
-    from lmgraft.models.encoders import SentenceEncoder
     from lmgraft.models.loading import load_pretrained
     from lmgraft.training.progress import running
 
     threads = read_threads(paths, lambda error: warnings.append(f"Skipped: {error}"))
-    lessons = from_dialogues(paths) if labelled else from_threads(threads, needs, ours)
-    if (count := len({choice.group for choice in lessons.choices})) < FEWEST_THREADS:
+    examples = from_dialogues(paths) if labelled else from_threads(threads, needs, ours)
+    if (count := len({choice.group for choice in examples.choices})) < FEWEST_THREADS:
         raise InputError(
             f"{count} threads have a reply that asks for two or more items, and learning needs {FEWEST_THREADS}; "
             "give more mail, and check --me and --rules."
         )
-    if options.style and len(lessons.sentences) < FEWEST_SENTENCES:
+    if options.style and len(examples.sentences) < FEWEST_SENTENCES:
         raise InputError(
-            f"{len(lessons.sentences)} sentences ask for one item and name no one, and --style needs "
+            f"{len(examples.sentences)} sentences ask for one item and name no one, and --style needs "
             f"{FEWEST_SENTENCES}; give more mail."
         )
     with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
         # The planner is so small that it stays on the processor.
         small = replace(run.share(0.3 if options.style else 1), device=torch.device("cpu"), precision=torch.float32)
         encoder = SentenceEncoder(options.encoder, run.device)
-        planner, accuracy, in_order = fit_planner(lessons.choices, encoder, replace(small, steps=run.steps))
+        planner, accuracy, in_order = fit_planner(examples.choices, encoder, replace(small, steps=run.steps))
         save_file(planner.state_dict(), stage.folder / PLANNER)
         words = None
         if options.style:
             model = load_pretrained(options.model, device=run.device, trust_remote_code=trust_remote_code)
-            words = fit_style(model, lessons.sentences, stage.folder / STYLE, run)
+            words = fit_style(model, examples.sentences, stage.folder / STYLE, run)
         inputs = [path for path in [*paths, *map(Path, filter(None, [rules]))] if path.is_file()]
         models = [options.encoder, options.model if options.style else None]
         stage.untrained = run.starved.is_set()
@@ -92,10 +92,10 @@ def learn_replies(
         )
     return LearnResult(
         out=str(out),
-        choices=len(lessons.choices),
+        choices=len(examples.choices),
         validation_accuracy=accuracy,
         rule_order_accuracy=in_order,
-        style_sentences=len(lessons.sentences) if options.style else None,
+        style_sentences=len(examples.sentences) if options.style else None,
         seconds=run.seconds_used,
         warnings=warnings,
     )

@@ -14,9 +14,9 @@ from torch.nn.utils.rnn import pad_sequence
 from lmgraft.files.manifest import public_name
 from lmgraft.jobs.reply.checks import is_harmless, lead_of
 from lmgraft.jobs.reply.choices import Choice
+from lmgraft.jobs.reply.encoders import SentenceEncoder
 from lmgraft.jobs.reply.planner import Planner, features_of, vectors_of
 from lmgraft.jobs.reply.writing import prompt_for
-from lmgraft.models.encoders import SentenceEncoder
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.words import terms
 from lmgraft.training.batches import Shuffled
@@ -59,7 +59,7 @@ def fit_style(model: Pretrained, sentences: Sequence[tuple[str, str]], folder: P
 
     tokenizer, pairs = model.tokenizer, random.Random(run.seed).sample(sentences, len(sentences))
     space = " " * (tokenizer.backend.chat_template is None)
-    rows = [
+    sequences = [
         (prompt_for(ask, model, examples=False), [*tokenizer.encode(space + text), tokenizer.ends[0]])
         for ask, text in pairs
     ]
@@ -74,11 +74,11 @@ def fit_style(model: Pretrained, sentences: Sequence[tuple[str, str]], folder: P
         wanted = pad_sequence(labels, batch_first=True, padding_value=-100)
         return module(input_ids=ids.to(run.device), labels=wanted.to(run.device), use_cache=False).loss
 
-    cut = min(MOST_HELD_SENTENCES, len(rows) // HELD_OUT)
-    batches = Shuffled(rows[cut:], size=4, seed=run.seed)
+    cut = min(MOST_HELD_SENTENCES, len(sequences) // HELD_OUT)
+    batches = Shuffled(sequences[cut:], size=4, seed=run.seed)
     rates = [Group([each for each in adapted.parameters() if each.requires_grad], 1e-3)]
     schedule = Schedule(stage="House style", groups=rates, passes=min(4, 200 / len(batches)), checks=3)
-    fit(adapted, batches, loss, validate=lambda: loss(adapted, rows[:cut]).item(), schedule=schedule, run=run)
+    fit(adapted, batches, loss, validate=lambda: loss(adapted, sequences[:cut]).item(), schedule=schedule, run=run)
     adapted.peft_config["default"].base_model_name_or_path = public_name(model.name)
     adapted.save_pretrained(str(folder), save_embedding_layers=False)
     (folder / "README.md").unlink()  # PEFT's empty model card, which names the model's path

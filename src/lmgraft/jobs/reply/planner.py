@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from lmgraft.jobs.reply.checks import is_request, key_phrases
+from lmgraft.jobs.reply.encoders import SentenceEncoder
 from lmgraft.jobs.reply.rules import Need
 from lmgraft.jobs.reply.wording import stems
-from lmgraft.models.encoders import SentenceEncoder
 
 HIDDEN, DROPOUT, CUES = 64, 0.3, 8
 RAISES = 0.66  # the share of an ask's words that a sentence has if it raises it

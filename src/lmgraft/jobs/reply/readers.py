@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
+from lmgraft.jobs.reply.encoders import Answerer, Entailment, SentenceEncoder
 from lmgraft.jobs.reply.options import DraftOptions
-from lmgraft.models.encoders import Answerer, Entailment, SentenceEncoder
 from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.models.vision import RESNET, Viewer
 

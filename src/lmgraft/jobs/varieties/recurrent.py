@@ -23,7 +23,7 @@ from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
 WIDTH, RATE, DROPOUT = 256, 8e-3, 0.05
-ROWS, LENGTH = 32, 48
+BATCH_SIZE, LENGTH = 32, 48
 MOST_PASSES = 12
 FORGOTTEN = 0.15  # of a field's values in training, which teaches its vector for unseen ones
 MOST_VALUES = 5_000  # of a field
@@ -68,7 +68,7 @@ def score_by_lstms(
 
 def _scoring_seconds(tokenizer: Subwords, passages: list[Passage], run: Run) -> float:
     untrained = Neural(tokenizer, Conditioned(tokenizer.size, width=WIDTH, conditions={}).to(run.device).eval())
-    sample, before = sorted(passages, key=lambda passage: -len(passage.text))[:ROWS], run.seconds_used
+    sample, before = sorted(passages, key=lambda passage: -len(passage.text))[:BATCH_SIZE], run.seconds_used
     with run.autocast():
         _read(untrained, sample)
     return (run.seconds_used - before) * size(passages) / size(sample)
@@ -99,7 +99,10 @@ def _fit(name: str, passages: list[Passage], tokenizer: Subwords, fields: Sequen
     history = fit(
         network,
         ContiguousBatches(
-            np.arange(len(tokens), dtype=np.int32), rows=ROWS, lengths=[min(LENGTH, len(tokens) - 1)], seed=run.seed
+            np.arange(len(tokens), dtype=np.int32),
+            batch_size=BATCH_SIZE,
+            lengths=[min(LENGTH, len(tokens) - 1)],
+            seed=run.seed,
         ),
         loss,
         validate=lambda: _read(model, validation)[0].sum() / size(validation),
@@ -124,7 +127,7 @@ def _read(model: Neural, passages: list[Passage]) -> tuple[Floats, Floats]:
     assert isinstance(network, Conditioned)
     ids, told, device = _encode(model.tokenizer, passages), _told(network, passages), network.table.device
     nats, means = torch.zeros(len(ids)), torch.zeros(len(ids), WIDTH)
-    for batch in torch.tensor(list(map(len, ids))).argsort(stable=True).split(ROWS):
+    for batch in torch.tensor(list(map(len, ids))).argsort(stable=True).split(BATCH_SIZE):
         padded = nn.utils.rnn.pad_sequence([ids[at] for at in batch], batch_first=True, padding_value=-1).to(device)
         padded = functional.pad(padded, (0, -(padded.shape[1] - 1) % LENGTH), value=-1)
         network.told, memory = told[batch, None], None

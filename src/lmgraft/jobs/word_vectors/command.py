@@ -66,9 +66,9 @@ def train_vectors(
     output = OutputFiles(paths=[out], overwrite=overwrite, is_ours=_holds_vectors)
     output.check(text.paths)
 
+    from lmgraft.jobs.word_vectors.training import fit_vectors, read_sentences
     from lmgraft.training.progress import running
     from lmgraft.vectors.files import write_vectors
-    from lmgraft.vectors.train import fit_vectors, read_sentences
 
     with running(options, started, progress) as run:
         sentences = read_sentences(text, options, run)
@@ -110,10 +110,10 @@ def align_vectors(
     pairs = None if dictionary is None else read_dictionary(Path(dictionary))
     check_output(out, overwrite=overwrite, inputs=inputs)
 
+    from lmgraft.jobs.word_vectors.lexicon import align, dictionary_rows, identical_rows, save_lexicon
     from lmgraft.training.progress import progress_display
     from lmgraft.training.run import Run
     from lmgraft.vectors.files import read_vectors
-    from lmgraft.vectors.lexicon import align, dictionary_rows, identical_rows, save_lexicon
 
     with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
         run = Run(progress=show)
@@ -155,7 +155,7 @@ def translate_words(
     words = [words] if isinstance(words, str) else list(words)
     _check_alignment(Path(alignment))
 
-    from lmgraft.vectors.lexicon import load_lexicon
+    from lmgraft.jobs.word_vectors.lexicon import load_lexicon
 
     lexicon = load_lexicon(Path(alignment))
     rows = {word: row for word in words if (row := lexicon.source.find(normalize("NFC", word).strip())) is not None}
@@ -184,7 +184,7 @@ def evaluate_alignment(
     _check_alignment(Path(alignment))
     pairs = read_dictionary(Path(dictionary))
 
-    from lmgraft.vectors.lexicon import known_translations, load_lexicon
+    from lmgraft.jobs.word_vectors.lexicon import known_translations, load_lexicon
 
     lexicon = load_lexicon(Path(alignment))
     usable = known_translations(lexicon, pairs, name=str(dictionary))

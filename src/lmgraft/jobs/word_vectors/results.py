@@ -1,4 +1,4 @@
-"""What the `vectors` commands return. Their options are in `lmgraft.vectors`, as transfer uses them too."""
+"""The results of `vectors`. Its options are in `lmgraft.vectors`, as `transfer` uses them too."""
 
 from dataclasses import dataclass
 

@@ -76,7 +76,7 @@ def start_from_words(
         counts = torch.from_numpy(np.bincount(corpus, minlength=len(frequencies)))
         frequencies = (counts + GUESS_WEIGHT * frequencies) / (len(corpus) + GUESS_WEIGHT)
     length = min(LENGTH, source.positions)
-    sample = Windows(corpus, rows=wanted // length, length=length, seed=run.seed)[0]
+    sample = Windows(corpus, batch_size=wanted // length, length=length, seed=run.seed)[0]
     states = read(inputs[sample.inputs]).flatten(0, 1)
     whitening, colouring = whiten(states)
     white = states @ whitening

@@ -7,12 +7,12 @@ import torch
 from torch.nn.functional import normalize
 
 from lmgraft import InputError
+from lmgraft.jobs.word_vectors.training import train_vectors
 from lmgraft.text.corpus import Corpus
 from lmgraft.training.run import Run
 from lmgraft.vectors import glove, train
 from lmgraft.vectors.options import TrainVectorsOptions
 from lmgraft.vectors.sentences import number_words
-from lmgraft.vectors.train import train_vectors
 
 KINDS = ["skipgram", "cbow", "fasttext", "glove"]
 TOPIC = {chr(0x3B1 + n) + chr(0x430 + m): n for n in range(8) for m in range(8)}

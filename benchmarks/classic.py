@@ -1,8 +1,8 @@
-"""The tables of docs/train.md and docs/generate.md: the ladder on Spanish, n-grams at scale, and decoding speed.
+"""The tables of docs/train.md and docs/generate.md: the classic models on Spanish, n-grams at scale, and decoding speed.
 
-    python benchmarks/ladder.py DATA [ROW...]
+    python benchmarks/classic.py DATA [ROW...]
 
-DATA is a folder with the `transfer/` and `italian/` data. A ROW is a rung of the ladder, `scale` or `decoding`; the
+DATA is a folder with the `transfer/` and `italian/` data. A ROW is one of `MODELS`, `scale` or `decoding`; the
 scale table needs Debian's `irstlm`. Rows are kept in benchmarks/work/, and one that is there is not run again. About
 55 minutes on two cores.
 """
@@ -21,7 +21,7 @@ from lmgraft import GenerateOptions, evaluate, load_model, read_corpus
 
 XLMR = "FacebookAI/xlm-roberta-base"
 MINUTES, SENTENCES = 10, 100
-RUNGS = {
+MODELS = {
     "laplace": ["train", "ngram", "--smoothing", "laplace", "--order", 2],
     "interpolation": ["train", "ngram", "--smoothing", "interpolation"],
     "kneser-ney": ["train", "ngram"],
@@ -37,20 +37,20 @@ PROMPTS = ["The committee met on Tuesday to", "In the beginning", "She opened th
 WRITTEN = 48  # tokens
 
 
-def rung(name: str, data: Path) -> dict:
+def trained(name: str, data: Path) -> dict:
     whole = [data / "europarl/es.test.txt", data / "pud/es_pud-ud-test.conllu.gz"]
     starts = [lines_file(f"{test.name}.start.txt", list(read_corpus(test).lines())[:SENTENCES]) for test in whole]
-    if (command := RUNGS[name]) is None:
+    if (command := MODELS[name]) is None:
         return {"scores": [{}, {}, *(asdict(evaluate(XLMR, test).results[0]) for test in starts)]}
-    out = WORK / f"ladder-{name}"
+    out = WORK / f"classic-{name}"
     result = lmgraft(*command, data / "europarl/es.train.txt.gz", "--minutes", MINUTES, "--out", out, "--overwrite")
     return result | {"scores": [asdict(evaluate(out, test).results[0]) for test in whole + starts]}
 
 
-def print_ladder(names: list[str], data: Path) -> None:
+def print_models(names: list[str], data: Path) -> None:
     print_header("Model", "Europarl", "PUD", "Europarl, 100 sentences", "PUD, 100 sentences", "Unknown", "Time")
     for name in names:
-        row = kept(f"ladder-{name}", partial(rung, name, data))
+        row = kept(f"classic-{name}", partial(trained, name, data))
         bits = [score.get("bits_per_byte") or score.get("pseudo_bits_per_byte", "") for score in row["scores"]]
         unknown = [f"{rate:.1%}" for score in row["scores"][:2] if (rate := score.get("unknown_rate")) is not None]
         print_row(name, *bits, ", ".join(unknown), f"{row['seconds']:.0f} s" if "seconds" in row else "")
@@ -63,7 +63,7 @@ def scale(data: Path, every: int) -> dict:
     """
     files = [*sorted(data.glob("*/*.train.txt.gz")), data.parent / "italian/modern-prose.txt.gz"]
     lines = list(read_corpus(files).lines())[::every]
-    corpus, out = lines_file("scale.txt", lines), WORK / "ladder-scale"
+    corpus, out = lines_file("scale.txt", lines), WORK / "classic-scale"
     command = ["train", "ngram", corpus, "--out", out, "--overwrite"]
     row = {"ours": lmgraft(*command, "--no-arpa"), "ours with ARPA": lmgraft(*command)}
     encode = load_model(out).tokenizer.encode
@@ -79,7 +79,7 @@ def scale(data: Path, every: int) -> dict:
 def print_scale(data: Path) -> None:
     print_header("Tokens", "Program", "Time", "Memory")
     for every in (10, 1):
-        row = kept(f"ladder-scale-{every}", partial(scale, data, every))
+        row = kept(f"classic-scale-{every}", partial(scale, data, every))
         for name, run in row.items():
             tokens = f"{row['ours']['train_tokens'] / 1e6:.1f} million"
             print_row(tokens, name, f"{run['seconds']:.1f} s", f"{run['peak_gigabytes']:.2f} GB")
@@ -109,15 +109,15 @@ def decoding(beams: int) -> dict:
 def print_decoding() -> None:
     print_header("Beams", "Same text", "lmgraft", "transformers", "Speed")
     for beams in (1, 4):
-        row = kept(f"ladder-beams-{beams}", partial(decoding, beams))
+        row = kept(f"classic-beams-{beams}", partial(decoding, beams))
         times = f"{row['ours']:.2f} s", f"{row['theirs']:.2f} s", f"{row['theirs'] / row['ours']:.2f}×"
         print_row(beams, f"{row['same']} of {len(PROMPTS)}", *times)
 
 
 def main() -> None:
-    data, names = Path(sys.argv[1], "transfer"), sys.argv[2:] or [*RUNGS, "scale", "decoding"]
-    if rungs := [name for name in names if name not in ("scale", "decoding")]:
-        print_ladder(rungs, data)
+    data, names = Path(sys.argv[1], "transfer"), sys.argv[2:] or [*MODELS, "scale", "decoding"]
+    if models := [name for name in names if name not in ("scale", "decoding")]:
+        print_models(models, data)
     if "scale" in names:
         print_scale(data)
     if "decoding" in names:

@@ -1,10 +1,10 @@
 """Word vectors from a corpus."""
 
 from lmgraft.errors import InputError, require_extra
+from lmgraft.jobs.word_vectors.glove import train_glove
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.words import split_words
 from lmgraft.training.run import Run
-from lmgraft.vectors.glove import train_glove
 from lmgraft.vectors.options import TrainVectorsOptions
 from lmgraft.vectors.sentences import Sentences, number_words
 from lmgraft.vectors.table import WordVectors

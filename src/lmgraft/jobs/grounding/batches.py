@@ -8,14 +8,14 @@ from itertools import permutations
 import torch
 
 from lmgraft.jobs.grounding.facts import Fact, Facts
-from lmgraft.jobs.grounding.losses import Lesson
+from lmgraft.jobs.grounding.losses import AnalogyBatch
 from lmgraft.jobs.grounding.options import GroundOptions
 
 PROPERTIES, PAIRS = 4, 16  # of a batch; pairs of each property
 NEGATIVES = 5  # of the contrastive loss
 
 
-class Lessons:
+class AnalogyBatches:
     """A batch is in one language, and depends on the seed and the step alone."""
 
     def __init__(self, facts: Facts, languages: Sequence[str], options: GroundOptions) -> None:
@@ -38,7 +38,7 @@ class Lessons:
     def __len__(self) -> int:
         return max(len(self.known) * len(self.languages) // (PROPERTIES * PAIRS), 1)
 
-    def __getitem__(self, step: int) -> Lesson:
+    def __getitem__(self, step: int) -> AnalogyBatch:
         generator = random.Random(f"{self.options.seed} {step}")
         pairs: list[tuple[Fact, Fact]] = []
         while not pairs:
@@ -63,7 +63,7 @@ class Lessons:
         rarities = {group[0].property: self._rarity(group[0].property, names) for group in groups}
         rarity = torch.stack([rarities[fact.property] for _, fact in pairs] * 2)
         texts = [entity.text(language, self.options.entities) for entity in entities]
-        return Lesson(texts, analogies, wrong, rarity, negatives)
+        return AnalogyBatch(texts, analogies, wrong, rarity, negatives)
 
     def _rarity(self, asked: str, names: list[str]) -> torch.Tensor:
         times = [self.expected[asked].get(name, 0) + (PROPERTIES - 1) * self.anywhere[name] for name in names]
