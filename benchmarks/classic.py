@@ -1,4 +1,4 @@
-"""The tables of docs/train.md and docs/generate.md: the classic models on Spanish, n-grams at scale, and decoding speed.
+"""The tables of docs/train.md and docs/generate.md: each model on Spanish, n-grams at scale, and decoding speed.
 
     python benchmarks/classic.py DATA [ROW...]
 

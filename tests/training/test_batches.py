@@ -39,7 +39,7 @@ def test_a_shortlist_estimates_the_whole_softmax_sum():
     assert torch.stack(sums).mean().item() == pytest.approx(logits.exp().sum().item(), rel=0.02)
 
 
-def test_each_lane_goes_on_where_it_stopped_and_a_pass_reads_everything():
+def test_each_sequence_goes_on_where_it_stopped_and_a_pass_reads_everything():
     batches = ContiguousBatches(np.arange(1200, dtype=np.int32), batch_size=4, lengths=(4, 6, 10), seed=0)
     batches = [batches[step] for step in range(len(batches))]
     read = torch.cat([batch.targets for batch in batches], dim=1)

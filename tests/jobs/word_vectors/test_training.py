@@ -7,10 +7,10 @@ import torch
 from torch.nn.functional import normalize
 
 from lmgraft import InputError
+from lmgraft.jobs.word_vectors import glove, training
 from lmgraft.jobs.word_vectors.training import train_vectors
 from lmgraft.text.corpus import Corpus
 from lmgraft.training.run import Run
-from lmgraft.vectors import glove, train
 from lmgraft.vectors.options import TrainVectorsOptions
 from lmgraft.vectors.sentences import number_words
 
@@ -46,7 +46,7 @@ def test_words_of_one_topic_come_together_and_a_run_repeats(corpus, kind):
 @pytest.mark.parametrize("kind", ["cbow", "glove"])
 def test_a_deadline_that_has_passed_ends_training_early(corpus, kind):
     run = Run(steps=1000, deadline=time.monotonic())
-    assert train.fit_vectors(train.read_sentences(corpus, options(kind), run), options(kind), run)[1] < 30
+    assert training.fit_vectors(training.read_sentences(corpus, options(kind), run), options(kind), run)[1] < 30
 
 
 @pytest.mark.parametrize("chunk", [2, 100])
