@@ -40,10 +40,10 @@ def test_a_shortlist_estimates_the_whole_softmax_sum():
 
 
 def test_each_sequence_goes_on_where_it_stopped_and_a_pass_reads_everything():
-    batches = ContiguousBatches(np.arange(1200, dtype=np.int32), batch_size=4, lengths=(4, 6, 10), seed=0)
-    batches = [batches[step] for step in range(len(batches))]
+    stream = ContiguousBatches(np.arange(1200, dtype=np.int32), batch_size=4, lengths=(4, 6, 10), seed=0)
+    batches = [stream[step] for step in range(len(stream))]
     read = torch.cat([batch.targets for batch in batches], dim=1)
     assert (read.diff() % 1200 == 1).all()
     assert sorted(read.flatten().tolist()) == list(range(1200))
     assert {batch.inputs.shape[1] for batch in batches} == {4, 6, 10}
-    assert [batches[step].continues for step in (0, 1, len(batches))] == [False, True, False]
+    assert [stream[step].continues for step in (0, 1, len(stream))] == [False, True, False]

@@ -147,10 +147,11 @@ def test_grounding_teaches_pairs_that_it_never_saw(bert, data):
     done = result(
         f"analogies ground {bert} {data} --steps 150 --layers 2 --learning-rate 0.003 --precision fp32 --out new"
     )
+    Path(bert.name).symlink_to(bert)  # where the ungrounded model is looked for
     after = result(f"analogies evaluate new {data} --out report")
     assert before["p_at_1"] < 0.2
     assert all(row["p_at_1"] > 0.8 > row["most_common_p_at_1"] for row in after["languages"].values())
-    assert (done["collapsed"], after["distance_model"]) == (False, str(bert))
+    assert (done["collapsed"], Path(after["distance_model"]).name) == (False, bert.name)
     assert after["languages"]["en"]["translated_p_at_1"] is None
     assert after["subject_filtered_p_at_1"] > after["subject_p_at_1"]
     assert "P17 &lt;b&gt;country" in Path("report/report.html").read_text("utf-8")
