@@ -27,9 +27,9 @@ from lmgraft.jobs.reply.mail.reading import read_messages
 from lmgraft.jobs.reply.rules_file import read_rules
 from lmgraft.jobs.reply.structured import read_structured
 from lmgraft.jobs.reply.thread import read_case
-from lmgraft.jobs.scoring.evaluate import read_scored
 from lmgraft.jobs.varieties.inputs import read_varieties
 from lmgraft.jobs.writing.toward import read_attribute
+from lmgraft.text.corpus import read_scored
 from lmgraft.text.entries import read_entries
 from lmgraft.text.tagged import read_tagged
 from lmgraft.vectors.dictionary import read_dictionary

@@ -1,10 +1,16 @@
-"""The commands of the README, the docs and `--help` run as they are printed, on the samples and with tiny models."""
+"""The manual is the contract: its commands and Python examples run, and its flags, JSON keys and names exist.
 
+The examples are those of the README, the docs and `--help`. They run as printed, on the samples and with tiny models.
+"""
+
+import dataclasses
+import inspect
 import re
 import shlex
 import shutil
 from contextlib import chdir
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import pytest
 import tiny
@@ -13,6 +19,7 @@ import transformers
 import typer
 from typer.testing import CliRunner
 
+import lmgraft
 from lmgraft import DraftOptions, InputError, copy_samples
 from lmgraft.cli import app
 from lmgraft.files.samples import sample_path
@@ -37,13 +44,18 @@ def shown_in_help(name):
     return lines_of(CliRunner().invoke(app, [*name, "--help"]).stdout)
 
 
-def shown_on_page(path):
-    return lines_of("".join(re.findall(r"^ *```(?:sh|bash)\n(.*?)^ *```", path.read_text("utf-8"), re.M | re.S)))
+def blocks_of(page, languages):
+    return "".join(re.findall(rf"^ *```(?:{languages})\n(.*?)^ *```", page, re.M | re.S))
 
 
 COMMANDS = dict(commands(typer.main.get_command(app)))
 HELP = {" ".join(name): shown_in_help(name) for name in COMMANDS}
-PAGES = {path.name: shown_on_page(path) for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+TEXTS = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {name: lines_of(blocks_of(text, "sh|bash")) for name, text in TEXTS.items()}
+PROGRAMS = {name: program for name, text in TEXTS.items() if (program := blocks_of(text, "python"))}
+del PROGRAMS["architecture.md"]  # a sketch of a job
+# The table of docs/python.md: a command, its function, its options and its result.
+FUNCTIONS = re.findall(r"^\| `([a-z -]+)` \| `(\w+)` \| ?`?(\w*)`? \| ?`?(\w*)`? \|$", TEXTS["python.md"], re.M)
 SCRIPTS = {name: lines for name, lines in (HELP | PAGES).items() if lines}
 
 
@@ -132,6 +144,73 @@ def test_the_help_has_an_example_of_its_command(name):
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_the_commands_run_on_the_samples(name, follow):
     follow(SCRIPTS[name])
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_the_python_examples_run_on_the_samples(name, follow, tmp_path):
+    program = re.sub(r"minutes=[\d.]+", "steps=2, precision='fp32'", PROGRAMS[name])
+    follow([MAKERS[word] for word in re.findall(r'(?<!out=)"([\w.-]+)"', program) if word in MAKERS])
+    with chdir(tmp_path):
+        exec(program, {})
+
+
+def test_the_python_page_has_every_command_and_every_public_name():
+    assert {tuple(command.split(" --")[0].split()) for command, *_ in FUNCTIONS} == set(COMMANDS)
+    others = re.findall(r"^\| `(\w+)` \| \[", TEXTS["python.md"], re.M)
+    assert {*(name for _, *names in FUNCTIONS for name in names if name), *others, "InputError"} == set(lmgraft.__all__)
+
+
+@pytest.mark.parametrize(("function", "options", "result"), [row[1:] for row in FUNCTIONS])
+def test_a_function_takes_and_gives_what_the_python_page_says(function, options, result):
+    signature = inspect.signature(getattr(lmgraft, function))
+    taken = signature.parameters.get("options")
+    assert (taken and get_args(taken.annotation)[0]) is (getattr(lmgraft, options) if options else None)
+    assert signature.return_annotation is (getattr(lmgraft, result) if result else None)
+
+
+def keys_of(kind):
+    """The fields below a result, which `--json` prints as they are, and the choices for their values."""
+    if dataclasses.is_dataclass(kind):
+        for name, inner in get_type_hints(kind).items():
+            yield from (name, *keys_of(inner))
+    for inner in get_args(kind):
+        yield from [inner] if isinstance(inner, str) else keys_of(inner)
+
+
+def keys_shown(page):
+    """In a table's column of JSON keys, and in the rest of a sentence or cell that speaks of the JSON."""
+    places = re.findall(r"(?:\b[Tt]he JSON\b|its JSON|JSON has|`--json` \|.*?Prints)(.*?)(?:\.\s|:\n|\|\n)", page, re.S)
+    for table in re.findall(r"(?:^\|.*\n)+", page, re.M):
+        for heading, *cells in zip(*(line.split("|") for line in table.splitlines()), strict=False):
+            places += cells * ("JSON key" in heading)
+    return set(re.findall(r"`([a-z][a-z_\d]*)`", " ".join(places)))
+
+
+@pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if keys_shown(text)])
+def test_the_json_keys_of_a_page_are_in_the_results_of_its_commands(name):
+    jobs = {line[0] for line in PAGES[name]}
+    results = [getattr(lmgraft, result) for command, *_, result in FUNCTIONS if result and command.split()[0] in jobs]
+    words = {word for command in COMMANDS for word in command}
+    assert keys_shown(TEXTS[name]) - words <= {key for result in results for key in keys_of(result)}
+
+
+def test_keys_are_found_in_tables_and_in_sentences():
+    page = "| JSON key | Is |\n|---|---|\n| `one`, `two` | `no` |\n\nThe JSON has `three` and\n`four`. Not `five`.\n"
+    assert keys_shown(page) == {"one", "two", "three", "four"}
+
+
+def test_every_flag_that_the_manual_names_exists():
+    flags = {
+        flag for command in COMMANDS.values() for each in command.params for flag in each.opts + each.secondary_opts
+    }
+    shown = {(name, flag) for name, text in TEXTS.items() for flag in re.findall(r"`(--[a-z-]+)", text)}
+    assert {(name, flag) for name, flag in shown if flag not in {*flags, "--help"}} == set()
+
+
+def test_the_papers_page_names_modules_that_exist():
+    modules = re.findall(r"`(\w+/[\w/.]*)`", TEXTS["papers.md"].partition("|")[2])
+    assert len(modules) > 20
+    assert [module for module in modules if not (ROOT / "src/lmgraft" / module).exists()] == []
 
 
 def test_no_two_examples_write_to_one_place():

@@ -54,9 +54,6 @@ class _LazyCommands(TyperGroup):
         if cmd_name not in _MODULES:
             return None
         module = import_module(f"lmgraft.jobs.{_MODULES[cmd_name]}")
-        if not hasattr(module, "app"):  # not yet made by console/commands.py
-            module.app = typer.Typer(rich_markup_mode=None, add_completion=False)  # type: ignore[attr-defined]
-            module.app.command(no_args_is_help=True)(getattr(module, cmd_name.replace("-", "_")))
         # A group is one even if it has a single command, as `attribute train` is.
         return (typer.main.get_group if isinstance(module.app.info.help, str) else typer.main.get_command)(module.app)
 

@@ -19,6 +19,8 @@ from lmgraft.text.hub import is_data_set, open_data_set
 from lmgraft.text.split import MAX_VALIDATION_BYTES, Census, hold_out
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]  # one or several
+
+LARGEST_SCORED = 50_000_000  # bytes, of a text that is held in memory
 Reader = Callable[[], Iterable[Document]]
 
 
@@ -143,3 +145,8 @@ def _documents(readers: Iterable[Reader]) -> Iterator[Document]:
 def _within(context: Context, documents: Iterator[Document]) -> Iterator[Document]:
     while (document := context.run(next, documents, None)) is not None:
         yield document
+
+
+def read_scored(paths: Paths, text_field: TextField) -> Corpus:
+    """A text to score, read to its end so that any fault in it shows now."""
+    return at_most(LARGEST_SCORED, read_corpus(paths, text_field=text_field), "scored")

@@ -108,7 +108,7 @@ def test_a_run_of_steps_repeats():
 
 @pytest.mark.parametrize("flags", ["", "--features word,pos --no-crf", "--features contextual --tune"])
 def test_a_saved_tagger_scores_and_applies_without_its_encoders_folder(flags):
-    assert result(f"tag model --train train.conll --test test.conll --steps 40 --out chunker {flags}")["f1"] == 1
+    assert result(f"tag model --train train.conll --test test.conll --steps 80 --out chunker {flags}")["f1"] == 1
     weights = [Path(name, "encoder.safetensors").read_bytes() for name in ("model", "chunker")]
     assert (weights[0] != weights[1]) == ("--tune" in flags)
     shutil.rmtree("model")

@@ -14,9 +14,8 @@ from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import TransferForecast, TransferResult, compared
 from lmgraft.jobs.grafting.report.verdict import account, outlook
 from lmgraft.jobs.grafting.request import Request, Texts, require_nothing_to_train
-from lmgraft.jobs.scoring.evaluate import read_scored
 from lmgraft.options import Argument, Model, Option, Out, Overwrite, PathName, TextField, TrustRemoteCode
-from lmgraft.text.corpus import Paths, each_path
+from lmgraft.text.corpus import Paths, each_path, read_scored
 from lmgraft.training.launcher import is_follower, launched_with_others
 
 app = Commands()

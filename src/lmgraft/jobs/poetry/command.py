@@ -26,7 +26,6 @@ from lmgraft.jobs.poetry.prosody import division, prosody_of
 from lmgraft.jobs.poetry.reading import HENDECASYLLABLE
 from lmgraft.jobs.poetry.rhyme import rhyme_letters
 from lmgraft.jobs.poetry.verses import as_verse
-from lmgraft.jobs.scoring.evaluate import read_scored
 from lmgraft.models.any_kind import load_model
 from lmgraft.models.blueprint import Blueprint, read_blueprint
 from lmgraft.options import (
@@ -37,7 +36,7 @@ from lmgraft.options import (
     PathName,
     TextField,
 )
-from lmgraft.text.corpus import Paths, at_most, each_path, read_corpus
+from lmgraft.text.corpus import Paths, at_most, each_path, read_corpus, read_scored
 from lmgraft.text.syllables import ITALIAN
 
 app = Commands("Scan verse, and write it in a poet's manner.")

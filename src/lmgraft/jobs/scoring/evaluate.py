@@ -10,12 +10,10 @@ from lmgraft.errors import InputError, require
 from lmgraft.models.any_kind import InferencePrecision, is_name, is_pair, name_of, opened, require_model
 from lmgraft.models.blueprint import read_blueprint
 from lmgraft.options import Argument, Device, Option, Options, PathName, TextField, TrustRemoteCode, option
-from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
+from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 
 if TYPE_CHECKING:
     from lmgraft.evaluation.task import Scorable, Score, Task
-
-LARGEST_TEXT = 50_000_000  # bytes, of a text that is held in memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,8 +213,3 @@ def _unknown_rate(name: str, texts: list[Corpus]) -> float | None:
         return None
     documents = (document.text for text in texts for document in text)
     return unknown_rate(blueprint.unit, load_tokenizer(Path(name)), documents, blueprint.language)
-
-
-def read_scored(paths: Paths, text_field: TextField) -> Corpus:
-    """A text to score, read to its end so that any fault in it shows now."""
-    return at_most(LARGEST_TEXT, read_corpus(paths, text_field=text_field), "scored")
