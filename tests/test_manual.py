@@ -149,7 +149,7 @@ def test_the_commands_run_on_the_samples(name, follow):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_python_examples_run_on_the_samples(name, follow, tmp_path):
     program = re.sub(r"minutes=[\d.]+", "steps=2, precision='fp32'", PROGRAMS[name])
-    follow([MAKERS[word] for word in re.findall(r'(?<!out=)"([\w.-]+)"', program) if word in MAKERS])
+    follow([MAKERS[word] for word in MAKERS if word in re.findall(r'(?<!out=)"([\w.-]+)"', program)])
     with chdir(tmp_path):
         exec(program, {})
 

@@ -52,7 +52,7 @@ class Commands(typer.Typer):
 
         The flags are the function's annotated parameters and the fields of its `options`. After the result, a printer
         may name any of the function's parameters. One that `streams` takes no result: unless --json is given, it does
-        the function's work itself, and prints as it goes.
+        the function's work itself, and prints as it goes. A function that prints as it goes takes `printing`.
         """
         own, others = flags_of(function), flags_of(variant.function if variant else function)
         flags = {key: each if key in others else each.optional() for key, each in own.items()}

@@ -101,7 +101,7 @@ def _read(step: Step, prompts: Sequence[tuple[int, ...]]) -> tuple[Tensor, State
 
 
 def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator) -> Tensor:
-    """One token a row, from the nucleus (Holtzman et al. 2020) of the top k: (rows, vocabulary) -> (rows, 1)."""
+    """One token a row, from the nucleus (Holtzman et al. 2020) of the top k: (batch, vocabulary) -> (batch, 1)."""
     if options.temperature == 0:
         return log_probs.argmax(-1, keepdim=True)
     gaps = (log_probs - log_probs.amax(-1, keepdim=True)).double()
@@ -119,7 +119,7 @@ def draw(log_probs: Tensor, options: GenerateOptions, generator: torch.Generator
 
 
 def draw_from(weights: Tensor, generator: torch.Generator, count: int = 1) -> Tensor:
-    """(rows, choices) -> (rows, count). `torch.multinomial` draws a random number for every choice, and is slow."""
+    """(batch, choices) -> (batch, count). `torch.multinomial` draws a random number for every choice, and is slow."""
     cumulative = weights.double().cumsum(-1)
     marks = torch.rand(len(weights), count, generator=generator, dtype=torch.double, device=weights.device)
     return torch.searchsorted(cumulative, marks * cumulative[:, -1:], right=True).clamp(max=weights.shape[1] - 1)

@@ -12,18 +12,18 @@ from lmgraft.text.tokenizer import Tokenizer
 class State(Protocol):
     """What a model remembers of each row of a batch. Using a state may change it, so use each one once."""
 
-    def select(self, rows: Tensor) -> Self:
-        """The state of these rows, in this order; a row may be named twice."""
+    def select(self, indices: Tensor) -> Self:
+        """The state of these sequences, in this order; one may be named twice."""
 
 
 @dataclass(frozen=True)
 class Recent:
     """The state of a model that sees a fixed number of tokens."""
 
-    ids: Tensor  # (rows, at most that number)
+    ids: Tensor  # (batch, at most that number)
 
-    def select(self, rows: Tensor) -> "Recent":
-        return Recent(self.ids[rows])
+    def select(self, indices: Tensor) -> "Recent":
+        return Recent(self.ids[indices])
 
 
 class Decoder(Protocol):
@@ -33,7 +33,7 @@ class Decoder(Protocol):
     def tokenizer(self) -> Tokenizer: ...
 
     def step(self, ids: Tensor, state: State | None) -> tuple[Tensor, State]:
-        """Read more tokens, and give the log probabilities of the next: (rows, length) -> (rows, vocabulary)."""
+        """Read more tokens, and give the log probabilities of the next: (batch, length) -> (batch, vocabulary)."""
 
 
 class LanguageModel(Decoder, Protocol):

@@ -16,8 +16,8 @@ class Memory:
     hidden: Tensor  # (layers, batch, width)
     cell: Tensor
 
-    def select(self, rows: Tensor) -> "Memory":
-        return Memory(self.hidden[:, rows], self.cell[:, rows])
+    def select(self, indices: Tensor) -> "Memory":
+        return Memory(self.hidden[:, indices], self.cell[:, indices])
 
 
 class Recurrent(TiedNetwork):

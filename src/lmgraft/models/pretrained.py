@@ -58,13 +58,13 @@ def positions_of(config: PreTrainedConfig) -> int:
 
 @dataclass(frozen=True)
 class Past:
-    ids: Tensor  # (rows, length): what the cache holds
+    ids: Tensor  # (batch, length): what the cache holds
     cache: Cache | None  # without one, all of `ids` is read again
 
-    def select(self, rows: Tensor) -> "Past":
+    def select(self, indices: Tensor) -> "Past":
         if self.cache is not None:
-            self.cache.reorder_cache(rows)
-        return Past(self.ids[rows], self.cache)
+            self.cache.reorder_cache(indices)
+        return Past(self.ids[indices], self.cache)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,7 +35,7 @@ class States:
         return [row or [0] for row in rows]
 
     def means(self, rows: Sequence[list[int]]) -> Tensor:
-        """(rows, width): the mean over each row's tokens, as sentence-transformers pools them."""
+        """(batch, width): the mean over each row's tokens, as sentence-transformers pools them."""
         order, found = [], []
         for places, states, inside in self._read(rows):
             order += places

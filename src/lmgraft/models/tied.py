@@ -14,7 +14,7 @@ SCORED_AT_ONCE = 512  # tokens; bounds the logits in memory
 
 
 class TiedNetwork(nn.Module):
-    """Its `forward` takes ids (rows, length) and a state, and gives features (rows, length, width) and a new state."""
+    """`forward` takes ids (batch, length) and a state, and gives features (batch, length, width) and a new state."""
 
     dropout: float
 

@@ -20,13 +20,13 @@ STRONGEST_EVIDENCE = 3.0  # standard deviations
 
 
 class Attribute(Protocol):
-    """`written` holds the tokens since the prompt: (rows, length)."""
+    """`written` holds the tokens since the prompt: (batch, length)."""
 
     def pull(self, written: Tensor) -> Tensor:
-        """What is added to the log probability of each next token: (rows, vocabulary)."""
+        """What is added to the log probability of each next token: (batch, vocabulary)."""
 
     def log_prob(self, written: Tensor, probs: Tensor, hidden: Callable[[], Tensor]) -> Tensor:
-        """log p(attribute | H), from the next token's probabilities or the text's mean hidden state: (rows,)."""
+        """log p(attribute | H), from the next token's probabilities or the text's mean hidden state: (batch,)."""
 
 
 class Direction:

@@ -28,12 +28,12 @@ FUSION = 0.95  # the steered distribution's weight in the geometric mean
 class _Pasts:
     plain: State
     steered: Cache
-    hidden: Tensor  # (rows, width): the sum of the last layer's states, but for the first token's
+    hidden: Tensor  # (batch, width): the sum of the last layer's states, but for the first token's
     written: Tensor
 
-    def select(self, rows: Tensor) -> "_Pasts":
-        self.steered.reorder_cache(rows)
-        return _Pasts(self.plain.select(rows), self.steered, self.hidden[rows], self.written[rows])
+    def select(self, indices: Tensor) -> "_Pasts":
+        self.steered.reorder_cache(indices)
+        return _Pasts(self.plain.select(indices), self.steered, self.hidden[indices], self.written[indices])
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class PlugAndPlay:
             for change, gradient in zip(changes, torch.autograd.grad(loss.sum(), changes), strict=True):
                 if not classifies:
                     gradient[..., :-WINDOW, :] = 0
-                # (keys and values, rows, heads, positions, width): each row has its own norm, as if it were alone
+                # (keys and values, batch, heads, positions, width): each row has its own norm, as if it were alone
                 norm = torch.linalg.vector_norm(gradient, dim=(0, 2, 3, 4), keepdim=True).clamp(min=1e-12)
                 change.data -= self.strength * size * gradient / norm**power
         return _changed(cache, [change.detach() for change in changes])

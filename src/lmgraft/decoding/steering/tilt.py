@@ -15,8 +15,8 @@ class _Written:
     inner: State
     ids: Tensor  # since the prompt
 
-    def select(self, rows: Tensor) -> "_Written":
-        return _Written(self.inner.select(rows), self.ids[rows])
+    def select(self, indices: Tensor) -> "_Written":
+        return _Written(self.inner.select(indices), self.ids[indices])
 
 
 @dataclass(frozen=True)
