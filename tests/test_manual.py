@@ -180,6 +180,7 @@ def keys_of(kind):
 def keys_shown(page):
     """In a table's column of JSON keys, and in the rest of a sentence or cell that speaks of the JSON."""
     places = re.findall(r"(?:\b[Tt]he JSON\b|its JSON|JSON has|`--json` \|.*?Prints)(.*?)(?:\.\s|:\n|\|\n)", page, re.S)
+    page = re.sub(r"(^## JSON\n[^#]*?^\| )Key", r"\1JSON key", page, flags=re.M)
     for table in re.findall(r"(?:^\|.*\n)+", page, re.M):
         for heading, *cells in zip(*(line.split("|") for line in table.splitlines()), strict=False):
             places += cells * ("JSON key" in heading)

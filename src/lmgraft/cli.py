@@ -48,7 +48,8 @@ class _LazyCommands(TyperGroup):
     """Imports a job only when its command is asked for."""
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": dict.fromkeys(_MODULES)})
+        settings["commands"] = dict.fromkeys(_MODULES)  # their names, for completion and for "Did you mean"
+        super().__init__(**settings)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _MODULES:

@@ -177,7 +177,7 @@ def _sample_bytes(options: TrainReordererOptions) -> int:
     return min(max(round(options.minutes * BYTES_A_MINUTE), 100_000), LARGEST_SAMPLE)
 
 
-def _read_text(paths: Paths, text_field: str | None) -> Corpus:
+def _read_text(paths: Paths, text_field: TextField) -> Corpus:
     return at_most(LARGEST_TEXT, read_corpus(paths, text_field=text_field), "reordered")
 
 

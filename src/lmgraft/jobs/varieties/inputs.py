@@ -10,6 +10,7 @@ from unicodedata import normalize
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix
 from lmgraft.files.tables import column_key, label_key
+from lmgraft.options import TextField
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.document import Document
 from lmgraft.text.formats import tidy
@@ -27,7 +28,7 @@ class Varieties:
 
 
 def read_varieties(
-    inputs: Paths, *, by: str | None, text_field: str | None, fields: Sequence[str] = (), seed: int
+    inputs: Paths, *, by: str | None, text_field: TextField, fields: Sequence[str] = (), seed: int
 ) -> Varieties:
     given, warnings = each_path(inputs), list[str]()
     if by is None:

@@ -92,7 +92,7 @@ def train_attribute(
     )
 
 
-def _read_labelled(path: Path, text_field: str | None, label_field: str | None) -> list[tuple[str, str]]:
+def _read_labelled(path: Path, text_field: TextField, label_field: str | None) -> list[tuple[str, str]]:
     records = list(read_corpus(path, text_field=text_field))
     columns = list(dict.fromkeys(column for record in records for column in record.fields))
     found = [column for column in columns if column_key(column) == column_key(label_field or "label")]
