@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
-from lmgraft.errors import InputError, require
+from lmgraft.errors import InputError
 from lmgraft.files.manifest import read_manifest, write_manifest
 from lmgraft.files.output import check_output, writing
 from lmgraft.files.output_file import OutputFiles
@@ -60,7 +60,8 @@ def draft_mailbox(
     from lmgraft.jobs.reply.mail.threads import read_threads
 
     book, ours, out, paths = read_rules(Path(rules)), addresses(me), Path(out), list(map(Path, each_path(mail)))
-    require(bool(ours), "--me", me, "your address, so that your own messages are known")
+    if not ours:
+        raise InputError("--me is missing; give your address, so that your own messages are known.")
     if (profiles is None) != (match is None):
         raise InputError("--profiles and --match go together; give both, as in --profiles clients.csv --match policy.")
     clients = Clients(Path(profiles), match) if profiles and match else None
