@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from lmgraft import InputError, TransferOptions, load_model, transfer
-from lmgraft.jobs.grafting.lessons import Lessons
+from lmgraft.jobs.grafting.objective import Objective
 from lmgraft.training import checkpoints
 
 OPTIONS = TransferOptions(steps=20, context=32, batch_size=4, vocabulary="replace", device="cpu", precision="fp32")
@@ -28,9 +28,9 @@ def at_step(monkeypatch):
     monkeypatch.setattr(checkpoints.Checkpoints, "due", lambda self: True)
 
     def arrange(step, happen):
-        forward, calls = Lessons.forward, iter(range(10**6))
+        forward, calls = Objective.forward, iter(range(10**6))
         monkeypatch.setattr(
-            Lessons, "forward", lambda *given: happen(forward(*given)) if next(calls) == step else forward(*given)
+            Objective, "forward", lambda *given: happen(forward(*given)) if next(calls) == step else forward(*given)
         )
 
     return arrange

@@ -34,7 +34,7 @@ def test_the_shape_of_llama_3_8b_has_its_published_size(eight_billion):
 def test_less_memory_brings_accumulation_before_checkpointing(choose):
     roomy, tight, long = choose(141), choose(48), choose(48, context=8192)
     assert (roomy.core, roomy.weights, roomy.accumulation, roomy.checkpointing) == ("lora", torch.bfloat16, 1, False)
-    assert (tight.rows, tight.checkpointing) == (roomy.rows, False)
+    assert (tight.batch_size, tight.checkpointing) == (roomy.batch_size, False)
     assert tight.accumulation > 1
     assert long.checkpointing
 

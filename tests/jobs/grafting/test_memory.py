@@ -7,7 +7,8 @@ import torch
 from safetensors.torch import load_file
 
 from lmgraft import InputError, TransferOptions, forecast_transfer, transfer
-from lmgraft.jobs.grafting import layout, lessons
+from lmgraft.jobs.grafting import layout, objective
+from lmgraft.jobs.grafting.losses import prediction
 
 OPTIONS = TransferOptions(steps=8, context=32, batch_size=4, vocabulary="replace", device="cpu", precision="fp32")
 
@@ -20,7 +21,7 @@ def curve(result):
 def test_saving_memory_changes_no_result(family, core, tiny_model, danish, tmp_path, monkeypatch):
     options = replace(OPTIONS, core=core)
     plain = transfer(tiny_model(family), danish, out=tmp_path / "plain", options=options, report=False)
-    monkeypatch.setattr(lessons, "LOGITS_AT_ONCE", 20_000)
+    monkeypatch.setattr(prediction, "LOGITS_AT_ONCE", 20_000)
     options = replace(options, gradient_accumulation=3, gradient_checkpointing=True)
     frugal = transfer(tiny_model(family), danish, out=tmp_path / "frugal", options=options, report=False)
     assert (frugal.plan.gradient_accumulation, plain.plan.gradient_accumulation) == (3, 1)
@@ -40,7 +41,7 @@ def test_a_large_model_gets_adapters_and_stays_in_bf16(family, tiny_model, danis
 
 
 def test_running_out_of_memory_says_what_to_change(tiny_model, danish, tmp_path, monkeypatch):
-    monkeypatch.setattr(lessons.Lessons, "forward", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr(objective.Objective, "forward", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(InputError, match="ran out of memory on cpu; try --core lora"):
         transfer(tiny_model(), danish, out=tmp_path / "out", options=OPTIONS)
 

@@ -10,7 +10,7 @@ from lmgraft import GenerateOptions, InputError, TransferOptions, evaluate, gene
 from lmgraft.cli import app
 from lmgraft.decoding.chat import question, reply_to
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting import dialogue
+from lmgraft.jobs.grafting.losses import chat
 
 OPTIONS = TransferOptions(steps=40, context=48, batch_size=4, vocabulary="extend", device="cpu", precision="fp32")
 GREEDY = GenerateOptions(chat=True, temperature=0, max_tokens=20)
@@ -58,10 +58,8 @@ def test_each_typed_line_gets_a_reply(polite):
 
 
 def test_a_chat_model_rehearses_its_own_replies(polite, danish, tmp_path, monkeypatch):
-    learned, encode = [], dialogue.encode_conversation
-    monkeypatch.setattr(
-        dialogue, "encode_conversation", lambda talk, units: learned.append(talk) or encode(talk, units)
-    )
+    learned, encode = [], chat.encode_conversation
+    monkeypatch.setattr(chat, "encode_conversation", lambda talk, units: learned.append(talk) or encode(talk, units))
     assert transfer(polite.out, danish, out=tmp_path, options=OPTIONS, report=False).plan.chat_share > 0
     assert "Ja, det er godt" in {talk[1]["content"] for talk in learned}
 

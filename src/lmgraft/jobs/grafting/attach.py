@@ -5,8 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from lmgraft.jobs.grafting.core import Core
-from lmgraft.jobs.grafting.graft import Graft, Rows, WhiteHead
-from lmgraft.jobs.grafting.pilot import RARE, Pilot
+from lmgraft.jobs.grafting.graft import Embeddings, Graft, WhitenedHead
+from lmgraft.jobs.grafting.teacher import RARE, Teacher
 from lmgraft.jobs.grafting.vocabulary import Vocabulary
 from lmgraft.text.stream import Stream
 from lmgraft.training.batches import Windows
@@ -18,13 +18,16 @@ VARIANCE_FLOOR = 0.05  # of the median; a direction scaled up further would ampl
 RIDGE = 0.05
 
 
-def attach_plainly(core: Core, bases: list[Tensor], pilot: Pilot) -> Graft:
+def attach_plainly(core: Core, bases: list[Tensor], teacher: Teacher) -> Graft:
     """A graft that starts as `bases`, with translation layers of zero. A tied source stays tied.
 
     `bases` holds the vocabulary's input rows, and then its output rows unless they are the same.
     """
-    table = pilot.table
-    sides = [Rows(base, pilot.slots, table, base.new_zeros(table.shape[1], base.shape[1])) for base in bases]
+    table = teacher.table
+    sides = [
+        Embeddings(base, teacher.slots, table, teacher.slots, base.new_zeros(table.shape[1], base.shape[1]))
+        for base in bases
+    ]
     return Graft(core, sides[0], sides[-1])
 
 
@@ -33,18 +36,18 @@ def attach_guided(
     core: Core,
     vocabulary: Vocabulary,
     bases: list[Tensor],
-    pilot: Pilot,
+    teacher: Teacher,
     train: Stream,
     validation: Tensor,
     context: int,
     run: Run,
 ) -> Graft:
-    """A graft that starts with what the pilot knows, and has a head of its own."""
-    base, table = bases[0], pilot.table
+    """A graft that starts with what the teacher knows, and has a head of its own."""
+    base, table = bases[0], teacher.table
     # The core has never seen the table, so any rotation of it serves as T_in, at the size of the rows it joins.
     rotation = torch.nn.init.orthogonal_(torch.empty(table.shape[1], base.shape[1])).to(run.device)
     size = (base - base.mean(0)).norm(dim=1).mean() if vocabulary.mode == "replace" else 0
-    inputs = Rows(base, pilot.slots, table, size * rotation)
+    inputs = Embeddings(base, teacher.slots, table, teacher.slots, size * rotation)
 
     def read(ids: Tensor) -> Tensor:
         with run.autocast():
@@ -57,9 +60,9 @@ def attach_guided(
     head = _fit_head(
         bases[-1],
         torch.tensor([len(pieces) > 1 for pieces in vocabulary.pieces], device=run.device),
-        pilot,
+        teacher,
         read(sample),
-        pilot.hidden(sample).flatten(0, 1),
+        teacher.hidden(sample).flatten(0, 1),
         read(held_out.inputs.to(run.device)),
         held_out.targets.flatten().to(run.device),
     )
@@ -67,35 +70,43 @@ def attach_guided(
 
 
 def _fit_head(
-    base: Tensor, new: Tensor, pilot: Pilot, states: Tensor, pilot_states: Tensor, held_out: Tensor, targets: Tensor
-) -> WhiteHead:
+    base: Tensor,
+    new: Tensor,
+    teacher: Teacher,
+    states: Tensor,
+    teacher_states: Tensor,
+    held_out: Tensor,
+    targets: Tensor,
+) -> WhitenedHead:
     """Blend what the source's rows, the table and the token counts each predict, in the best proportions."""
     whitening, colouring = whiten(states)
     white = states @ whitening
     mean = white.mean(0)
     constant = mean / mean.square().sum()
 
-    # T_out: predict the pilot's state from the core's; the table then scores tokens as it does in the pilot.
+    # T_out: predict the teacher's state from the core's; the table then scores tokens as it does in the teacher.
     centred = white - torch.outer(white @ constant, mean)
     gram = centred.T @ centred + RIDGE * len(centred) * torch.eye(len(mean), device=mean.device)
-    translation = torch.linalg.solve(gram, centred.T @ (pilot_states - pilot_states.mean(0))).T
-    translation *= pilot.network.table.std() / pilot.table.std()
+    translation = torch.linalg.solve(gram, centred.T @ (teacher_states - teacher_states.mean(0))).T
+    translation *= teacher.network.table.std() / teacher.table.std()
 
-    rows = (base - pilot.frequencies @ base) @ colouring
+    rows = (base - teacher.frequencies @ base) @ colouring
     source_prior = rows @ mean
     rows -= torch.outer(source_prior, constant)
-    log_frequencies = pilot.frequencies.log()
+    log_frequencies = teacher.frequencies.log()
     priors = torch.stack(
-        [source_prior, log_frequencies - pilot.frequencies @ log_frequencies, new, pilot.slots == RARE]
+        [source_prior, log_frequencies - teacher.frequencies @ log_frequencies, new, teacher.slots == RARE]
     )
 
-    listed = Shortlists(pilot.frequencies, 1500).draw(targets)
+    listed = Shortlists(teacher.frequencies, 1500).draw(targets)
     tokens, features = listed.tokens, held_out @ whitening
-    contexts = [features @ rows[tokens].T, features @ translation.T @ pilot.table[pilot.slots[tokens]].T]
+    contexts = [features @ rows[tokens].T, features @ translation.T @ teacher.table[teacher.slots[tokens]].T]
     logits = torch.stack([*contexts, *(torch.outer(features @ constant, prior) for prior in priors[:, tokens])])
     weights = _best_blend(logits, listed.log_weights, listed.targets)
     rows = weights[0] * rows + torch.outer(weights[2:] @ priors, constant)
-    return WhiteHead(Rows(rows, pilot.slots, pilot.table, weights[1] * translation), whitening, constant)
+    return WhitenedHead(
+        Embeddings(rows, teacher.slots, teacher.table, teacher.slots, weights[1] * translation), whitening, constant
+    )
 
 
 def whiten(states: Tensor) -> tuple[Tensor, Tensor]:

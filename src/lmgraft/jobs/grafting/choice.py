@@ -3,15 +3,16 @@
 from dataclasses import dataclass, replace
 
 from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.jobs.grafting.vocabulary import Mode
 from lmgraft.text.tokenizer import suitable_size
 
-AMPLE_CORPUS = 300_000  # bytes, from which a pilot can teach a pretrained model more than it costs it
+AMPLE_CORPUS = 300_000  # bytes, from which a teacher can teach a pretrained model more than it costs it
 FAMILIAR = 1.4  # bits per byte, below which a model writes a language already
 WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language nearly letter by letter
 FEW_MERGES = 300
 FEWEST_STEPS = 30  # before new rows pay
-TOKENS_A_MERGE = 100  # of training, for each new token that starts with no help from the pilot
+TOKENS_A_MERGE = 100  # of training, for each new token that starts with no help from the teacher
 WORD_TOKENS = 30_000  # for the words that have a vector
 _UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed."
 
@@ -33,7 +34,7 @@ class Evidence:
         return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
 
     @property
-    def suits_pilot(self) -> bool:
+    def suits_teacher(self) -> bool:
         return self.corpus_bytes >= AMPLE_CORPUS and not self.familiar and not self.chat
 
     def fewer_steps_than(self, steps: int) -> bool:
@@ -41,14 +42,14 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class Choice(Storable):
     mode: Mode
     size: int
-    guided: bool  # whether the graft starts from the pilot and learns from it, or starts as the source itself
+    guided: bool  # whether the graft starts from the teacher and learns from it, or starts as the source itself
     reason: str
 
     @property
-    def pilot_share(self) -> float:
+    def teacher_share(self) -> float:
         """Of the budget."""
         return 0.15 if self.guided else 0.03
 
@@ -61,7 +62,7 @@ class Choice:
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
     if options.vectors and options.init == "mean":
         choice = choose_for_words(options, changeable=evidence.changeable, chat=evidence.chat)
-        return replace(choice, guided=evidence.suits_pilot and options.method != "zero-shot")
+        return replace(choice, guided=evidence.suits_teacher and options.method != "zero-shot")
     mode: Mode
     if options.vocabulary == "auto" and options.init != "mean":
         mode, reason = "extend" if evidence.chat else "replace", f"--init {options.init} is for new tokens."
@@ -69,7 +70,7 @@ def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
         mode, reason = _automatic(evidence, sized=options.vocabulary_size is not None)
     else:
         mode, reason = options.vocabulary, "It was asked for."
-    guided = mode == "replace" or evidence.suits_pilot
+    guided = mode == "replace" or evidence.suits_teacher
     size = suitable_size(evidence.corpus_bytes)
     if mode == "extend" and evidence.corpus_bytes < AMPLE_CORPUS:
         size = FEW_MERGES

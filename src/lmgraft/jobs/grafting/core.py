@@ -40,7 +40,7 @@ class Core(nn.Module):
         return logits if self.cap is None else self.cap * torch.tanh(logits / self.cap)
 
     def train(self, mode: bool = True) -> "Core":
-        """Dropout stays off: it is slow on a CPU, and the pilot's targets regularise already."""
+        """Dropout stays off: it is slow on a CPU, and the teacher's targets regularise already."""
         return super().train(False)
 
     def tune(self, context: int) -> None:
@@ -58,7 +58,7 @@ class Core(nn.Module):
         for layer in decoder_layers(self):
             vars(layer)["forward"] = partial(checkpoint, layer.forward, use_reentrant=False)
 
-    def release_rows(self) -> None:
+    def release_embeddings(self) -> None:
         """Free the source's input rows and head, once a graft has its own."""
         for layer in (self.network.get_input_embeddings(), self.network.get_output_embeddings()):
             layer.weight.data = layer.weight.new_empty(0)

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForCausalLM, PreTrainedConfig
 
 from lmgraft.jobs.grafting.core import LONGEST_PLAIN_ATTENTION, LORA_RANK, CoreMode, decoder_layers, linear_layers
-from lmgraft.jobs.grafting.lessons import LOGITS_AT_ONCE
+from lmgraft.jobs.grafting.losses.prediction import LOGITS_AT_ONCE
 from lmgraft.training.run import Run
 
 PROCESS = 0.8e9  # bytes for the libraries on a CPU, or for their context on a GPU
@@ -49,7 +49,7 @@ class Layout:
 
     core: CoreMode
     context: int
-    rows: int  # sequences in a step, of all processes together
+    batch_size: int  # sequences in a step, of all processes together
     accumulation: int  # parts in which each process takes its share of them
     checkpointing: bool
     weights: torch.dtype  # of the core
@@ -74,7 +74,7 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     core = shape.core * (layout.weights.itemsize + state * (layout.core == "full")) + adapters * (4 + state)
     rows = sides * shape.width * (4 * ends.vocabulary + (4 + state) * ends.trained)
 
-    tokens = layout.context * -(-layout.rows // (run.world.size * layout.accumulation))
+    tokens = layout.context * -(-layout.batch_size // (run.world.size * layout.accumulation))
     per_token = shape.edges * (1.6 + 0.75 * number) * (1.3 if adapters else 1)
     if on_cpu and layout.context <= LONGEST_PLAIN_ATTENTION:
         per_token += shape.layers * shape.heads * layout.context * 6

@@ -6,30 +6,32 @@ from torch.nn import functional
 from transformers import PreTrainedModel
 
 from lmgraft.jobs.grafting.core import Core
+from lmgraft.jobs.grafting.stored import Storable
 
 ROWS_AT_ONCE = 4096
 
 
-class Rows(nn.Module):
-    """A vector for each token: `base` + its table row · `translation` + a correction of its own."""
+class Embeddings(nn.Module, Storable):
+    """A vector for each token: `base` + its entry of `table` · `translation` + the correction of its slot."""
 
     base: Tensor  # (vocabulary, width)
-    slots: Tensor  # (vocabulary,)
-    table: Tensor  # (slots, table width)
+    slots: Tensor  # (vocabulary,): tokens that are too rare for a correction of their own share one
+    table: Tensor  # (entries, table width)
+    entries: Tensor  # (vocabulary,)
 
-    def __init__(self, base: Tensor, slots: Tensor, table: Tensor, translation: Tensor) -> None:
+    def __init__(self, base: Tensor, slots: Tensor, table: Tensor, entries: Tensor, translation: Tensor) -> None:
         super().__init__()
-        self.base, self.slots, self.table = base, slots, table
-        self.translation = nn.Parameter(translation.contiguous())  # (table width, width)
-        self.own = nn.Parameter(base.new_zeros(len(table), base.shape[1]))
+        self.base, self.slots, self.table, self.entries = base, slots, table, entries
+        self.translation = nn.Parameter(translation.clone(memory_format=torch.contiguous_format))
+        self.own = nn.Parameter(base.new_zeros(int(slots.max()) + 1, base.shape[1]))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        slots = self.slots[tokens]
-        learned = functional.embedding(slots, self.own) + functional.embedding(slots, self.table) @ self.translation
+        translated = functional.embedding(self.entries[tokens], self.table) @ self.translation
+        learned = functional.embedding(self.slots[tokens], self.own) + translated
         return functional.embedding(tokens, self.base) + learned
 
 
-class WhiteHead(nn.Module):
+class WhitenedHead(nn.Module, Storable):
     """Output rows that act on whitened hidden states.
 
     A few directions of a pretrained core's states are a hundred times as large as the rest, and would take
@@ -39,10 +41,10 @@ class WhiteHead(nn.Module):
     whitening: Tensor  # (width, width)
     constant: Tensor  # (width,): its product with any whitened state is close to 1
 
-    def __init__(self, rows: Rows, whitening: Tensor, constant: Tensor) -> None:
+    def __init__(self, rows: Embeddings, whitening: Tensor, constant: Tensor) -> None:
         super().__init__()
         self.rows, self.whitening, self.constant = rows, whitening, constant
-        self.bias = nn.Parameter(whitening.new_zeros(len(rows.table)))
+        self.bias = nn.Parameter(whitening.new_zeros(len(rows.own)))
 
     def forward(self, tokens: Tensor) -> Tensor:
         return torch.addr(self.rows(tokens), self.bias.index_select(0, self.rows.slots[tokens]), self.constant).float()
@@ -55,16 +57,16 @@ class WhiteHead(nn.Module):
 class Graft(nn.Module):
     """Garneau's C(E[x] · T_in) · T_out · Eᵀ, on top of rows made from the source's. Tied if `head` is `inputs`."""
 
-    def __init__(self, core: Core, inputs: Rows, head: Rows | WhiteHead) -> None:
+    def __init__(self, core: Core, inputs: Embeddings, head: Embeddings | WhitenedHead) -> None:
         super().__init__()
         self.core, self.inputs, self.head = core, inputs, head
 
     def features(self, ids: Tensor) -> Tensor:
         """What the output rows act on, after each id: (sequences, length) -> (sequences, length, width)."""
         hidden = self.core(self.inputs(ids))
-        return self.head.whiten(hidden) if isinstance(self.head, WhiteHead) else hidden.float()
+        return self.head.whiten(hidden) if isinstance(self.head, WhitenedHead) else hidden.float()
 
-    def output_rows(self, tokens: Tensor | None = None) -> Tensor:
+    def output_embeddings(self, tokens: Tensor | None = None) -> Tensor:
         """Of `tokens`, or of all."""
         rows = self._every_row(self.head) if tokens is None else self.head(tokens)
         # What all rows share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
@@ -76,7 +78,7 @@ class Graft(nn.Module):
     @torch.no_grad()
     def log_probs(self, stream: Tensor) -> Tensor:
         """Of every token but the first, of a stream that fits one sequence."""
-        logits = self.logits(self.features(stream[None, :-1])[0], self.output_rows())
+        logits = self.logits(self.features(stream[None, :-1])[0], self.output_embeddings())
         return -functional.cross_entropy(logits, stream[1:], reduction="none")
 
     @torch.no_grad()
@@ -89,7 +91,7 @@ class Graft(nn.Module):
             output.weight = embedding.weight
         else:
             rows = self._every_row(self.head)
-            rows = rows @ self.head.whitening.T if isinstance(self.head, WhiteHead) else rows
+            rows = rows @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else rows
             output.weight = nn.Parameter(rows.to(dtype))
         config = network.config.get_text_config()
         config.vocab_size = embedding.num_embeddings = output.out_features = len(embedding.weight)

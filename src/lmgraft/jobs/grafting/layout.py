@@ -45,7 +45,7 @@ def choose_layout(
 
 
 def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
-    parts = layout.rows // run.world.size
+    parts = layout.batch_size // run.world.size
     ways = [
         (layout.core == "full", "--core lora"),
         (run.precision != torch.bfloat16, "--precision bf16"),
@@ -70,7 +70,7 @@ def _layouts(shape: Shape, context: int, rows: int, options: TransferOptions, ru
         yield Layout(
             core=core,
             context=context,
-            rows=rows,
+            batch_size=rows,
             accumulation=accumulation,
             checkpointing=checkpointing,
             weights=run.precision if large and core != "full" else torch.float32,

@@ -5,11 +5,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import torch
+from safetensors import SafetensorError
+
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import sha256
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.request import Request, Texts
+from lmgraft.jobs.grafting.stored import restore
+from lmgraft.models.pretrained import Pretrained
 
 NOTE = "command.json"
 FORMAT_VERSION = 1
@@ -29,7 +35,7 @@ def identity(request: Request, texts: Texts) -> dict[str, Any]:
 
 
 def write_note(folder: Path, command: dict[str, Any], layout: Layout, seconds: float) -> None:
-    chosen = {"core": layout.core, "context": layout.context, "batch_size": layout.rows}
+    chosen = {"core": layout.core, "context": layout.context, "batch_size": layout.batch_size}
     note = {"format_version": FORMAT_VERSION, "command": command, "chosen": chosen, "seconds": seconds}
     (folder / NOTE).write_text(json.dumps(note, indent=2), encoding="utf-8")
 
@@ -48,3 +54,13 @@ def read_note(folder: Path, command: dict[str, Any], options: TransferOptions) -
             was = "other text" if name == "text" else f"no {name}" if value is None else f"{name} {value}"
             raise InputError(f"{folder.parent} is of a run with {was}; repeat that command, or {afresh}.")
     return replace(options, **note["chosen"]), note["seconds"]
+
+
+def load_prepared(folder: Path, source: Pretrained, device: torch.device) -> Prepared:
+    try:
+        return restore(folder, source.tokenizer.backend, device)
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
+        raise InputError(
+            f"{folder} is damaged, or out of this machine's reach; "
+            "start afresh with --overwrite, and with an --out that all machines share."
+        ) from error

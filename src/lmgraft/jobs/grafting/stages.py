@@ -6,20 +6,22 @@ from pathlib import Path
 
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import Stage, staged_output
-from lmgraft.jobs.grafting import job
 from lmgraft.jobs.grafting.core import Core, find_core
 from lmgraft.jobs.grafting.export import export, export_seconds, try_export
+from lmgraft.jobs.grafting.folding import fall_back, fold
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.jobs.grafting.outcome import Training, TransferResult
-from lmgraft.jobs.grafting.preparation import gather_evidence, prepare
-from lmgraft.jobs.grafting.prepared import load_prepared, save_prepared
+from lmgraft.jobs.grafting.outcome import Training, TransferResult, WordFacts
+from lmgraft.jobs.grafting.prepared import Setup
+from lmgraft.jobs.grafting.recipe import gather_evidence, prepare
 from lmgraft.jobs.grafting.report.comparison import compare
 from lmgraft.jobs.grafting.report.pages import model_card, report_page
 from lmgraft.jobs.grafting.request import Request, Texts
-from lmgraft.jobs.grafting.resuming import identity, read_note, write_note
+from lmgraft.jobs.grafting.resuming import identity, load_prepared, read_note, write_note
 from lmgraft.jobs.grafting.source import fetch_source, load, size_up, within_memory
+from lmgraft.jobs.grafting.stored import store
+from lmgraft.jobs.grafting.training import train
 from lmgraft.jobs.grafting.zero_shot.stages import build_and_save, compare_without_corpus
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.corpus import Corpus
@@ -72,9 +74,9 @@ def follow(request: Request) -> TransferResult:
     layout, checkpoints = run.world.receive()
     with within_memory(request, layout, run):
         source = load(request.model, request, layout, run)
-        prepared = load_prepared(checkpoints / PREPARED, source, find_core(source, layout.context), run.device)
-        job.train(source, prepared, layout, run, learning_rate=request.options.learning_rate, checkpoints=checkpoints)
-    del source, prepared
+        core, prepared = find_core(source, layout.context), load_prepared(checkpoints / PREPARED, source, run.device)
+        train(source, core, prepared, layout, run, learning_rate=request.options.learning_rate, checkpoints=checkpoints)
+    del source, core, prepared
     return run.world.receive()
 
 
@@ -96,17 +98,20 @@ def _graft_and_save(
             stage.checkpoints.mkdir(exist_ok=True)
             stage.scratch.rename(folder)
         run.world.broadcast((layout, stage.checkpoints))
-        prepared = load_prepared(folder, source, core, run.device)
+        prepared = load_prepared(folder, source, run.device)
         rate = options.learning_rate
-        plan, history = job.train(source, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
+        plan, history = train(source, core, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
 
         run.announce("Saving and checking the model")
-        transferred, words = job.fold(source, prepared, plan, history), prepared.facts.words
+        transferred, words = (
+            fold(source, core, prepared, plan, history),
+            WordFacts(**prepared.words) if prepared.words else None,
+        )
         del prepared
         warnings = _warnings(transferred.training, options, nothing_to_resume=order.resume and not resumed)
         if transferred.training.worse and options.vocabulary == "auto":
             source.network.to("meta")
-            transferred = job.fall_back(transferred, load(request.model, request, layout, run))
+            transferred = fall_back(transferred, load(request.model, request, layout, run))
         export(transferred.model, stage.folder, transferred.probe, transferred.probe_log_probs)
     result = TransferResult(
         model=request.model,
@@ -126,7 +131,8 @@ def _prepare(
     source: Pretrained, core: Core, material: Material, layout: Layout, options: TransferOptions, run: Run, folder: Path
 ) -> None:
     evidence = gather_evidence(source, material, layout, run)
-    save_prepared(prepare(source, core, material, evidence, layout.context, options, run, folder), folder)
+    setup = Setup(source=source, core=core, material=material, options=options, layout=layout, folder=folder)
+    store(prepare(setup, evidence, run), folder)
 
 
 def _report(

@@ -17,6 +17,7 @@ from lmgraft.jobs.grafting.special_tokens import (
     move_configured_ids,
     move_inserted_ids,
 )
+from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.models.tokenizer_files import portable_tokenizer
 from lmgraft.text.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
@@ -29,7 +30,7 @@ _ASCII = {token: chr(byte) for byte, token in enumerate(BYTE_TOKENS[:128])}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Vocabulary:
+class Vocabulary(Storable):
     """A tokenizer for the target language, and how its tokens relate to the source's."""
 
     mode: Mode

@@ -2,10 +2,11 @@
 
 from lmgraft.jobs.grafting.choice import choose_for_words
 from lmgraft.jobs.grafting.core import Core
-from lmgraft.jobs.grafting.job import Folded, fold_graft, precision_name
+from lmgraft.jobs.grafting.folding import Folded, fold_graft
 from lmgraft.jobs.grafting.material import Words
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import Plan, WordFacts
+from lmgraft.jobs.grafting.training import precision_name
 from lmgraft.jobs.grafting.vocabulary import can_change
 from lmgraft.jobs.grafting.zero_shot.start import require_own_head, start_from_words
 from lmgraft.jobs.grafting.zero_shot.wording import fit_wording

@@ -11,13 +11,12 @@ from torch.nn import functional
 from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.attach import whiten
 from lmgraft.jobs.grafting.core import Core
-from lmgraft.jobs.grafting.graft import Graft, WhiteHead
+from lmgraft.jobs.grafting.graft import Embeddings, Graft, WhitenedHead
 from lmgraft.jobs.grafting.zero_shot.calibration import calibrate, discourage_blank_lines, token_kinds
 from lmgraft.jobs.grafting.zero_shot.gloss import gloss
 from lmgraft.jobs.grafting.zero_shot.phrases import Read, read_phrases, source_phrases
 from lmgraft.jobs.grafting.zero_shot.rows import Phrased, input_rows, output_rows
 from lmgraft.jobs.grafting.zero_shot.source_language import USUAL
-from lmgraft.jobs.grafting.zero_shot.word_rows import WordRows
 from lmgraft.jobs.grafting.zero_shot.wording import Wording
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.stream import Stream
@@ -94,12 +93,12 @@ def start_from_words(
     table = torch.cat([torch.zeros_like(bridge.words.table[:1]), bridge.words.table])
     shared = torch.zeros_like(entries) if slots is None else slots
 
-    def rows(final: Tensor, translation: Tensor) -> WordRows:
+    def rows(final: Tensor, translation: Tensor) -> Embeddings:
         """The same rows as E · T and a remainder, so that training T moves the words that a corpus lacks too."""
-        parts = final.addmm_(table[entries], translation, alpha=-1), shared, table, translation, entries
-        return WordRows(*(part.to(run.device) for part in parts))
+        parts = final.addmm_(table[entries], translation, alpha=-1), shared, table, entries, translation
+        return Embeddings(*(part.to(run.device) for part in parts))
 
-    white_head = WhiteHead(rows(outputs, out_of @ colouring), whitening.to(run.device), constant.to(run.device))
+    white_head = WhitenedHead(rows(outputs, out_of @ colouring), whitening.to(run.device), constant.to(run.device))
     graft = Graft(core, rows(inputs, into), white_head)
     probe = functional.pad(sample.ids[0], (1, 0), value=wording.tokenizer.start)
     return Start(graft=graft, frequencies=frequencies.to(run.device), probe=probe)

@@ -1,7 +1,7 @@
 import pytest
 
 from lmgraft import load_model
-from lmgraft.jobs.grafting.dialogue import chat_rows, encode_conversation, unmarked
+from lmgraft.jobs.grafting.losses.chat import chat_rows, encode_conversation, unmarked
 
 TALK = [
     {"role": "user", "content": "Ja"},

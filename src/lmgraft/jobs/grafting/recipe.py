@@ -1,8 +1,8 @@
-"""What comes before training, and is done once however many processes train: vocabulary, tokens, pilot and graft."""
+"""What comes before training, and is done once however many processes train: vocabulary, tokens, teacher and graft."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import chain
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,15 +11,15 @@ from lmgraft.decoding.chat import require_template
 from lmgraft.evaluation.bits import score
 from lmgraft.jobs.grafting.attach import attach_guided, attach_plainly
 from lmgraft.jobs.grafting.choice import FEWEST_STEPS, Evidence, choose_vocabulary
-from lmgraft.jobs.grafting.core import Core
-from lmgraft.jobs.grafting.dialogue import chat_rows, rehearse, unmarked
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.initialisations import first_rows
+from lmgraft.jobs.grafting.losses.chat import ChatLoss, chat_rows, rehearse, unmarked
+from lmgraft.jobs.grafting.losses.distillation import DistillationLoss
+from lmgraft.jobs.grafting.losses.text import TextLoss
 from lmgraft.jobs.grafting.material import Material
-from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.jobs.grafting.pilot import fit_pilot, pilot_run
-from lmgraft.jobs.grafting.prepared import CORPUS, KEPT, Facts, Prepared
+from lmgraft.jobs.grafting.prepared import Prepared, Setup
 from lmgraft.jobs.grafting.special_tokens import configured_ids
+from lmgraft.jobs.grafting.teacher import fit_teacher, teacher_run
 from lmgraft.jobs.grafting.vocabulary import can_change, fit_vocabulary, target_tokenizer
 from lmgraft.jobs.grafting.zero_shot.start import require_own_head, start_from_words
 from lmgraft.jobs.grafting.zero_shot.wording import fit_wording
@@ -28,7 +28,7 @@ from lmgraft.text.stream import Stream, excerpt, write_stream
 from lmgraft.training.run import Run
 
 VOCABULARY_SAMPLE = 20_000_000  # bytes
-PILOT_SAMPLE = 8_000_000  # tokens
+TEACHER_SAMPLE = 8_000_000  # tokens
 REHEARSAL_SHARE = 0.06  # of the rows
 TOKENISING = "Tokenising the corpus"
 
@@ -43,30 +43,23 @@ def gather_evidence(source: Pretrained, material: Material, layout: Layout, run:
     if steps is None and (left := run.seconds_left) is not None:
         # A step costs three times the scoring of its tokens, and bf16 is chosen where it wins that back from fp32.
         cost = (run.seconds_used - before) / untouched.tokens * (3 if run.precision == layout.weights else 1)
-        steps = left / (cost * layout.context * layout.rows / run.world.size)
+        steps = left / (cost * layout.context * layout.batch_size / run.world.size)
     return Evidence(
         corpus_bytes=material.split.train.size,
         bits_per_byte=untouched.bits_per_byte,
         bytes_per_token=untouched.bytes / untouched.tokens,
         bytes_per_character=untouched.bytes / len(text),
         steps=steps,
-        tokens_a_step=layout.context * layout.rows,
+        tokens_a_step=layout.context * layout.batch_size,
         chat=source.tokenizer.backend.chat_template is not None,
         changeable=can_change(source.tokenizer.backend),
     )
 
 
-def prepare(
-    source: Pretrained,
-    core: Core,
-    material: Material,
-    evidence: Evidence,
-    context: int,
-    options: TransferOptions,
-    run: Run,
-    folder: Path,
-) -> Prepared:
-    """The tokenised texts go to `folder`. The source stays as it is."""
+def prepare(setup: Setup, evidence: Evidence, run: Run) -> Prepared:
+    """The source stays as it is."""
+    source, core, material, options = setup.source, setup.core, setup.material, setup.options
+    context, folder = setup.layout.context, setup.folder
     torch.manual_seed(run.seed)
     words = material.words if options.init == "mean" else None  # WECHSEL has its own use for them
     if words:
@@ -88,41 +81,45 @@ def prepare(
         vocabulary = fit_vocabulary(backend, lines, mode=choice.mode, size=choice.size, protected=protected)
     run.announce(TOKENISING)
     tokenizer = target_tokenizer(source, vocabulary)
-    corpus = write_stream(split.train, tokenizer, folder / CORPUS)
-    kept = write_stream(material.kept.train, tokenizer, folder / KEPT) if material.kept else None
+    corpus = write_stream(split.train, tokenizer, folder / "corpus.tokens")
+    kept = write_stream(material.kept.train, tokenizer, folder / "kept.tokens") if material.kept else None
     validation = torch.tensor([tokenizer.start, *tokenizer.encode(split.validation.text())])
     length = min(context, len(corpus) - 1)
     chat = chat_rows(conversations, tokenizer, length) if conversations else np.zeros((0, length + 1), np.int32)
-    facts = Facts(
-        choice=choice,
-        untouched_bits_per_byte=evidence.bits_per_byte,
-        validation_bytes=split.validation.size,
-        length=length,
-        kept_share=options.keep_share if material.kept else 0,
-        chat_share=chat_share if len(chat) else 0,
-        words=wording.facts if wording else None,
-    )
-
-    mixture = _mixture(corpus, kept, unmarked(chat.ravel()), facts)
+    kept_share, chat_share = options.keep_share if material.kept else 0, chat_share if len(chat) else 0
+    mixture = _mixture(corpus, [(kept, kept_share), (unmarked(chat.ravel()), chat_share)])
     bases = [] if wording else first_rows(options.init, source, vocabulary, material, run)
-    pilot = fit_pilot(mixture, validation, tokenizer.size, pilot_run(run, len(mixture), choice))
+    teacher = fit_teacher(mixture, validation, tokenizer.size, teacher_run(run, len(mixture), choice))
     run.announce("Fitting the translation layers")
     if wording:
-        start = start_from_words(source, core, wording, run, mixture, pilot.slots)
-        graft, pilot = start.graft, replace(pilot, frequencies=start.frequencies)
+        start = start_from_words(source, core, wording, run, mixture, teacher.slots)
+        graft, teacher = start.graft, replace(teacher, frequencies=start.frequencies)
     elif choice.guided and not core.must_stay_tied:
-        graft = attach_guided(core, vocabulary, bases, pilot, mixture, validation, context, run)
+        graft = attach_guided(core, vocabulary, bases, teacher, mixture, validation, context, run)
     else:
-        graft = attach_plainly(core, bases, pilot)
+        graft = attach_plainly(core, bases, teacher)
+    text: dict[str, Any] = {"length": length, "seed": run.seed}
+    own = text | {"stream": corpus, "share": 1 - kept_share - chat_share}
     return Prepared(
-        facts=facts,
+        choice=choice,
         vocabulary=vocabulary,
-        pilot=pilot,
-        graft=graft,
-        corpus=corpus,
-        kept=kept,
-        chat=chat,
+        inputs=graft.inputs,
+        head=graft.head,
+        losses=[
+            DistillationLoss(**own, teacher=teacher, weight=torch.zeros(())) if choice.guided else TextLoss(**own),
+            *([TextLoss(**text, stream=kept, share=kept_share)] if kept is not None else []),
+            *(
+                [ChatLoss(sequences=np.random.default_rng(run.seed).permutation(chat), share=chat_share)]
+                * bool(chat_share)
+            ),
+        ],
+        frequencies=teacher.frequencies,
         validation=validation,
+        validation_bytes=split.validation.size,
+        untouched_bits_per_byte=evidence.bits_per_byte,
+        kept_share=kept_share,
+        chat_share=chat_share,
+        words=asdict(wording.facts) if wording else None,
     )
 
 
@@ -133,9 +130,8 @@ def _vocabulary_sample(material: Material, keep_share: float, seed: int) -> chai
     return chain(sample.lines(), material.kept.train.sample(wanted, seed=seed).lines() if material.kept else ())
 
 
-def _mixture(corpus: Stream, kept: Stream | None, chat: Stream, facts: Facts) -> Stream:
-    """The pilot's text: a sample of each kind, at most in its share."""
-    sample = excerpt(corpus, PILOT_SAMPLE)
-    whole = len(sample) / (1 - facts.kept_share - facts.chat_share)
-    asides = [(kept, facts.kept_share), (chat, facts.chat_share)]
-    return np.concatenate([sample, *(excerpt(ids, round(share * whole)) for ids, share in asides if ids is not None)])
+def _mixture(corpus: Stream, others: list[tuple[Stream | None, float]]) -> Stream:
+    """The teacher's text: a sample of each kind, at most in its share."""
+    sample = excerpt(corpus, TEACHER_SAMPLE)
+    whole = len(sample) / (1 - sum(share for _, share in others))
+    return np.concatenate([sample, *(excerpt(ids, round(share * whole)) for ids, share in others if ids is not None)])

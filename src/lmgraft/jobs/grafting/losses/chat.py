@@ -2,16 +2,29 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from lmgraft.decoding.chat import encode_conversation, question, reply_to
 from lmgraft.decoding.options import GenerateOptions
+from lmgraft.jobs.grafting.losses.prediction import Loss
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.text.conversations import Conversation
 from lmgraft.text.stream import Stream
 
 LONGEST_REHEARSAL = 96  # tokens
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ChatLoss(Loss):
+    sequences: Stream  # (sequences, length + 1), shuffled
+
+    def __len__(self) -> int:
+        return len(self.sequences)
+
+    def sequence(self, number: int) -> Stream:
+        return self.sequences[number % len(self)]
 
 
 def rehearse(source: Pretrained, questions: Sequence[str], seed: int) -> list[Conversation]:

@@ -1,0 +1,67 @@
+"""What every loss is, and what it is given in a step."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
+
+from lmgraft.jobs.grafting.graft import Graft
+from lmgraft.jobs.grafting.stored import Storable
+from lmgraft.text.stream import Stream
+
+LOGITS_AT_ONCE = 2**24
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """What the graft makes of some sequences of one kind, over the step's shortlist."""
+
+    graft: Graft
+    numbers: list[int]  # of the sequences, as their loss counts them
+    inputs: Tensor  # (sequences, length)
+    features: Tensor  # (sequences, length, width)
+    targets: Tensor  # (sequences, length): places in `tokens`
+    weights: Tensor  # (sequences, length): of each target in the step's loss
+    tokens: Tensor  # (listed,)
+    log_weights: Tensor  # (listed,)
+    embeddings: Tensor  # (listed, width)
+
+    def cross_entropy(self, soften: Callable[..., Tensor] | None = None, *columns: Tensor) -> Tensor:
+        """With the true tokens, or with the distributions that `soften(logits, targets, *columns)` gives."""
+
+        def loss(features: Tensor, weights: Tensor, targets: Tensor, *columns: Tensor) -> Tensor:
+            logits = self.graft.logits(features, self.embeddings) + self.log_weights
+            if soften:
+                with torch.no_grad():
+                    targets = soften(logits, targets, *columns)
+            return (functional.cross_entropy(logits, targets, reduction="none") * weights).sum()
+
+        every = self.features, self.weights, self.targets, *columns
+        chunks = list(
+            zip(*(each.flatten(0, 1).split(LOGITS_AT_ONCE // len(self.tokens)) for each in every), strict=True)
+        )
+        if len(chunks) == 1:
+            return loss(*chunks[0])
+        # Each chunk's logits are dropped at once, and computed again for the backward pass.
+        return torch.stack([checkpoint(loss, *chunk, use_reentrant=False) for chunk in chunks]).sum()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Loss(Storable):
+    """A kind of training text, and what is learned from it: by default, its next token."""
+
+    share: float  # of the sequences
+
+    def __len__(self) -> int:
+        """Sequences in one pass."""
+        raise NotImplementedError
+
+    def sequence(self, number: int) -> Stream:
+        """(length + 1,), for any number from 0 on. ~id marks a token that is read and not learned."""
+        raise NotImplementedError
+
+    def __call__(self, prediction: Prediction) -> Tensor:
+        return prediction.cross_entropy()

@@ -1,0 +1,75 @@
+"""The data mixture: which sequences each step reads, and how they are divided among processes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lmgraft.jobs.grafting.losses.prediction import Loss
+from lmgraft.training.distributed import World
+from lmgraft.training.shortlist import Shortlists
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """Sequences that go through the core together, those of each loss side by side. It lies with the host."""
+
+    numbers: list[list[int]]  # for each loss, those of its sequences
+    inputs: Tensor  # (sequences, length), as are the next two
+    targets: Tensor  # places in `tokens`
+    weights: Tensor  # of each target in the step's loss
+    tokens: Tensor  # (listed,): the step's shortlist
+    log_weights: Tensor  # (listed,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mixture:
+    """A step depends on the seed and its number alone, however many processes and parts it is divided among."""
+
+    losses: Sequence[Loss]  # the first is the corpus's, and gets the sequences that the others leave
+    shortlists: Shortlists
+    batch_size: int
+    parts: int
+    seed: int
+    world: World
+
+    def __len__(self) -> int:
+        """Steps in one pass over the corpus."""
+        return math.ceil(len(self.losses[0]) / self.batch_size / (1 - sum(loss.share for loss in self.losses[1:])))
+
+    def __getitem__(self, step: int) -> list[Batch]:
+        """This process's parts of the step."""
+        drawn = sorted(map(self._draw, range(step * self.batch_size, (step + 1) * self.batch_size)))
+        marked = torch.from_numpy(np.stack([self.losses[kind].sequence(number) for kind, number in drawn])).long()
+        ids, learned = torch.maximum(marked, ~marked), marked[:, 1:] >= 0
+        seed = np.random.default_rng([self.seed, step]).integers(2**32)
+        listed = self.shortlists.draw(ids[:, 1:], torch.Generator().manual_seed(int(seed)))
+        # The processes' losses are averaged, and must come to the mean over all targets.
+        weights = learned * (self.world.size / learned.sum())
+        pieces = torch.arange(self.batch_size).tensor_split(self.world.size * self.parts)
+        return [
+            Batch(
+                numbers=[
+                    [drawn[at][1] for at in piece.tolist() if drawn[at][0] == kind] for kind in range(len(self.losses))
+                ],
+                inputs=ids[piece, :-1],
+                targets=listed.targets[piece],
+                weights=weights[piece],
+                tokens=listed.tokens,
+                log_weights=listed.log_weights,
+            )
+            for piece in pieces[self.world.rank :: self.world.size]
+        ]
+
+    def _draw(self, number: int) -> tuple[int, int]:
+        """A loss and its own number for a sequence. Each takes its share at even intervals, of what is left."""
+        left = 1.0
+        for kind, loss in enumerate(self.losses[1:], 1):
+            taken = math.floor(number * (loss.share / left))
+            if math.floor((number + 1) * (loss.share / left)) > taken:
+                return kind, taken
+            number, left = number - taken, left - loss.share
+        return 0, number
