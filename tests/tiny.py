@@ -36,6 +36,11 @@ What is not sold at the market is made into juice, which keeps in the cellar thr
 Nobody knows the names of all the apples any more; some of them were never written down at all.
 Would a lazy student learn the craft from reading about it? Perhaps not, but there is no harm in trying.
 """
+MARKED = """\
+माली पेड़ों के नीचे बैठकर किताबें पढ़ती है, और बच्चे सेब तोड़ते हैं।
+ชาวสวนปลูก ต้นไม้ ไว้ที่เชิงเขา เด็กๆ ช่วยกันเก็บผลไม้
+Àgbẹ̀ náà sọ ọ̀rọ̀ díẹ̀ nípa igi rẹ̀.
+"""
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|DIGITS| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"

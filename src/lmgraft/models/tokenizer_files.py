@@ -9,9 +9,20 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
+from transformers.models.auto import tokenization_auto
 
 from lmgraft.errors import InputError
 
+_MODULE = "tokenization_saved"
+_MODULE_TEXT = '''\
+"""Reads tokenizer.json as it is. The model family's own class would cut words at combining marks."""
+
+from transformers import PreTrainedTokenizerFast
+
+
+class SavedTokenizer(PreTrainedTokenizerFast):
+    pass
+'''
 _SETTINGS = ["chat_template", "model_max_length", "padding_side", "truncation_side", "split_special_tokens"]
 _OTHER_FORMATS = ["tokenizer.model", "vocab.json", "merges.txt", "added_tokens.json", "special_tokens_map.json"]
 
@@ -64,6 +75,23 @@ def write_tokenizer(tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
     config = json.loads(path.read_text(encoding="utf-8"))
     config["tokenizer_class"] = "PreTrainedTokenizerFast"
     config["additional_special_tokens"] = config.pop("extra_special_tokens", [])
+    if _keeps_marks(tokenizer) and _class_is_imposed(folder):
+        # Only a folder that names code of its own is let off. The code is then not run, unless the user trusts it.
+        config["auto_map"] = {"AutoTokenizer": [None, f"{_MODULE}.SavedTokenizer"]}
+        (folder / f"{_MODULE}.py").write_text(_MODULE_TEXT, encoding="utf-8")
     path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     for name in _OTHER_FORMATS:
         (folder / name).unlink(missing_ok=True)
+
+
+def _keeps_marks(tokenizer: PreTrainedTokenizerBase) -> bool:
+    splitter = tokenizer.backend_tokenizer.pre_tokenizer
+    return splitter is not None and rb"\p{M}" in splitter.__getstate__()
+
+
+def _class_is_imposed(folder: Path) -> bool:
+    """Whether AutoTokenizer takes the class of the folder's model family, as for Qwen 2, whichever is named."""
+    config = folder / "config.json"
+    family = json.loads(config.read_bytes()).get("model_type") if config.exists() else None
+    own = tokenization_auto.TOKENIZER_MAPPING_NAMES.get(family) not in (None, "TokenizersBackend")
+    return own and family in getattr(tokenization_auto, "MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS", ())

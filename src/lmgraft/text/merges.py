@@ -1,36 +1,58 @@
 """Learning BPE merges that follow those which a tokenizer already has."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from string import whitespace
 from typing import Any
 
+import numpy as np
+import regex
 from tokenizers import Regex, Tokenizer, pre_tokenizers
 from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
 
 MIN_COUNT = 3  # a rarer token could not be trained
+FEWEST_BYTES, BYTES_A_MERGE = 1_000_000, 350
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 
 # Pre-tokenizers also cut before a space, so each distinct chunk needs tokenising only once.
 # The bound keeps the trainer linear on text without spaces.
-_CHUNK = re.compile(r"\s{0,32}\S{1,48}\n?")
+_LONGEST_CHUNK = 48
+_CHUNK = regex.compile(rf"\s{{0,32}}\S{{1,{_LONGEST_CHUNK}}}\p{{M}}{{0,4}}\n?")
 # SentencePiece-style pipelines do not split. As in their training, letters, digits and punctuation stay apart,
 # which also keeps merges from spelling a byte token's name.
 _WORD = r"▁?[\p{L}\p{M}\x{200C}\x{200D}]+|▁?\p{N}+|▁?[^▁\s\p{L}\p{M}\p{N}]+|▁+(?![^▁])|\s"
+_VISIBLE_ASCII = regex.compile("[!-~]")
 _NO_PREFIX = {"add_prefix_space": False, "prepend_scheme": "never", "prepend": ""}
 _FIRST_SYMBOL = 0x10000  # above the surrogates and all white space
 _BATCH = 2000
+_FEWEST_LINES = 1000  # that make a fair sample; of fewer and longer ones, words are drawn
 
 
 def count_chunks(lines: Iterable[str]) -> Counter[str]:
     """Count words, each with the space before it and the line end after it."""
-    chunks: Counter[str] = Counter()
-    for line in lines:
-        chunks.update(_CHUNK.findall(line + "\n"))
-    return chunks
+    words: Counter[str] = Counter()
+    for line in lines:  # much faster than the pattern, which is then needed for few
+        words.update((line + "\n").replace(" ", "\0 ").split("\0"))
+    for word in [word for word in words if len(word) > _LONGEST_CHUNK]:
+        count = words.pop(word)
+        for chunk in _CHUNK.findall(word):
+            words[chunk] += count
+    return words
+
+
+def count_enough(lines: Iterable[str], *, merges: int) -> Counter[str]:
+    """The chunks of a random part of the text, enough to rank so many merges. Learning takes time by the byte."""
+    lines, chance = list(lines), np.random.default_rng(0)
+    share = max(FEWEST_BYTES, BYTES_A_MERGE * merges) / max(1, sum(len(line.encode()) for line in lines))
+    if share >= 1:
+        return count_chunks(lines)
+    if share * len(lines) >= _FEWEST_LINES:
+        return count_chunks(compress(lines, chance.random(len(lines)) < share))
+    chunks = count_chunks(lines)
+    return +Counter(dict(zip(chunks, chance.binomial(list(chunks.values()), share).tolist(), strict=True)))
 
 
 def common_characters(chunks: Counter[str], tokenizer: Tokenizer) -> list[str]:
@@ -48,13 +70,16 @@ def common_characters(chunks: Counter[str], tokenizer: Tokenizer) -> list[str]:
     return sorted(common, key=lambda character: (-counts[character], character))
 
 
-def learn_merges(spec: dict[str, Any], chunks: Counter[str], limit: int, *, join_digits: bool) -> list[tuple[str, str]]:
+def learn_merges(
+    spec: dict[str, Any], chunks: Counter[str], limit: int, *, join_digits: bool, join_ascii: bool = True
+) -> list[tuple[str, str]]:
     """Up to `limit` merges to append to those of `spec`, a parsed tokenizer.json. Each makes one new token."""
     vocab = spec["model"]["vocab"]
     barred = {
         *BYTE_TOKENS,
         *(token["content"] for token in spec["added_tokens"]),
         *("" if join_digits else "0123456789"),
+        *(() if join_ascii else filter(_VISIBLE_ASCII.search, vocab)),
     }
     # The trainer starts from characters, so each token is disguised as one.
     symbols = {token: chr(_FIRST_SYMBOL + index) for token, index in vocab.items() if token not in barred}
@@ -66,11 +91,12 @@ def learn_merges(spec: dict[str, Any], chunks: Counter[str], limit: int, *, join
     learner.train_from_iterator(_repeated(words), trainer)
 
     tokens = {symbol: token for token, symbol in symbols.items()}
-    merges = []
+    merges, made = [], set(vocab)
     for left, right in json.loads(learner.to_str())["model"]["merges"]:
         # Making a token that exists would set off the older merges that use it, which the trainer did not foresee.
-        if left in tokens and right in tokens and tokens[left] + tokens[right] not in vocab:
-            tokens[left + right] = tokens[left] + tokens[right]
+        if left in tokens and right in tokens and (token := tokens[left] + tokens[right]) not in made:
+            tokens[left + right] = token
+            made.add(token)
             merges.append((tokens[left], tokens[right]))
     return merges
 
@@ -98,14 +124,17 @@ def _count_words(segmenter: Tokenizer, chunks: Counter[str], symbols: dict[int, 
     for start in range(0, len(texts), _BATCH):
         batch = texts[start : start + _BATCH]
         for chunk, encoding in zip(batch, segmenter.encode_batch(batch, add_special_tokens=False), strict=True):
-            spelling, previous = "", None
-            for index, word_index in zip(encoding.ids, encoding.word_ids, strict=True):
-                if word_index != previous:
-                    spelling, previous = spelling + " ", word_index
-                spelling += symbols.get(index, " ")
-            for word in spelling.split():
+            ids, owners, count = encoding.ids, encoding.word_ids, chunks[chunk]
+            if len(ids) < 2:
+                continue
+            spelling = [symbols.get(index, " ") for index in ids]
+            if owners[0] != owners[-1]:
+                for at in range(1, len(ids)):
+                    if owners[at] != owners[at - 1]:
+                        spelling[at] = " " + spelling[at]
+            for word in "".join(spelling).split():
                 if len(word) > 1:
-                    words[word] += chunks[chunk]
+                    words[word] = words.get(word, 0) + count
     return words
 
 

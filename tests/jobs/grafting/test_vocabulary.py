@@ -20,6 +20,7 @@ from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.special_tokens import configured_ids
 from lmgraft.jobs.grafting.vocabulary import fit_vocabulary, move_token_ids
 from lmgraft.models.tokenizer_files import write_tokenizer
+from lmgraft.text.merges import count_enough
 
 DATA = SHARED / "data" / "transfer"
 SIZES = {"keep": 0, "extend": 130, "replace": 420}
@@ -255,6 +256,14 @@ def test_a_long_line_without_spaces_is_quick(source_of):
     started = time.process_time()
     fit_vocabulary(source_of("gpt2"), [line], mode="replace", size=2000)
     assert time.process_time() - started < 5
+
+
+@pytest.mark.parametrize("words_a_line", [10, 100_000])
+def test_a_large_text_is_sampled_in_proportion(words_a_line):
+    lines = [word * words_a_line for word in (" aaaa", " bbbb", " bbbb", " bbbb")] * (200_000 // words_a_line)
+    chunks = count_enough(lines, merges=10)  # a quarter of 4 MB
+    assert chunks.total() == pytest.approx(200_000, rel=0.15)
+    assert chunks[" bbbb"] / chunks[" aaaa"] == pytest.approx(3, rel=0.05)
 
 
 def test_another_process_learns_the_same_merges(source_of):

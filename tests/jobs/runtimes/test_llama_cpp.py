@@ -1,5 +1,6 @@
 """Exports in llama.cpp itself, against transformers."""
 
+import random
 import shutil
 import subprocess
 
@@ -12,6 +13,7 @@ from tokenizers import Tokenizer, pre_tokenizers
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lmgraft import ExportOptions, TransferOptions, export, transfer
+from lmgraft.text.pretokenizers import PROBE
 
 pytestmark = pytest.mark.skipif(not shutil.which("llama-server"), reason="llama.cpp's llama-server is not on PATH")
 
@@ -56,6 +58,18 @@ def test_a_new_vocabulary_gives_the_same_ids(family, mode, lively, danish, danis
     with servers.llama_cpp(done.gguf) as server:
         assert server.encode(text) == AutoTokenizer.from_pretrained(tmp_path / "da")(text).input_ids
         assert log_prob_gap(server, tmp_path / "da", text) < 0.01
+
+
+@pytest.mark.parametrize(("family", "mode"), [("llama3", "extend"), ("llama3", "replace"), ("qwen2", "extend")])
+def test_a_vocabulary_that_keeps_marks_gives_the_same_ids(family, mode, lively, tmp_path):
+    words = tiny.MARKED.split()
+    (tmp_path / "text").write_text("\n".join(" ".join(random.Random(n).sample(words, 9)) for n in range(150)), "utf-8")
+    options = TransferOptions(vocabulary=mode, steps=1, context=32, batch_size=2, device="cpu", precision="fp32")
+    transfer(lively(family), tmp_path / "text", out=tmp_path / "out", options=options, report=False)
+    text, tokenizer = tiny.MARKED + AWKWARD + PROBE + tiny.ENGLISH, AutoTokenizer.from_pretrained(tmp_path / "out")
+    assert len(tokenizer.tokenize(" किताबें")) == 1
+    with servers.llama_cpp(export(tmp_path / "out", gguf=tmp_path / "m.gguf").gguf) as server:
+        assert server.encode(text) == tokenizer(text).input_ids
 
 
 @pytest.mark.parametrize("digits_apart", [False, True])

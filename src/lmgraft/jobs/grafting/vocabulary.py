@@ -1,6 +1,7 @@
 """The target vocabulary: the source's own, the source's with further merges, or a new one."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from tokenizers.pre_tokenizers import ByteLevel
 from transformers import GenerationConfig, PreTrainedConfig, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from lmgraft.errors import InputError
+from lmgraft.jobs.grafting.marks import cuts_at_marks, keep_marks
 from lmgraft.jobs.grafting.special_tokens import (
     added_tokens_in_use,
     inserted_ids,
@@ -20,11 +22,13 @@ from lmgraft.jobs.grafting.special_tokens import (
 from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.models.tokenizer_files import portable_tokenizer
-from lmgraft.text.merges import BYTE_TOKENS, common_characters, count_chunks, learn_merges
+from lmgraft.text.merges import BYTE_TOKENS, common_characters, count_enough, learn_merges
 
 Mode = Literal["keep", "extend", "replace"]
 Spec = dict[str, Any]  # a parsed tokenizer.json
 
+LATIN_SHARE = 0.3  # of the words, in a corpus for which Latin tokens are learnt
+_LATIN = re.compile("[A-Za-z]")
 _NEVER_IN_UTF8 = {chr(byte) for byte in (0xC0, 0xC1, *range(0xF5, 0x100))}
 _ASCII = {token: chr(byte) for byte, token in enumerate(BYTE_TOKENS[:128])}
 
@@ -51,6 +55,7 @@ def fit_vocabulary(
     """Fit a vocabulary to `lines`, which come without their line ends, or to counts of words with their spaces.
 
     `size` bounds the tokens that `extend` adds, and all the tokens of `replace`; a small corpus gives fewer.
+    Where the corpus has combining marks, they stay in their words, even if the source cuts words at them.
     The source ids in `protected` survive `replace`. The texts in `whole`, which no merge could make as they span
     words, become further tokens, where the tokenizer can decode them again.
     """
@@ -66,14 +71,18 @@ def fit_vocabulary(
     if spec["model"]["type"] == "BPE":
         # On loading, an added token that the model lacks is numbered from the model's end, whatever its saved id.
         names = {index: token for token, index in old.items()}
-        old = {names.get(index, f"<|no_token_{index}|>"): index for index in range(max(names) + 1)}
+        old = {names.get(index) or f"<|no_token_{index}|>": index for index in range(max(names) + 1)}
         spec["model"] |= {"vocab": dict(old), "dropout": None}
     if mode != "keep":
-        chunks = lines if isinstance(lines, Counter) else count_chunks(lines)
+        chunks = lines if isinstance(lines, Counter) else count_enough(lines, merges=size)
+        kept = spec["pre_tokenizer"]
+        if not spec["model"]["byte_fallback"] and cuts_at_marks(source.backend_tokenizer, chunks):
+            kept, spec["pre_tokenizer"] = keep_marks(spec, source.backend_tokenizer, extending=mode == "extend")
         if mode == "extend":
             _extend(spec, source, chunks, size)
         else:
             _replace(spec, source, chunks, size, protected)
+        spec["pre_tokenizer"] = kept
     added = _add_whole(spec, whole)
 
     tokenizer = portable_tokenizer(Tokenizer.from_str(json.dumps(spec)), like=source)
@@ -110,7 +119,9 @@ def _extend(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], s
     _require_room(source, size, len(missing))
     total = len(vocab) + size
     _append(spec, missing)
-    _grow(spec, source, chunks, total, join_digits=_joins_digits(spec))
+    # In a corpus of another script, Latin words are names and loans, and tokens for them would only disturb English.
+    latin = sum(count for chunk, count in chunks.items() if _LATIN.search(chunk)) >= LATIN_SHARE * chunks.total()
+    _grow(spec, source, chunks, total, join_digits=_joins_digits(spec), join_ascii=latin)
 
 
 def _replace(
@@ -140,13 +151,13 @@ def _replace(
     )
 
 
-def _grow(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], total: int, *, join_digits: bool) -> None:
+def _grow(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], total: int, **joins: bool) -> None:
     """Add the corpus's characters and then its merges, up to `total` tokens in all."""
     vocab = spec["model"]["vocab"]
     if spec["model"]["byte_fallback"]:
         unknown = [token for token in common_characters(chunks, source.backend_tokenizer) if token not in vocab]
         _append(spec, unknown[: total - len(vocab)])
-    merges = learn_merges(spec, chunks, total - len(vocab), join_digits=join_digits)
+    merges = learn_merges(spec, chunks, total - len(vocab), **joins)
     spec["model"]["merges"] += merges
     _append(spec, [left + right for left, right in merges])
 

@@ -13,8 +13,8 @@ from transformers import AutoTokenizer, GenerationConfig, PreTrainedConfig, PreT
 
 from lmgraft.errors import InputError
 from lmgraft.jobs.runtimes.families import reading
-from lmgraft.jobs.runtimes.splitting import byte_level_name, space_prefix
 from lmgraft.models.tokenizer_files import within_rows
+from lmgraft.text.pretokenizers import PROBE, cut, name_of
 
 _BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
@@ -43,11 +43,11 @@ def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
     model = json.loads(backend.to_str())["model"]
     splitter = prefix = None
     if model["type"] == "BPE" and not model["continuing_subword_prefix"] and not model["end_of_word_suffix"]:
-        splitter = byte_level_name(backend)
-        prefix = space_prefix(backend) if model["byte_fallback"] else None
+        splitter = name_of(backend)
+        prefix = _space_prefix(backend) if model["byte_fallback"] else None
     if splitter is None and prefix is None:
         raise InputError(
-            f"{path} cuts text otherwise than the Llama, SmolLM, Qwen and Gemma tokenizers, so llama.cpp would give "
+            f"{path} cuts text otherwise than the pre-tokenizers that lmgraft knows in llama.cpp, which would give "
             "other ids; run the folder with transformers."
         )
     with reading(folder / "tokenizer_config.json"):
@@ -74,6 +74,12 @@ def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
         ends=_ends(folder, config, tokenizer),
         composes=bool(backend.normalizer) and backend.normalizer.normalize_str("e\u0301").endswith("\u00e9"),
     )
+
+
+def _space_prefix(tokenizer: Tokenizer) -> bool | None:
+    """Whether a SentencePiece-style tokenizer puts a space before a text, or None if it is of another style."""
+    spelt, words = PROBE.replace(" ", "▁"), cut(tokenizer)
+    return words != [spelt] if words in ([spelt], ["▁" + spelt]) else None
 
 
 def _type(token: str, splitter: str | None) -> TokenType:
