@@ -109,10 +109,11 @@ class Replies:
         return replace(self, prompts=self.prompts.sample(size))
 
     def score(self, model: Scorable, done: Done = unwatched) -> Share | None:
-        if not chats(model):
-            return None
-        hits = list(map(_CHECKS[self.name], self.prompts.exchanges(model, done)))
-        return Share.of(hits, lower_is_better=self.name == "replies_loop")
+        return judge(self.name, self.prompts.exchanges(model, done)) if chats(model) else None
+
+
+def judge(task: str, exchanges: Sequence[Exchange]) -> Share:
+    return Share.of(list(map(_CHECKS[task], exchanges)), lower_is_better=task == "replies_loop")
 
 
 def chats(model: Scorable) -> TypeGuard[Pretrained]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, metadata_load, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from safetensors import SafetensorError
 from transformers import (
@@ -125,6 +125,16 @@ def is_on_disk(name: str) -> bool:
     """Whether the model's weights are there without a download."""
     with _loading(name):
         return Path(name).exists() or any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS)
+
+
+def read_card(name: str) -> dict[str, Any]:
+    """The metadata of the model's card, or nothing if it has none that can be read."""
+    try:
+        source = _within_reach(name)
+        path = Path(source, "README.md") if Path(source).exists() else Path(hf_hub_download(source, "README.md"))
+        return metadata_load(path) or {}
+    except Exception:  # the network's, the hub's or YAML's; none is worth a trained model
+        return {}
 
 
 def _within_reach(name: str) -> str:

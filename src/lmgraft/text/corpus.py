@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import Context, copy_context
 from dataclasses import dataclass
 from functools import partial
@@ -114,12 +114,12 @@ def read_corpus(paths: Paths, *, text_field: TextField = None) -> Corpus:
         else:
             for file in find_files(Path(name)):
                 found[file.resolve()] = partial(read_documents, files.setdefault(file.resolve(), file), text_field)
-        if not any(_documents(found.values())):
+        if not any(_documents(found)):
             raise InputError(f"{name} is empty (no line or record holds text); give a corpus with text in it.")
         readers |= found
     name = ", ".join(given) if len(given) <= 3 else f"{given[0]} and {len(given) - 1} more"
     context = copy_context()  # the corpus may be read after the block of `text_encoding` has ended
-    return Corpus(lambda: _within(context.copy(), _documents(readers.values())), name, tuple(files.values()))
+    return Corpus(lambda: _within(context.copy(), _documents(readers)), name, tuple(files.values()))
 
 
 def at_most(largest: int, corpus: Corpus, purpose: str) -> Corpus:
@@ -137,9 +137,9 @@ def each_path(paths: Paths) -> list[str]:
     return [fspath(paths)] if isinstance(paths, str | PathLike) else [fspath(path) for path in paths]
 
 
-def _documents(readers: Iterable[Reader]) -> Iterator[Document]:
-    for read in readers:
-        yield from read()
+def _documents(readers: Mapping[Path | str, Reader]) -> Iterator[Document]:
+    for file, read in zip(map(str, readers), readers.values(), strict=True):
+        yield from (Document(document.text, document.fields, file) for document in read())
 
 
 def _within(context: Context, documents: Iterator[Document]) -> Iterator[Document]:

@@ -14,6 +14,7 @@ class Document:
 
     text: str
     fields: Mapping[str, Any] = field(default_factory=dict)
+    file: str = field(default="", compare=False)
 
     def lines(self) -> list[str]:
         """Without their LF. Unlike str.splitlines, this leaves form feeds and U+2028 inside their line."""
@@ -24,7 +25,7 @@ def raw_lines(text: str) -> list[str]:
     return text.replace("\r", "\n").split("\n")
 
 
-def clean(lines: Iterable[str], fields: Mapping[str, Any]) -> Iterator[Document]:
+def clean(lines: Iterable[str], fields: Mapping[str, Any], file: str = "") -> Iterator[Document]:
     """The document that these lines make: none if they are blank, several pieces if it is very long."""
     kept: list[str] = []
     length = 0
@@ -33,7 +34,7 @@ def clean(lines: Iterable[str], fields: Mapping[str, Any]) -> Iterator[Document]
             kept.append(line)
             length += len(line)
             if length >= PIECE_CHARACTERS:
-                yield Document("\n".join([*kept, ""]), fields)
+                yield Document("\n".join([*kept, ""]), fields, file)
                 kept, length = [], 0
     if kept:
-        yield Document("\n".join([*kept, ""]), fields)
+        yield Document("\n".join([*kept, ""]), fields, file)

@@ -97,10 +97,10 @@ def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit:
             blocks.skip(size)
         else:
             lines = from_whole(document, size) if whole_documents else list(from_blocks(document))
-            chosen += [(lines, document.fields)] if lines else []
+            chosen += [(lines, document)] if lines else []
 
     left = {part for parts in remains.values() for part in parts}
-    chosen = [([line for line in lines if line not in left], fields) for lines, fields in chosen]
+    chosen = [([line for line in lines if line not in left], whole) for lines, whole in chosen]
 
     def training() -> Iterator[str]:
         return (line for document in _remaining(documents, remains) for line in document.lines())
@@ -125,8 +125,8 @@ def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit:
 
     validation = [
         document
-        for lines, fields in chosen
-        for document in clean((part for line in lines for part in _parted(line, returned)[1]), fields)
+        for lines, whole in chosen
+        for document in clean((part for line in lines for part in _parted(line, returned)[1]), whole.fields, whole.file)
     ]
     given = sum(census.copies(line) * (_size([line]) - _size(parts)) for line, parts in remains.items())
     return HeldOut(validation, remains, census.size - given)
@@ -172,7 +172,9 @@ def _remaining(documents: Iterable[Document], remains: Mapping[str, list[str]]) 
         if remains.keys().isdisjoint(lines):
             yield document
         else:
-            yield from clean((part for line in lines for part in remains.get(line, [line])), document.fields)
+            yield from clean(
+                (part for line in lines for part in remains.get(line, [line])), document.fields, document.file
+            )
 
 
 def _size(lines: list[str]) -> int:

@@ -5,6 +5,7 @@ from dataclasses import fields
 from html.parser import HTMLParser
 
 import pytest
+from huggingface_hub import ModelCard
 
 from lmgraft.jobs.grafting import outcome
 from lmgraft.jobs.grafting.report.pages import model_card, report_page
@@ -20,13 +21,18 @@ def ones(kind, **given):
 def transferred(text):
     both = {"untouched": 2.0, "transferred": 1.0}
     test = ones(outcome.Comparison, text=text, bits_per_byte=dict.fromkeys(outcome.MODELS, 1.0), tokens_per_word=both)
+    sample, figure = outcome.Sample(prompt=text, untouched=text * 2, transferred=text * 2), ones(outcome.Figure)
+    measure = ones(outcome.Measure, task="pairs", file=text, label=text, untouched=figure, transferred=figure)
     report = ones(
         outcome.Report,
+        scorecard=[ones(outcome.Aspect, measures=[measure], note=text)],
+        verdict=text,
+        advice=None,
         tests=[test],
         english_bits_per_byte=both,
         kept_bits_per_byte=None,
-        samples=[outcome.Sample(prompt=text, untouched=text * 2, transferred=text * 2)],
-        replies=[],
+        samples=[sample],
+        replies=[ones(outcome.Replies, samples=[sample])],
     )
     return ones(
         outcome.TransferResult,
@@ -98,8 +104,8 @@ def test_users_text_adds_no_element_to_a_page(page):
 
 
 def test_users_text_adds_no_line_cell_or_markup_to_the_card():
-    card, plain = (model_card(transferred(text)).split("\n---\n", 1) for text in (HOSTILE, "plain"))
-    assert card[0].count("\n") == plain[0].count("\n")
+    card, plain = (model_card(transferred(text), [], {}).split("\n---\n", 1) for text in (HOSTILE, "plain"))
+    assert ModelCard(card[0] + "\n---\n").data.base_model == " ".join(HOSTILE.split())
     for sign in "\n\r|<[`*":
         assert card[1].count(sign) == plain[1].count(sign)
     assert html.unescape(card[1]).count(HOSTILE) == plain[1].count("plain")

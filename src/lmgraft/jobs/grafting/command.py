@@ -1,26 +1,36 @@
 """`lmgraft transfer`: check what the user gave, then graft, save and report."""
 
+import re
 import time
+from collections.abc import Sequence
 from os import fspath
 from pathlib import Path
 from typing import Annotated
 
 from lmgraft.console.commands import Commands, Variant
-from lmgraft.console.printing import print_table, print_text
-from lmgraft.errors import InputError
+from lmgraft.console.printing import print_text
+from lmgraft.errors import InputError, require
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output
 from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.jobs.grafting.outcome import TransferForecast, TransferResult, compared
-from lmgraft.jobs.grafting.report.verdict import account, outlook
+from lmgraft.jobs.grafting.outcome import TransferForecast, TransferResult
+from lmgraft.jobs.grafting.report.material import read_tests
+from lmgraft.jobs.grafting.report.terminal import print_result
+from lmgraft.jobs.grafting.report.verdict import outlook
 from lmgraft.jobs.grafting.request import Request, Texts, require_nothing_to_train
 from lmgraft.options import Argument, Model, Option, Out, Overwrite, PathName, TextField, TrustRemoteCode
-from lmgraft.text.corpus import Paths, each_path, read_scored
+from lmgraft.text.corpus import Paths, each_path
 from lmgraft.training.launcher import is_follower, launched_with_others
 
 app = Commands()
 
+LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8})*")
+
 Corpus = Annotated[Paths, Argument("CORPUS", "Files, folders or hf:OWNER/NAME in the new language.")]
+
+
+def _test(help: str) -> Option:
+    return Option(help, metavar="FILE", group="Test files for the report (each flag is repeatable)")
 
 
 def transfer(
@@ -28,7 +38,18 @@ def transfer(
     corpus: Corpus = (),
     *,
     out: Out,
-    test: Annotated[Paths, Option("A text to compare the models on; repeatable.", metavar="FILE")] = (),
+    test: Annotated[Paths, _test("A text to compare the models on.")] = (),
+    test_pairs: Annotated[Paths, _test("Good sentences with their bad twins.")] = (),
+    test_parallel: Annotated[Paths, _test("English sentences with their translations.")] = (),
+    test_labelled: Annotated[Paths, _test("Texts with labels, for a classifier.")] = (),
+    test_labelled_train: Annotated[
+        PathName | None, _test("One file to fit that classifier on, in English, say.")
+    ] = None,
+    test_choices: Annotated[Paths, _test("Multiple choice, as in XCOPA or Belebele.")] = (),
+    test_chat: Annotated[Paths, _test("Prompts or conversations, for a chat model.")] = (),
+    language: Annotated[
+        str | Sequence[str], Option("The corpus's language for the model card, as in da or pt-BR.", metavar="CODE")
+    ] = (),
     options: TransferOptions | None = None,
     text_field: TextField = None,
     report: Annotated[bool, Option("Compare the result with the untouched model and baselines.")] = True,
@@ -40,9 +61,9 @@ def transfer(
 ) -> TransferResult:
     """Take `model`, a hub name or a folder, to the language of `corpus`, and save it as a Hugging Face folder.
 
-    The report compares the result with the untouched model and two baselines on each `test` file, or on the
-    validation text where there is none. Its samples can quote the corpus, so only `report_samples` puts them in the
-    page. Ctrl-C or SIGTERM during training saves the best model so far, and `training.stop` is then "interrupted".
+    The report sets the result beside the untouched model on the test files, and on tests of its own where there are
+    none. Its samples can quote the corpus, so only `report_samples` puts them in the page.
+    Ctrl-C or SIGTERM during training saves the best model so far, and `training.stop` is then "interrupted".
     The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
     """
     request, out = _request(model, options, trust_remote_code), Path(out)
@@ -53,8 +74,20 @@ def transfer(
 
         return follow(request)
     texts = Texts(corpus, request.options, text_field)
-    tests = [read_scored(path, text_field) for path in each_path(test)]
-    inputs = [*texts.paths, *(path for each in tests for path in each.paths), *filter(Path.exists, [Path(model)])]
+    languages = each_path(language)
+    for tag in languages:
+        require(bool(LANGUAGE_TAG.fullmatch(tag)), "--language", tag, "an ISO 639 code such as da, swh or pt-BR")
+    tests = read_tests(
+        test,
+        text_field,
+        pairs=test_pairs,
+        parallel=test_parallel,
+        labelled=test_labelled,
+        labelled_train=test_labelled_train,
+        choices=test_choices,
+        chat=test_chat,
+    )
+    inputs = [*texts.paths, *tests.paths, *filter(Path.exists, [Path(model)])]
     check_output(out, overwrite=overwrite, resume=resume, inputs=inputs)
     material = None if untrained else texts.read()
 
@@ -65,6 +98,7 @@ def transfer(
         texts=texts,
         material=material,
         tests=tests,
+        languages=languages,
         out=out,
         report=report,
         report_samples=report_samples,
@@ -129,27 +163,4 @@ def _print_result(result: TransferResult) -> None:
     Example with no corpus, after those of `vectors train`:
       lmgraft transfer distilbert/distilgpt2 --method zero-shot --vectors da.vec --dictionary en-da.txt --out da-zero
     """
-    _print_sentences(account(result))
-    if report := result.report:
-        print_text()
-        for sample in report.samples:
-            print_text("Sample: " + " ".join(sample.transferred.split()))
-    if report and report.tests:
-        models = compared(result)
-        print_text()
-        print_table(
-            ["Bits per byte", *models.values(), "Tokens per word", "Overlap"],
-            (
-                [
-                    Path(test.text).name,
-                    *(f"{test.bits_per_byte[key]:.3f}" for key in models),
-                    "{untouched:.2f} to {transferred:.2f}".format(**test.tokens_per_word),
-                    f"{test.overlap:.1%}",
-                ]
-                for test in report.tests
-            ),
-        )
-        print_text()
-        for test in report.tests:
-            print_text(f"{Path(test.text).name}: {test.verdict}")
-    print_text(f"\nSaved in {result.out}" + (f"; the report is {Path(result.out, 'report.html')}" if report else ""))
+    print_result(result)

@@ -83,6 +83,7 @@ class Sample:
     prompt: str
     untouched: str
     transferred: str
+    may_quote: bool = True  # the corpus; such a sample is kept out of the saved folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,10 +94,51 @@ class Replies:
     messages: int
     stopped: dict[str, float]
     in_target_language: dict[str, float]
+    samples: list[Sample]  # the first, unpicked
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    score: float
+    low: float | None  # of its 95% interval
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    task: str  # as in `evaluate`, or tokens_per_word or characters_per_second
+    file: str  # or what stood in for one
+    label: str
+    size: int  # the items or bytes that there was time for
+    chance: float | None
+    lower_is_better: bool
+    untouched: Figure
+    transferred: Figure
+    mark: str  # better, tie or worse
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aspect:
+    name: str  # a key of ASPECTS
+    title: str
+    mark: str | None  # worse if any measure is, else better if any is, else tie; None without a measure
+    measures: list[Measure]
+    note: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    more: str  # time or text
+    passes: float  # over the corpus
+    late_gain: float  # the share by which validation's bits fell over the second half of the steps
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    scorecard: list[Aspect]
+    verdict: str  # it names every loss
+    advice: Advice | None  # None without training
     tests: list[Comparison]
     english_bits_per_byte: dict[str, float]  # untouched and transferred
     kept_bits_per_byte: dict[str, float] | None  # the same on a held-out part of any kept text
@@ -104,6 +146,7 @@ class Report:
     lstm_seconds: float
     samples: list[Sample]
     replies: list[Replies]  # empty without a chat template
+    seconds: float  # that the report took
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +175,13 @@ class TransferForecast:
     available_bytes: int
 
 
+ASPECTS = {
+    "corpus": "Fits the corpus",
+    "language": "Knows the language",
+    "meaning": "Carries meaning over",
+    "source": "Keeps what it had",
+    "cost": "Costs little",
+}
 MODELS = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
 
 

@@ -16,15 +16,16 @@ from lmgraft.jobs.grafting.outcome import Training, TransferResult, WordFacts
 from lmgraft.jobs.grafting.prepared import Setup
 from lmgraft.jobs.grafting.recipe import gather_evidence, prepare
 from lmgraft.jobs.grafting.report.comparison import compare
+from lmgraft.jobs.grafting.report.material import Tests
 from lmgraft.jobs.grafting.report.pages import model_card, report_page
 from lmgraft.jobs.grafting.request import Request, Texts
 from lmgraft.jobs.grafting.resuming import identity, load_prepared, read_note, write_note
 from lmgraft.jobs.grafting.source import fetch_source, load, size_up, within_memory
 from lmgraft.jobs.grafting.stored import store
 from lmgraft.jobs.grafting.training import train
-from lmgraft.jobs.grafting.zero_shot.stages import build_and_save, compare_without_corpus
+from lmgraft.jobs.grafting.zero_shot.stages import build_and_save
+from lmgraft.models.loading import read_card
 from lmgraft.models.pretrained import Pretrained
-from lmgraft.text.corpus import Corpus
 from lmgraft.training.checkpoints import seconds_spent
 from lmgraft.training.progress import progress_display
 from lmgraft.training.run import Run, silent, start_run
@@ -38,7 +39,8 @@ class Order:
 
     texts: Texts
     material: Material | None  # None without a corpus
-    tests: list[Corpus]
+    tests: Tests
+    languages: list[str]
     out: Path
     report: bool
     report_samples: bool
@@ -139,10 +141,7 @@ def _report(
     result: TransferResult, request: Request, order: Order, folder: Path, layout: Layout, run: Run
 ) -> TransferResult:
     transferred, untouched = (partial(load, name, request, layout, run) for name in (str(folder), request.model))
-    if order.material:
-        result = replace(result, report=compare(transferred, untouched, order.material, order.tests, run))
-    else:
-        result = replace(result, report=compare_without_corpus(transferred, untouched, order.tests, run))
+    result = replace(result, report=compare(transferred, untouched, order.material, order.tests, result, run))
     (folder / "report.html").write_text(report_page(result, samples=order.report_samples), encoding="utf-8")
     return result
 
@@ -165,12 +164,13 @@ def _warnings(training: Training, options: TransferOptions, *, nothing_to_resume
 
 
 def _describe(stage: Stage, request: Request, order: Order, result: TransferResult) -> None:
-    (stage.folder / "README.md").write_text(model_card(result), encoding="utf-8")
+    card = model_card(result, order.languages, read_card(request.model))
+    (stage.folder / "README.md").write_text(card, encoding="utf-8")
     write_manifest(
         stage.folder,
         kind="transfer",
         options={"model": request.model, "text_field": order.texts.text_field, **asdict(request.options)},
-        inputs=[*order.texts.paths, *(path for test in order.tests for path in test.paths)],
+        inputs=[*order.texts.paths, *order.tests.paths],
         models=[request.model],
         plan=asdict(result.plan),
         unfinished=stage.unfinished,

@@ -1,106 +1,149 @@
 """The closing report of a transfer: the result beside the untouched model and the baselines."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
-from lmgraft.decoding.chat import question
-from lmgraft.decoding.options import GenerateOptions
-from lmgraft.decoding.writing import continue_text
-from lmgraft.evaluation.bits import Bits, score
-from lmgraft.evaluation.replies import Exchange, Prompts
-from lmgraft.files.samples import sample_path
+from lmgraft.evaluation.bits import Bits, BitsPerByte, score
+from lmgraft.evaluation.replies import Exchange
+from lmgraft.evaluation.task import some
 from lmgraft.jobs.grafting.material import Material
-from lmgraft.jobs.grafting.outcome import Comparison, Replies, Report, Sample
-from lmgraft.jobs.grafting.report.verdict import verdict
+from lmgraft.jobs.grafting.outcome import Comparison, Replies, Report, Sample, TransferResult
+from lmgraft.jobs.grafting.report.advice import advise
+from lmgraft.jobs.grafting.report.budget import Budget, Pace, allowed_seconds
+from lmgraft.jobs.grafting.report.chat import prompt_groups
+from lmgraft.jobs.grafting.report.held_out import source_of
+from lmgraft.jobs.grafting.report.material import Tests
+from lmgraft.jobs.grafting.report.measuring import Agenda, Measured, measure, measure_within
+from lmgraft.jobs.grafting.report.scorecard import scorecard
+from lmgraft.jobs.grafting.report.trials import ENGLISH_TEXT, KEPT_TEXT, other_trials, text_trials
+from lmgraft.jobs.grafting.report.verdict import overall, verdict
+from lmgraft.models.interface import LanguageModel
 from lmgraft.models.pretrained import Pretrained
-from lmgraft.text.corpus import Corpus, read_corpus
-from lmgraft.text.languages import is_in
+from lmgraft.text.corpus import Corpus
+from lmgraft.text.document import Document
+from lmgraft.text.languages import ENGLISH, is_in, ranked
 from lmgraft.text.overlap import overlap
 from lmgraft.training import recurrent
 from lmgraft.training.baselines import fit_lstm, fit_ngram
 from lmgraft.training.run import Run
 
-BASELINE_BYTES = 20_000_000
-LSTM_SHARE = 0.2  # of the transfer's own time or steps
-SHORTEST_LSTM_SECONDS = 10
+NGRAM_SHARE, LSTM_SHARE, PAGE_SHARE = 0.12, 0.18, 0.06  # of the report's time; the two models have the rest
+NGRAM_BYTES_A_SECOND, MOST_BASELINE_BYTES = 250_000, 20_000_000
+LSTM_STEPS_SHARE = 0.1  # of the transfer's work, with --steps
+SHORTEST_LSTM_SECONDS, LONGEST_LSTM_SHARE = 5, 0.2  # of the transfer's time, where the report has time left
+SAME_KIND = 1.12  # a text that costs the n-gram less than this times the validation text is of the corpus's kind
 SAMPLES = 3
-TARGET_MESSAGES = 24
 
-
-@dataclass(frozen=True, kw_only=True)
-class _Measured:
-    tests: list[Bits]
-    english: float
-    kept: float | None
-    samples: list[str]
-    exchanges: dict[str, list[Exchange]]
+Loader = Callable[[], Pretrained]
 
 
 def compare(
-    transferred: Callable[[], Pretrained],
-    untouched: Callable[[], Pretrained],
-    material: Material,
-    tests: list[Corpus],
-    run: Run,
+    transferred: Loader, untouched: Loader, material: Material | None, tests: Tests, result: TransferResult, run: Run
 ) -> Report:
-    """The two models are loaded in turn, as both may not fit."""
-    split, seconds = material.split, max(SHORTEST_LSTM_SECONDS, LSTM_SHARE * run.seconds_used)
-    names = [test.name for test in tests] or ["validation text"]
-    tests = tests or [split.validation]
-    prompts = [" ".join(line.split()[:3])[:40] for line in _spread(split.validation, SAMPLES)]
-    pair = {}
-    for key, load in (("untouched", untouched), ("transferred", transferred)):
-        run.announce(f"Scoring the {key} model")
-        pair[key] = _measure(load(), material, tests, prompts, run.seed)
+    """The two models are loaded in turn, as both may not fit. Without a corpus there are no baselines."""
+    started, timed = time.monotonic(), run.steps is None
+    run.announce("Report: loading the untouched model")
+    model = untouched()
+    loading = time.monotonic() - started if timed else 0
+    tokens = result.training.tokens if result.training else 0
+    allowed = allowed_seconds(result.seconds if timed else 3 * tokens * Pace.nominal(model).token)
+    budget = Budget(allowed * (1 - PAGE_SHARE) - loading, timed=timed)
 
-    run.announce("Kneser-Ney baseline")
-    train = split.train.sample(BASELINE_BYTES, seed=run.seed)
-    ngram = fit_ngram(train, split.validation)
-    before = time.monotonic()
-    lstm_run = replace(run.share(LSTM_SHARE, pace=recurrent.PACE), deadline=None if run.steps else before + seconds)
-    lstm = fit_lstm(train, split.validation, lstm_run)
-    lstm_seconds = time.monotonic() - before
+    baselines: dict[str, LanguageModel] = {}
+    train, sources, shared = None, Counter[str](), [0.0] * (len(tests.texts) + 1)
+    held_out = material.split.validation if material else None
+    if material:
+        run.announce("Report: Kneser-Ney baseline")
+        size = min(MOST_BASELINE_BYTES, round(NGRAM_SHARE * allowed * NGRAM_BYTES_A_SECOND))
+        train = _counted(material.split.train, sources).sample(size, seed=run.seed)
+        baselines["kneser_ney"] = fit_ngram(train, material.split.validation)
+        shared = [*overlap(material.split.train, tests.texts), 0.0]  # the split leaves none in the validation text
+        budget.spend(train.size / NGRAM_BYTES_A_SECOND)
+    texts = text_trials(tests, material, lambda text: _is_like(text, held_out, baselines.get("kneser_ney")))
+    agenda = Agenda(
+        trials=[*texts, *other_trials(tests, material, train, sources)],
+        groups=prompt_groups(held_out, tests.tasks),
+        openings=_openings(held_out),
+    )
+    each_model = (budget.left - loading - LSTM_SHARE * allowed * bool(material)) / 2
+    agenda, before = measure_within(model, agenda, Budget(each_model, timed=timed), run)
+    del model
+    run.announce("Report: loading the transferred model")
+    after, lstm_started = measure(transferred(), agenda, run), time.monotonic()
+    if train and held_out:
+        seconds = min(budget.left, max(LSTM_SHARE * allowed, LONGEST_LSTM_SHARE * result.seconds))
+        deadline = time.monotonic() + max(SHORTEST_LSTM_SECONDS, seconds) if timed else None
+        baselines["lstm"] = fit_lstm(
+            train, held_out, replace(run.share(LSTM_STEPS_SHARE, pace=recurrent.PACE), deadline=deadline)
+        )
+    lstm_seconds = time.monotonic() - lstm_started if train else 0
 
-    comparisons = []
-    for number, (name, test, shared) in enumerate(zip(names, tests, overlap(split.train, tests), strict=True)):
-        scores = {key: measured.tests[number] for key, measured in pair.items()}
-        scores |= {"kneser_ney": score(ngram, test.text()), "lstm": score(lstm, test.text())}
-        comparisons.append(compare_scores(name, test, scores, shared))
+    comparisons = [_comparison(agenda, at, before, after, baselines, shared[at]) for at in range(len(texts))]
+    card, advice = scorecard(agenda, before, after, result), None
+    if result.training and result.corpus and isinstance(fit := after.scores[_of_corpus(agenda)], Bits):
+        corpus_tokens = result.corpus.train_bytes * fit.tokens / fit.size
+        advice = advise(result.training, corpus_tokens, 1 - result.plan.keep_share - result.plan.chat_share)
     return Report(
-        tests=comparisons,
-        english_bits_per_byte={key: measured.english for key, measured in pair.items()},
-        kept_bits_per_byte={key: each.kept for key, each in pair.items() if each.kept is not None} or None,
+        scorecard=card,
+        verdict=overall(card, comparisons),
+        advice=advice,
+        tests=comparisons[: len(tests.texts) or 1],
+        english_bits_per_byte=_bits(ENGLISH_TEXT, agenda, before, after),
+        kept_bits_per_byte=_bits(KEPT_TEXT, agenda, before, after) or None,
+        baseline_bytes=train.size if train else 0,
         lstm_seconds=lstm_seconds,
-        baseline_bytes=train.size,
         samples=[
-            Sample(prompt=prompt, **{key: measured.samples[number] for key, measured in pair.items()})
-            for number, prompt in enumerate(prompts)
+            Sample(prompt=prompt, untouched=old, transferred=new)
+            for prompt, old, new in zip(agenda.openings, before.samples, after.samples, strict=True)
         ],
-        replies=[
-            Replies(
-                language=language,
-                messages=len(found),
-                stopped={key: fmean(e.stops for e in each.exchanges[language]) for key, each in pair.items()},
-                in_target_language={
-                    key: fmean(
-                        is_in(e.reply.text, each.exchanges["target"][0].language) for e in each.exchanges[language]
-                    )
-                    for key, each in pair.items()
-                },
-            )
-            for language, found in pair["untouched"].exchanges.items()
-        ],
+        replies=list(_replies(agenda, before, after, ranked(held_out.text())[0] if held_out else None)),
+        seconds=time.monotonic() - started,
     )
 
 
-def compare_scores(name: str, test: Corpus, scores: dict[str, Bits], shared: float) -> Comparison:
-    """`shared` is the part of the `test` that stands in the corpus."""
-    bits = {key: each.bits_per_byte for key, each in scores.items()}
+def _counted(corpus: Corpus, sizes: Counter[str]) -> Corpus:
+    """The same corpus, which adds each source's characters to `sizes` as it is read."""
+
+    def documents() -> Iterator[Document]:
+        for document in corpus:
+            sizes[source_of(document)] += len(document.text)
+            yield document
+
+    return Corpus(documents, corpus.name, corpus.paths, corpus.size)
+
+
+def _is_like(text: Corpus, held_out: Corpus | None, ngram: LanguageModel | None) -> bool:
+    if held_out is None or ngram is None:
+        return False
+    return score(ngram, text.sample(50_000).text()).value < SAME_KIND * score(ngram, held_out.text()).value
+
+
+def _openings(held_out: Corpus | None) -> list[str]:
+    if held_out is None:
+        return [""] * SAMPLES
+    return [" ".join(line.split()[:3])[:40] for line in some(list(held_out.lines()), SAMPLES)]
+
+
+def _of_corpus(agenda: Agenda) -> int:
+    return [trial.aspect for trial in agenda.trials].index("corpus")
+
+
+def _comparison(
+    agenda: Agenda, at: int, before: Measured, after: Measured, baselines: Mapping[str, LanguageModel], shared: float
+) -> Comparison:
+    """`shared` is the part of the text that stands in the corpus."""
+    task = agenda.trials[at].task
+    assert isinstance(task, BitsPerByte)
+    found = {"untouched": before.scores[at], "transferred": after.scores[at]}
+    found |= {key: task.score(model) for key, model in baselines.items()}
+    scores = {key: each for key, each in found.items() if isinstance(each, Bits)}
+    bits = {key: each.value for key, each in scores.items()}
     return Comparison(
-        text=name,
-        bytes=test.size,
+        text=task.file,
+        bytes=task.size,
         overlap=shared,
         bits_per_byte=bits,
         tokens_per_word={key: scores[key].tokens_per_word for key in ("untouched", "transferred")},
@@ -108,30 +151,34 @@ def compare_scores(name: str, test: Corpus, scores: dict[str, Bits], shared: flo
     )
 
 
-def _exchanges(model: Pretrained, target: Corpus) -> dict[str, list[Exchange]]:
-    """In reply to English questions, and to lines of the `target` text."""
-    messages = {
-        "english": list(read_corpus(sample_path("questions.test.txt")).lines()),
-        "target": [line[:150] for line in _spread(target, TARGET_MESSAGES)],
-    }
-    return {name: Prompts.of(list(map(question, texts))).exchanges(model) for name, texts in messages.items()}
+def _bits(file: str, agenda: Agenda, before: Measured, after: Measured) -> dict[str, float]:
+    for trial, old, new in zip(agenda.trials, before.scores, after.scores, strict=True):
+        if trial.task.file == file and old and new:
+            return {"untouched": old.value, "transferred": new.value}
+    return {}
 
 
-def _measure(model: Pretrained, material: Material, tests: list[Corpus], prompts: list[str], seed: int) -> _Measured:
-    chats = model.tokenizer.backend.chat_template is not None
-    return _Measured(
-        tests=[score(model, test.text()) for test in tests],
-        english=score(model, english_sample()).bits_per_byte,
-        kept=score(model, material.kept.validation.text()).bits_per_byte if material.kept else None,
-        samples=[continue_text(model, prompt, GenerateOptions(max_tokens=50, seed=seed))[0] for prompt in prompts],
-        exchanges=_exchanges(model, material.split.validation) if chats else {},
-    )
+def _replies(agenda: Agenda, before: Measured, after: Measured, target: str | None) -> Iterator[Replies]:
+    def is_target(exchange: Exchange) -> bool:
+        if exchange.language == target:
+            return exchange.in_language
+        text = exchange.reply.text
+        return not is_in(text, ENGLISH) and (target is None or is_in(text, target))
 
-
-def english_sample() -> str:
-    return read_corpus(sample_path("en.txt")).text()
-
-
-def _spread(text: Corpus, count: int) -> list[str]:
-    lines = list(text.lines())
-    return lines[:: max(1, len(lines) // count)][:count]
+    for group, old, new in zip(agenda.groups, before.exchanges, after.exchanges, strict=True):
+        pair: dict[str, Sequence[Exchange]] = {"untouched": old, "transferred": new}
+        yield Replies(
+            language=group.language,
+            messages=len(old),
+            stopped={key: fmean(each.stops for each in found) for key, found in pair.items()},
+            in_target_language={key: fmean(map(is_target, found)) for key, found in pair.items()},
+            samples=[
+                Sample(
+                    prompt=a.prompt,
+                    untouched=a.reply.text,
+                    transferred=b.reply.text,
+                    may_quote=group.language != "english" or target == ENGLISH or not b.in_language,
+                )
+                for a, b in zip(old[:SAMPLES], new, strict=False)
+            ],
+        )

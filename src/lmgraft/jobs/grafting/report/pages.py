@@ -1,10 +1,12 @@
 """The report page and the model card of a transfer."""
 
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from lmgraft.files.manifest import public_name
 from lmgraft.jobs.grafting.outcome import Training, TransferResult, compared
-from lmgraft.jobs.grafting.report.verdict import account
+from lmgraft.jobs.grafting.report.card import card_metadata
+from lmgraft.jobs.grafting.report.verdict import account, shown
 from lmgraft.report.pages import render
 from lmgraft.report.plots import data_uri
 
@@ -14,8 +16,9 @@ def report_page(result: TransferResult, *, samples: bool = False) -> str:
     return _render("report.html", result, samples=samples, curve=result.training and learning_curve(result.training))
 
 
-def model_card(result: TransferResult) -> str:
-    return _render("card.md", result, from_hub=not Path(result.model).exists())
+def model_card(result: TransferResult, languages: Sequence[str], source_card: Mapping[str, Any]) -> str:
+    """`source_card` is the metadata of the source model's card."""
+    return _render("card.md", result, metadata=card_metadata(result, languages, source_card))
 
 
 def learning_curve(training: Training) -> str:
@@ -35,4 +38,4 @@ def learning_curve(training: Training) -> str:
 def _render(template: str, result: TransferResult, **more: object) -> str:
     files = result.corpus.files if result.corpus else [result.words.vectors] if result.words else []
     values = {"result": result, "account": account(result), "models": compared(result), "files": files}
-    return render(__package__, template, source=public_name(result.model), **values, **more)
+    return render(__package__, template, source=public_name(result.model), shown=shown, **values, **more)

@@ -1,11 +1,23 @@
 """A transfer's figures in plain words."""
 
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
-from lmgraft.jobs.grafting.outcome import CorpusFacts, Plan, Replies, TransferForecast, TransferResult, WordFacts
+from lmgraft.jobs.grafting.outcome import (
+    Aspect,
+    Comparison,
+    CorpusFacts,
+    Measure,
+    Plan,
+    TransferForecast,
+    TransferResult,
+    WordFacts,
+)
 
 TIE = 0.01  # a smaller gap is within what another seed or another test file would change
 NOTABLE_OVERLAP = 0.01
+NOTABLE_FALL = 0.1  # of a share; it is named even where the sample is too small to prove it
 _RIVALS = {"untouched": "the untouched model", "kneser_ney": "the n-gram", "lstm": "the LSTM"}
 _STOPS = {
     "budget": "when the budget was spent",
@@ -28,19 +40,61 @@ def verdict(bits_per_byte: Mapping[str, float], overlap: float, lossy: Collectio
     else:
         headline = "No clear winner." if level else "The transferred model wins."
     parts = [(beaten, "beats"), (level, "is level with"), (ahead, "trails")]
-    details = "; it ".join(f"{verb} {_listed(names)}" for names, verb in parts if names)
+    details = "; it ".join(f"{verb} {listed(names)}" for names, verb in parts if names)
     text = f"{headline} {'The transferred model' if ahead or level else 'It'} {details}."
     if overlap >= NOTABLE_OVERLAP:
         text += f" But {overlap:.0%} of this text stands in the corpus, which flatters every model trained on it."
     if lossy:
-        text += f" The {_listed(list(lossy))} vocabulary cannot spell all of this text, which flatters its score."
+        text += f" The {listed(list(lossy))} vocabulary cannot spell all of this text, which flatters its score."
     return text
+
+
+def overall(scorecard: Sequence[Aspect], texts: Sequence[Comparison]) -> str:
+    """What was gained, and then every loss with its figures."""
+    measures = [measure for aspect in scorecard for measure in aspect.measures]
+    better = [f'"{aspect.title}"' for aspect in scorecard if aspect.mark == "better"]
+    parts = [f"Better than the untouched model at {listed(better)}." if better else "No clear gain."]
+    for text in texts:
+        bits = text.bits_per_byte
+        rivals = [
+            _RIVALS[key] for key in ("kneser_ney", "lstm") if bits["transferred"] >= (1 + TIE) * bits.get(key, math.inf)
+        ]
+        if rivals:
+            parts.append(f"On {Path(text.text).name} it trails {listed(rivals)}.")
+        if text.overlap >= NOTABLE_OVERLAP:
+            parts.append(f"{text.overlap:.0%} of {Path(text.text).name} stands in the corpus, which flatters it.")
+    if doubtful := [_moved(each) for each in measures if each.mark == "tie" and _fall(each) >= NOTABLE_FALL]:
+        parts.append(f"Perhaps worse, on too few items to tell: {'; '.join(doubtful)}.")
+    worse = [_moved(each) for each in measures if each.mark == "worse"]
+    parts.append(f"Worse: {'; '.join(worse)}." if worse else "No measure is clearly worse than the untouched model's.")
+    return " ".join(parts)
+
+
+def shown(measure: Measure, value: float) -> str:
+    if measure.task.endswith("bits_per_byte"):
+        return f"{value:.3f}"
+    if measure.task.startswith("chrf"):
+        return f"{100 * value:.1f}"
+    return format(value, {"tokens_per_word": ".2f", "characters_per_second": ",.0f"}.get(measure.task, ".0%"))
+
+
+def _moved(measure: Measure) -> str:
+    old, new = measure.untouched.score, measure.transferred.score
+    change = f" ({new / old - 1:+.1%})" if measure.task.endswith("bits_per_byte") else ""
+    return f"{measure.label}, from {shown(measure, old)} to {shown(measure, new)}{change}"
+
+
+def _fall(measure: Measure) -> float:
+    """Of a share; 0 for any other figure."""
+    if not shown(measure, 0).endswith("%"):
+        return 0
+    return (measure.untouched.score - measure.transferred.score) * (-1 if measure.lower_is_better else 1)
 
 
 def account(result: TransferResult) -> list[tuple[str, str]]:
     """What was done, as labelled sentences for the terminal, the page and the model card."""
     corpus, training = result.corpus, result.training
-    saved = f"the model was saved after {_duration(result.seconds)}."
+    saved = f"the model was saved after {duration(result.seconds)}."
     lines = [("Words", _words(result.words))] if result.words else []
     lines += _plan(result.plan, corpus)
     if training:
@@ -50,13 +104,10 @@ def account(result: TransferResult) -> list[tuple[str, str]]:
         ]
     else:
         lines.append(("Training", f"None, as there is no corpus; {saved}"))
-    if report := result.report:
-        for label, bits in (("English", report.english_bits_per_byte), ("Kept text", report.kept_bits_per_byte)):
-            lines += [(label, _change(bits["untouched"], bits["transferred"]))] if bits else []
-        lines += [("Replies", _replies(replies)) for replies in report.replies]
+    report = result.report
     if report and corpus:
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
-        lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {_duration(report.lstm_seconds)}."))
+        lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {duration(report.lstm_seconds)}."))
     return lines
 
 
@@ -66,7 +117,7 @@ def outlook(forecast: TransferForecast, *, bounded: bool) -> list[tuple[str, str
     return [
         *_plan(forecast.plan, forecast.corpus),
         ("Training", f"{about} {forecast.steps:,} {_steps(forecast.plan)}"),
-        ("Time", f"{about} {_duration(forecast.seconds)}, and the report on top."),
+        ("Time", f"{about} {duration(forecast.seconds)}, and the report on top."),
         ("Memory", f"About {forecast.memory_bytes / 1e9:.1f} of {forecast.available_bytes / 1e9:.1f} GB."),
     ]
 
@@ -91,7 +142,7 @@ def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
     mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
     return [
         *([("Corpus", _corpus(corpus))] if corpus else []),
-        *([("Mixed in", f"{_listed(mixed)}.")] if mixed else []),
+        *([("Mixed in", f"{listed(mixed)}.")] if mixed else []),
         ("Vocabulary", f"{plan.vocabulary}, {tokens}. {plan.reason}"),
     ]
 
@@ -103,16 +154,7 @@ def _steps(plan: Plan) -> str:
     return f"steps of {plan.batch_size} × {plan.context} tokens{parts}, {core}, {plan.precision} on {where}."
 
 
-def _replies(replies: Replies) -> str:
-    asked = "English questions" if replies.language == "english" else "lines of the validation text"
-    stop, speak = (
-        "{untouched:.0%} before, {transferred:.0%} after".format(**shares)
-        for shares in (replies.stopped, replies.in_target_language)
-    )
-    return f"To {replies.messages} {asked}. Stopping properly: {stop}. In the target language: {speak}."
-
-
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 1000:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} minutes" if seconds < 10_000 else f"{seconds / 3600:.1f} hours"
@@ -122,5 +164,5 @@ def _change(before: float, after: float) -> str:
     return f"{before:.3f} bits per byte before, {after:.3f} after ({after / before - 1:+.1%})."
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

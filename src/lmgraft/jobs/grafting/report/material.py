@@ -1,0 +1,34 @@
+"""What the user gave to test a transfer on, read and checked before training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lmgraft.files.folders import find_files
+from lmgraft.options import TextField
+from lmgraft.text.corpus import Corpus, Paths, each_path, read_scored
+
+if TYPE_CHECKING:  # it imports PyTorch
+    from lmgraft.evaluation.task import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tests:
+    texts: Sequence[Corpus] = ()
+    tasks: Sequence["Task"] = ()
+    paths: Sequence[Path] = ()  # of both
+
+
+def read_tests(texts: Paths, text_field: TextField, **files: Paths | None) -> Tests:
+    """`files` are those of `read_tasks`."""
+    corpora = [read_scored(path, text_field) for path in each_path(texts)]
+    paths = [path for corpus in corpora for path in corpus.paths]
+    given = [Path(name) for names in files.values() for name in each_path(names or ())]
+    if not given:
+        return Tests(texts=corpora, paths=paths)
+    paths += [file for path in given for file in find_files(path)]
+
+    from lmgraft.evaluation.suite import read_tasks
+
+    return Tests(texts=corpora, tasks=read_tasks(**files), paths=paths)  # type: ignore[arg-type]

@@ -1,0 +1,64 @@
+"""A transfer's result in the terminal. The verdict comes last, where it is seen."""
+
+from pathlib import Path
+
+from lmgraft.console.printing import print_table, print_text
+from lmgraft.jobs.grafting.outcome import Report, TransferResult, compared
+from lmgraft.jobs.grafting.report.verdict import account, shown
+
+LONGEST_REPLY = 200  # characters
+
+
+def print_result(result: TransferResult) -> None:
+    for label, sentence in account(result):
+        print_text(f"{label}: {sentence}")
+    if not (report := result.report):
+        print_text(f"\nSaved in {result.out}")
+        return
+    _print_samples(report)
+    _print_texts(report, compared(result))
+    _print_scorecard(report)
+    print_text(f"\nSaved in {result.out}; the report is {Path(result.out, 'report.html')}\n")
+    if report.advice:
+        print_text(report.advice.text)
+    print_text(report.verdict)
+
+
+def _print_samples(report: Report) -> None:
+    print_text()
+    for sample in report.samples:
+        print_text("Sample: " + " ".join(sample.transferred.split()))
+    for replies in report.replies:
+        first = replies.samples[0]
+        print_text()
+        for label, text in (("Asked", first.prompt), ("Before", first.untouched), ("After", first.transferred)):
+            print_text(f"{label}: {' '.join(text.split())[:LONGEST_REPLY]}{'...' * (len(text) > LONGEST_REPLY)}")
+
+
+def _print_texts(report: Report, models: dict[str, str]) -> None:
+    if not report.tests:
+        return
+    print_text()
+    rows = (
+        [Path(test.text).name, *(f"{test.bits_per_byte[key]:.3f}" for key in models), f"{test.overlap:.1%}"]
+        for test in report.tests
+    )
+    print_table(["Bits per byte", *models.values(), "Overlap"], rows)
+    print_text()
+    for test in report.tests:
+        print_text(f"{Path(test.text).name}: {test.verdict}")
+
+
+def _print_scorecard(report: Report) -> None:
+    rows = []
+    for aspect in report.scorecard:
+        rows.append([aspect.title, "", "", (aspect.mark or "unmeasured").upper()])
+        for each in aspect.measures:
+            rows.append(
+                [f"  {each.label}", shown(each, each.untouched.score), shown(each, each.transferred.score), each.mark]
+            )
+    print_text()
+    print_table(["Scorecard", "Untouched", "Transferred", ""], rows)
+    print_text()
+    for aspect in filter(lambda aspect: aspect.note, report.scorecard):
+        print_text(f"{aspect.title}: {aspect.note}")
