@@ -105,7 +105,7 @@ def test_users_text_adds_no_element_to_a_page(page):
 
 def test_users_text_adds_no_line_cell_or_markup_to_the_card():
     card, plain = (model_card(transferred(text), [], {}).split("\n---\n", 1) for text in (HOSTILE, "plain"))
-    assert ModelCard(card[0] + "\n---\n").data.base_model == " ".join(HOSTILE.split())
+    assert ModelCard(card[0] + "\n---\n").data.base_model.endswith("title --- a b (c) d e")
     for sign in "\n\r|<[`*":
         assert card[1].count(sign) == plain[1].count(sign)
     assert html.unescape(card[1]).count(HOSTILE) == plain[1].count("plain")

@@ -8,7 +8,6 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 
 from lmgraft.jobs.grafting.outcome import Measure, TransferResult
-from lmgraft.text.formats import tidy
 
 _LICENCE_KEYS = ("license", "license_name", "license_link")
 
@@ -24,23 +23,28 @@ def card_metadata(result: TransferResult, languages: Sequence[str], source_card:
     return ModelCardData(
         language=list(dict.fromkeys(re.split("[-_]", tag)[0].lower() for tag in languages)) or None,
         language_bcp47=[tag.replace("_", "-") for tag in languages if not tag.isalpha()] or None,
-        base_model=tidy(result.model) if from_hub else None,
+        base_model=_plain(result.model) if from_hub else None,
         library_name="transformers",
         pipeline_tag="text-generation",
         tags=["lmgraft"],
-        model_name=tidy(Path(result.out).resolve().name),
+        model_name=_plain(Path(result.out).resolve().name),
         eval_results=[_entry(each) for each in measures if each.task != "characters_per_second"] or None,
         **licence,
     ).to_yaml()
 
 
 def _entry(measure: Measure) -> EvalResult:
-    name = tidy(Path(measure.file).name)
+    name = _plain(Path(measure.file).name)
     return EvalResult(
         task_type="text-generation",
         dataset_type=re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "text",
         dataset_name=name,
         metric_type=measure.task,
-        metric_name=tidy(measure.label),
+        metric_name=_plain(measure.label),
         metric_value=round(float(measure.transferred.score), 4),
     )
+
+
+def _plain(name: str) -> str:
+    """A viewer that knows no front matter would take it for Markdown."""
+    return " ".join(re.sub(r"[<>\[\]`*|#&!]", " ", name).split())
