@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lmgraft.text.words import terms
 
 ENGLISH = "en"
-FEWEST_BYTES = 15  # of letters; on fewer, the identifier is wrong one time in five or more
+FEWEST_BYTES, FEWEST_WORDS = 15, 4  # with fewer of both, the identifier is wrong one time in five or more
 NEIGHBOURS = 3  # close languages, such as Danish and Norwegian, trade the first places on a short text
 
 
@@ -35,4 +35,5 @@ def is_in(text: str, language: str) -> bool:
 
 
 def _telling(text: str) -> bool:
-    return len(" ".join(word for word in terms(text) if not word.isdecimal()).encode()) >= FEWEST_BYTES
+    words = [word for word in terms(text) if not word.isdecimal()]
+    return len(words) >= FEWEST_WORDS or len(" ".join(words).encode()) >= FEWEST_BYTES
