@@ -24,7 +24,6 @@ _CHUNK = regex.compile(rf"\s{{0,32}}\S{{1,{_LONGEST_CHUNK}}}\p{{M}}{{0,4}}\n?")
 # SentencePiece-style pipelines do not split. As in their training, letters, digits and punctuation stay apart,
 # which also keeps merges from spelling a byte token's name.
 _WORD = r"▁?[\p{L}\p{M}\x{200C}\x{200D}]+|▁?\p{N}+|▁?[^▁\s\p{L}\p{M}\p{N}]+|▁+(?![^▁])|\s"
-_VISIBLE_ASCII = regex.compile("[!-~]")
 _NO_PREFIX = {"add_prefix_space": False, "prepend_scheme": "never", "prepend": ""}
 _FIRST_SYMBOL = 0x10000  # above the surrogates and all white space
 _BATCH = 2000
@@ -70,16 +69,13 @@ def common_characters(chunks: Counter[str], tokenizer: Tokenizer) -> list[str]:
     return sorted(common, key=lambda character: (-counts[character], character))
 
 
-def learn_merges(
-    spec: dict[str, Any], chunks: Counter[str], limit: int, *, join_digits: bool, join_ascii: bool = True
-) -> list[tuple[str, str]]:
+def learn_merges(spec: dict[str, Any], chunks: Counter[str], limit: int, *, join_digits: bool) -> list[tuple[str, str]]:
     """Up to `limit` merges to append to those of `spec`, a parsed tokenizer.json. Each makes one new token."""
     vocab = spec["model"]["vocab"]
     barred = {
         *BYTE_TOKENS,
         *(token["content"] for token in spec["added_tokens"]),
         *("" if join_digits else "0123456789"),
-        *(() if join_ascii else filter(_VISIBLE_ASCII.search, vocab)),
     }
     # The trainer starts from characters, so each token is disguised as one.
     symbols = {token: chr(_FIRST_SYMBOL + index) for token, index in vocab.items() if token not in barred}

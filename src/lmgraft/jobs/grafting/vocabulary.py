@@ -29,6 +29,7 @@ Spec = dict[str, Any]  # a parsed tokenizer.json
 
 LATIN_SHARE = 0.3  # of the words, in a corpus for which Latin tokens are learnt
 _LATIN = re.compile("[A-Za-z]")
+_ENGLISH = re.compile("[!-~\u2010-\u2026]+")  # with its dashes and curly quotes
 _NEVER_IN_UTF8 = {chr(byte) for byte in (0xC0, 0xC1, *range(0xF5, 0x100))}
 _ASCII = {token: chr(byte) for byte, token in enumerate(BYTE_TOKENS[:128])}
 
@@ -119,9 +120,18 @@ def _extend(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], s
     _require_room(source, size, len(missing))
     total = len(vocab) + size
     _append(spec, missing)
-    # In a corpus of another script, Latin words are names and loans, and tokens for them would only disturb English.
-    latin = sum(count for chunk, count in chunks.items() if _LATIN.search(chunk)) >= LATIN_SHARE * chunks.total()
-    _grow(spec, source, chunks, total, join_digits=_joins_digits(spec), join_ascii=latin)
+    _grow(spec, source, _sparing_english(chunks), total, join_digits=_joins_digits(spec))
+
+
+def _sparing_english(chunks: Counter[str]) -> Counter[str]:
+    """In a corpus of another script, Latin words are names and loans. Tokens for them would only disturb English."""
+    if sum(count for chunk, count in chunks.items() if _LATIN.search(chunk)) >= LATIN_SHARE * chunks.total():
+        return chunks
+    parts: Counter[str] = Counter()
+    for chunk, count in chunks.items():
+        for part in _ENGLISH.split(chunk):
+            parts[part] += count
+    return parts
 
 
 def _replace(
@@ -151,13 +161,13 @@ def _replace(
     )
 
 
-def _grow(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], total: int, **joins: bool) -> None:
+def _grow(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], total: int, *, join_digits: bool) -> None:
     """Add the corpus's characters and then its merges, up to `total` tokens in all."""
     vocab = spec["model"]["vocab"]
     if spec["model"]["byte_fallback"]:
         unknown = [token for token in common_characters(chunks, source.backend_tokenizer) if token not in vocab]
         _append(spec, unknown[: total - len(vocab)])
-    merges = learn_merges(spec, chunks, total - len(vocab), **joins)
+    merges = learn_merges(spec, chunks, total - len(vocab), join_digits=join_digits)
     spec["model"]["merges"] += merges
     _append(spec, [left + right for left, right in merges])
 
