@@ -44,6 +44,9 @@ from .jobs.poetry.options import (
     WritePoemsOptions as WritePoemsOptions,
     WritePoemsResult as WritePoemsResult,
 )
+from .jobs.preparing.command import prepare as prepare
+from .jobs.preparing.options import PrepareOptions as PrepareOptions
+from .jobs.preparing.result import PrepareResult as PrepareResult
 from .jobs.reordering.command import (
     evaluate_reorderer as evaluate_reorderer,
     reorder_sentences as reorder_sentences,

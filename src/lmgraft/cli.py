@@ -16,6 +16,7 @@ from lmgraft.training.signals import terminate_as_interrupt
 # By heading: each command's module under `jobs`, and its line in --help.
 COMMANDS = {
     "Take a model to a new language": {
+        "prepare": ("preparing.command", "Make a clean corpus of pages, PDFs, dumps and crawls."),
         "transfer": ("grafting.command", "Turn a pretrained model into a model of a corpus's language."),
         "evaluate": ("scoring.command", "Score models on text, grammar, meaning and chat."),
         "generate": ("writing.command", "Write text with a model."),

@@ -21,6 +21,8 @@ NEEDS = {
     "poem scan en.txt --language en": "poem",
     "poem train en.txt --language en --out out": "poem",
     "train ngram en.txt --unit syllable --language en --out out": "poem",
+    "prepare da.page.html --out out.jsonl": "prepare",
+    "transfer MODEL da.page.html --out out": "prepare",
     "reply clean reply/message.eml": "reply",
     "reply draft reply/message.eml --rules reply/rules.yaml": "reply",
     "reply draft reply/mail.mbox --each --rules reply/rules.yaml --me @example.org --out out": "reply",

@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from lmgraft.errors import InputError
@@ -27,6 +27,18 @@ def text_encoding(name: str | None) -> Iterator[None]:
         yield
     finally:
         _GIVEN.reset(token)
+
+
+def given_encoding() -> str | None:
+    return _GIVEN.get()
+
+
+def decode(name: str, content: bytes, charset: str | None = None) -> str:
+    """A whole document, with U+FFFD for a broken byte. Servers state `charset` wrongly for much that is UTF-8."""
+    if charset and not content.isascii() and utf8_characters(content)[1]:
+        with suppress(LookupError):
+            return content.decode("cp1252" if codecs.lookup(charset).name == "iso8859-1" else charset, "replace")
+    return content.decode(encoding_of(name, content[: HEAD_BYTES + 1]), "replace")
 
 
 def encoding_of(name: str, head: bytes) -> str:

@@ -14,12 +14,14 @@ _BESIDE_THE_DATA = re.compile(
     r"\..*|~\$.*|.*~|__MACOSX|__pycache__"  # hidden, or left by an editor or archiver
     r"|(readme|licen[cs]e|copying|changelog|citation|contributing|sources)(\.(md|txt|rst|cff|html|pdf))?"
     r"|dataset_infos?\.json|.*\.(bak|ipynb|lock|log|md5|py|sha256|toml|ya?ml)"
+    r"|.*\.(css|download|eot|ico|js|[ot]tf|woff2?)"  # saved with a web page
+    r"|.*\.(dropped\.jsonl|pairs\.jsonl|report\.html)"  # written beside a prepared corpus
     r"|.*\.(bmp|flac|gif|heic|jpe?g|m4a|mov|mp[34]|ogg|png|svg|tiff?|wav|webm|webp)",
     re.IGNORECASE,
 )
 
 
-def find_files(path: Path) -> list[Path]:
+def find_files(path: Path, *, quiet: bool = False) -> list[Path]:
     """The file itself, or the data files below a folder, in order of their names. What is skipped is logged."""
     skipped: Counter[str] = Counter()
     try:
@@ -36,7 +38,7 @@ def find_files(path: Path) -> list[Path]:
     if not files:
         only = kinds and f" (skipped: {kinds})"
         raise InputError(f"{path} holds no text files{only}; give a folder with text, JSONL, CSV, Parquet or CoNLL-U.")
-    if skipped:
+    if skipped and not quiet:
         logging.getLogger("lmgraft").warning(f"{path}: skipped {skipped.total():,} beside the data files ({kinds}).")
     return files
 

@@ -50,6 +50,13 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """The decompressed content. A failure to open or to read it becomes an InputError."""
     if format_suffix(path) in _ARCHIVES:
         raise InputError(f"{path} is an archive; unpack it first (single .gz, .bz2, .xz and .zst files are read).")
+    with decompressed(path) as stream:
+        yield stream
+
+
+@contextmanager
+def decompressed(path: Path) -> Iterator[BinaryIO]:
+    """Likewise, and also of an archive."""
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
             yield stream
@@ -59,6 +66,12 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path} cannot be read ({error.strerror}); check its path and permissions.") from error
         raise InputError(f"{path} is damaged or not a {path.suffix} file; download or copy it again.") from error
+
+
+def peek(path: Path) -> str:
+    """A file's start with its ASCII right, whatever the encoding: enough to tell its format, at little cost."""
+    with open_bytes(path) as stream:
+        return stream.read(20_000).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("ascii", "replace")
 
 
 def read_lines(path: Path) -> Iterator[str]:

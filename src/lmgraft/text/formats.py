@@ -8,12 +8,12 @@ from typing import Any
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
-from lmgraft.files.lines import format_suffix, open_bytes, read_lines
+from lmgraft.files.lines import format_suffix, peek, read_lines
 from lmgraft.files.records import Record, read_json, read_parquet
 from lmgraft.files.tables import column_key, read_table
 from lmgraft.options import TextField
 from lmgraft.text.document import Document, clean, raw_lines
-from lmgraft.text.markup import HEAD_LINES, markup_kind
+from lmgraft.text.markup import markup_of, starts_as_json
 from lmgraft.text.treebank import read_treebank
 
 Texts = Iterator[tuple[str, dict[str, Any]]]  # each record's text, and its other columns
@@ -25,7 +25,6 @@ DEEPEST_COLUMN = 8
 _LETTER = re.compile(r"[^\W\d_]")
 _CODE = re.compile(r"[!-~]*")  # ASCII without spaces: an id, a label, a URL
 _WORD = re.compile(r"[A-Za-z][A-Za-z'-]*[.!?]?")
-_JSON_START = re.compile(rb'[\xef\xbb\xbf\xfe\xff\s]*\[?\s*\{\s*"[^"\n]*"\s*:')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -45,24 +44,16 @@ def read_records(path: Path, text_field: TextField) -> Texts | None:
         return _texts(str(path), rows, text_field, "line", words_count=True)
     if suffix == ".parquet":
         return _texts(str(path), read_parquet(path), text_field, "row")
-    if suffix in (".jsonl", ".ndjson", ".json") or (not markup_kind(suffix) and _starts_as_json(path)):
+    if suffix in (".jsonl", ".ndjson", ".json") or (not markup_of(path) and starts_as_json(peek(path))):
         return _texts(str(path), read_json(path), text_field, "line")
     return None
 
 
 def plain_lines(path: Path) -> Iterator[str]:
     """The lines of a text file that is not markup."""
-    suffix, lines = format_suffix(path), read_lines(path)
-    head = [] if markup_kind(suffix) else list(islice(lines, HEAD_LINES))
-    if kind := markup_kind(suffix, head):
-        raise InputError(f"{path} is {kind}, not plain text; take the text out of it first.")
-    return chain(head, lines)
-
-
-def _starts_as_json(path: Path) -> bool:
-    """By its bytes, so that the encoding of a text file is not sought twice."""
-    with open_bytes(path) as stream:
-        return bool(_JSON_START.match(stream.read(1_000).replace(b"\0", b"")))
+    if kind := markup_of(path):
+        raise InputError(f"{path} is {kind}, not plain text; take its text out with `lmgraft prepare`.")
+    return read_lines(path)
 
 
 def from_records(name: str, records: Iterator[Record], text_field: TextField, unit: str = "line") -> Iterator[Document]:

@@ -2,20 +2,46 @@
 
 import re
 from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+
+from lmgraft.files.lines import format_suffix, peek
 
 HEAD_LINES = 50
+
+
+class Markup(StrEnum):
+    """Each as a message names it."""
+
+    HTML = "HTML"
+    XML = "XML"
+    TEI = "TEI"
+    RTF = "RTF"
+    PDF = "a PDF"
+    DOCX = "a Word document"
+    ODT = "an OpenDocument text"
+    EPUB = "an e-book"
+    SUBTITLES = "subtitles"
+    WIKI = "a wiki dump"
+    WIKI_EXTRACT = "WikiExtractor's output"
+    WARC = "a web archive"
+    TMX = "a translation memory"
+    ARCHIVE = "an archive"
+
 
 _BY_SUFFIX = {
     suffix: kind
     for kind, suffixes in {
-        "HTML": ".html .htm .xhtml",
-        "RTF": ".rtf",
-        "subtitles": ".srt .vtt .ass .ssa",
-        "a web archive": ".warc .wet",
-        "a translation memory": ".tmx",
-        "a PDF": ".pdf",
-        "an office document": ".docx .odt",
-        "an e-book": ".epub",
+        Markup.HTML: ".html .htm .xhtml",
+        Markup.RTF: ".rtf",
+        Markup.PDF: ".pdf",
+        Markup.DOCX: ".docx",
+        Markup.ODT: ".odt",
+        Markup.EPUB: ".epub",
+        Markup.SUBTITLES: ".srt .vtt .ass .ssa",
+        Markup.WARC: ".warc .wet",
+        Markup.TMX: ".tmx",
+        Markup.ARCHIVE: ".zip .tar .tgz",
     }.items()
     for suffix in suffixes.split()
 }
@@ -23,24 +49,40 @@ _PROLOGUE = r"(?:<\?xml[^>]*>\s*)?(?:<[?!](?!doctype html)[^>]*>\s*)*+"
 _BY_START = {
     kind: re.compile(start, re.IGNORECASE)
     for kind, start in {
-        "HTML": rf"{_PROLOGUE}<(?:!doctype html|html|head|body|meta)\b",
-        "a wiki dump": rf"{_PROLOGUE}<mediawiki\b",
-        "a translation memory": rf"{_PROLOGUE}<tmx\b",
-        "TEI": rf"{_PROLOGUE}<(?:tei|teicorpus)\b",
-        "WikiExtractor's output": r"<doc id=",
-        "XML": r"<\?xml\b",
-        "RTF": r"\{\\rtf",
-        "subtitles": r"WEBVTT\b|\[Script Info]|(?:\d+\s+)?[\d:]+[,.]\d+ *--> *\d",
-        "a web archive": r"WARC/\d",
+        Markup.HTML: rf"{_PROLOGUE}<(?:!doctype html|html|head|body|meta)\b",
+        Markup.WIKI: rf"{_PROLOGUE}<mediawiki\b",
+        Markup.TMX: rf"{_PROLOGUE}<tmx\b",
+        Markup.TEI: rf"{_PROLOGUE}<(?:tei|teicorpus)\b",
+        Markup.WIKI_EXTRACT: r"<doc id=",
+        Markup.XML: r"<\?xml\b",
+        Markup.PDF: r"%PDF-\d",
+        Markup.RTF: r"\{\\rtf",
+        Markup.SUBTITLES: r"WEBVTT\b|\[Script Info]|(?:\d+\s+)?[\d:]+[,.]\d+ *--> *\d",
+        Markup.WARC: r"WARC/\d",
     }.items()
 }
+_RECORDS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".parquet", ".conllu", ".conll")
+_JSON_START = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
 _END_TAG = re.compile(r"</(?:p|div|span|a|li|td|tr|h[1-6])>|<br ?/?>", re.IGNORECASE)
 
 
-def markup_kind(suffix: str, head: Sequence[str] = ()) -> str | None:
+def markup_of(path: Path) -> Markup | None:
+    """None for a file that a corpus can be."""
+    suffix = format_suffix(path)
+    if suffix in _BY_SUFFIX or suffix in _RECORDS:
+        return _BY_SUFFIX.get(suffix)
+    head = peek(path)
+    return None if starts_as_json(head) else markup_kind(suffix, head.splitlines(keepends=True)[:HEAD_LINES])
+
+
+def starts_as_json(head: str) -> bool:
+    return bool(_JSON_START.match(head))
+
+
+def markup_kind(suffix: str, head: Sequence[str] = ()) -> Markup | None:
     """What a file with this suffix and these first lines holds, unless that is plain text."""
     text = "".join(line[:2_000] for line in head).lstrip()
     kinds = (kind for kind, start in _BY_START.items() if start.match(text))
     filled = [line[:2_000] for line in head if line.strip()]
     is_fragment = 2 * sum(bool(_END_TAG.search(line)) for line in filled) > len(filled)
-    return _BY_SUFFIX.get(suffix) or next(kinds, "HTML" if is_fragment else None)
+    return _BY_SUFFIX.get(suffix) or next(kinds, Markup.HTML if is_fragment else None)

@@ -6,6 +6,7 @@ segmenter, which would cut a text differently when it is wrapped differently, an
 
 import re
 from collections.abc import Iterable, Iterator
+from hashlib import blake2b
 from itertools import pairwise
 
 import numpy as np
@@ -41,10 +42,10 @@ class Sequences:
         hashes = np.zeros(len(words), np.uint64)
         for part, factor in enumerate(_MIX):
             hashes = (hashes ^ (hashes >> np.uint64(32)) ^ eights[words + 8 * part]) * factor
-        # Python salts its hashes anew in each process, but they are only compared.
         spans = zip(lines, pairwise(self._bounds.tolist()), strict=True)
-        whole = np.array([hash(spelt[start:end] or line) for line, (start, end) in spans], np.int64)
-        self.hashes = np.concatenate([hashes, whole.view(np.uint64)])
+        texts = (spelt[start:end] or line.encode(errors="replace") for line, (start, end) in spans)
+        whole = b"".join(blake2b(text, digest_size=8).digest() for text in texts)  # the same in every process
+        self.hashes = np.concatenate([hashes, np.frombuffer(whole, np.uint64)])
         self._words = words
 
     @property

@@ -1,21 +1,33 @@
 """Progress on stderr: a bar on a terminal, and a line now and then in a log."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress as Bars, TextColumn
 
 from lmgraft.training.options import TrainingOptions
-from lmgraft.training.run import Progress, Run, silent, start_run
+
+if TYPE_CHECKING:
+    from lmgraft.training.run import Run
 
 SECONDS_BETWEEN_LINES = 20
 
+# The stage's name, the share of it that is done (None where that is unknown), and a note such as the loss.
+Progress = Callable[[str, float | None, str], None]
+
+
+def silent(stage: str, done: float | None, note: str) -> None:
+    """Show no progress."""
+
 
 @contextmanager
-def running(options: TrainingOptions, started: float, progress: bool) -> Iterator[Run]:
+def running(options: TrainingOptions, started: float, progress: bool) -> Iterator["Run"]:
     """A command's run, with its progress shown for as long as it lasts."""
+    from lmgraft.training.run import start_run  # and so PyTorch, which a display alone does not need
+
     with progress_display(progress) as show:
         yield start_run(options, started=started, progress=show)
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -13,13 +12,7 @@ from lmgraft.training.curves import TRACKER, Tracker
 from lmgraft.training.distributed import World, join_world
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.training.options import TrainingOptions
-
-# The stage's name, the share of it that is done (None where that is unknown), and a note such as the loss.
-Progress = Callable[[str, float | None, str], None]
-
-
-def silent(stage: str, done: float | None, note: str) -> None:
-    """Show no progress."""
+from lmgraft.training.progress import Progress, silent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.material import Material, Words
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import CorpusFacts
+from lmgraft.jobs.preparing.prepared import read_material
 from lmgraft.options import TextField
 from lmgraft.text.conversations import read_conversations
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
@@ -41,7 +42,7 @@ class Texts:
     def __init__(self, corpus: Paths, options: TransferOptions, text_field: TextField) -> None:
         self.options, self.text_field = options, text_field
         names = each_path(corpus)
-        self.corpus = read_corpus(names, text_field=text_field) if names else None
+        self.corpus = read_material(names, text_field=text_field) if names else None
         own = self.corpus.paths if self.corpus else ()
         self.names = [*filter(is_data_set, names), *map(str, own)]
         self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None

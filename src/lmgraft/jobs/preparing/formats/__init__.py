@@ -1,0 +1,1 @@
+"""The text of one document, a module for each family of formats."""

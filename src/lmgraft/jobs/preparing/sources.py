@@ -1,0 +1,148 @@
+"""Going through files, archives, dumps and crawls, and handing out one raw document at a time."""
+
+import re
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from lmgraft.errors import InputError
+from lmgraft.files.folders import is_beside_the_data
+from lmgraft.files.lines import decompressed, format_suffix, open_bytes, read_lines
+from lmgraft.jobs.preparing.documents import LARGEST_DOCUMENT, Origin, Raw, Unread
+from lmgraft.jobs.preparing.formats import warc, wiki
+from lmgraft.options import TextField
+from lmgraft.text.corpus import Document
+from lmgraft.text.formats import encodable, read_documents
+from lmgraft.text.markup import Markup, markup_kind, markup_of
+from lmgraft.text.parallel import read_parallel
+
+DEEPEST_ARCHIVE, MOST_MEMBERS = 3, 1_000_000
+MOST_GROWTH, ALWAYS_UNPACKED = 200, 100_000_000  # times an archive's size, and bytes
+
+_DOC_TAG = re.compile(r'<doc id="|</doc>\s*$')
+
+
+@dataclass
+class _Allowance:
+    """What one file on disk may still unpack to, the archives inside it included."""
+
+    bytes: int
+    members: int = MOST_MEMBERS
+
+
+def raw_documents(path: Path, text_field: TextField) -> Iterator[Raw | Unread]:
+    allowance = _Allowance(max(MOST_GROWTH * path.stat().st_size, ALWAYS_UNPACKED))
+    name = encodable(str(path))
+    return _guarded(path, Origin(file=name, source=name), text_field, allowance, 0)
+
+
+def from_document(origin: Origin, document: Document) -> Raw:
+    """A record keeps the address or source that it names. A crawl's records may hold whole pages."""
+    named = (document.fields.get(key) for key in ("url", "u", "source"))
+    source = next((encodable(each) for each in named if each and isinstance(each, str)), origin.source)
+    is_page = "<" in document.text and markup_kind("", document.text.split("\n", 50)[:50]) is Markup.HTML
+    return Raw(replace(origin, source=source), document.text, Markup.HTML if is_page else None)
+
+
+def _guarded(
+    path: Path, origin: Origin, text_field: TextField, allowance: _Allowance, depth: int
+) -> Iterator[Raw | Unread]:
+    """What comes before a fault is kept."""
+    given = 0
+    try:
+        for each in _documents(path, origin, text_field, allowance, depth):
+            given += 1
+            yield each
+    except InputError as error:
+        cause = str(error).replace(str(path), origin.source)
+        yield Unread(origin, cause + " What came before that was read." * bool(given))
+
+
+def _documents(
+    path: Path, origin: Origin, text_field: TextField, allowance: _Allowance, depth: int
+) -> Iterator[Raw | Unread]:
+    match markup := markup_of(path):
+        case None:
+            yield from (from_document(origin, document) for document in read_documents(path, text_field))
+        case Markup.ARCHIVE:
+            if depth == DEEPEST_ARCHIVE:
+                raise InputError(f"{path} lies in {depth} other archives; unpack them first.")
+            for name, member in _unpacked(path, allowance):
+                inner = replace(origin, source=f"{origin.source}/{encodable(name)}")
+                if member is None:
+                    yield Unread(inner, f"{inner.source} is locked or damaged in its archive; unpack it yourself.")
+                else:
+                    yield from _guarded(member, inner, text_field, allowance, depth + 1)
+        case Markup.WIKI:
+            yield from wiki.pages(path, origin)
+        case Markup.WARC:
+            yield from warc.records(path, origin)
+        case Markup.WIKI_EXTRACT:
+            articles = groupby(read_lines(path), lambda line: bool(_DOC_TAG.match(line)))
+            yield from (Raw(origin, "".join(lines)) for is_tag, lines in articles if not is_tag)
+        case Markup.TMX:
+            yield from (Raw(origin, other, english=english) for english, other in read_parallel(path))
+        case _:
+            with open_bytes(path) as stream:
+                content = stream.read(LARGEST_DOCUMENT + 1)
+            if len(content) > LARGEST_DOCUMENT:
+                raise InputError(f"{path} is one document of over {LARGEST_DOCUMENT // 10**6} MB; divide it.")
+            yield Raw(origin, content, markup)
+
+
+def _unpacked(path: Path, allowance: _Allowance) -> Iterator[tuple[str, Path | None]]:
+    """One member at a time, in a file of our own: of its name, only the suffixes are used."""
+    with tempfile.TemporaryDirectory(prefix="lmgraft-") as folder:
+        for name, stream in _members(path, allowance):
+            suffixes = re.search(r"(\.[A-Za-z0-9]{1,10}){0,2}$", name)
+            member = Path(folder, f"member{suffixes[0] if suffixes else ''}")
+            if stream is not None:
+                with member.open("wb") as file:
+                    while block := _read(path, stream):
+                        allowance.bytes -= file.write(block)
+                        if allowance.bytes < 0:
+                            raise InputError(f"{path} unpacks to over {MOST_GROWTH} times its size; unpack it first.")
+            yield name, None if stream is None else member
+            member.unlink(missing_ok=True)
+
+
+def _read(path: Path, stream: IO[bytes]) -> bytes:
+    try:
+        return stream.read(1 << 20)
+    except Exception as error:  # each kind of compression has errors of its own
+        raise InputError(f"{path} is cut off or damaged; download or copy it again.") from error
+
+
+def _members(path: Path, allowance: _Allowance) -> Iterator[tuple[str, IO[bytes] | None]]:
+    def is_wanted(name: str) -> bool:
+        allowance.members -= 1
+        if allowance.members < 0:
+            raise InputError(f"{path} holds over {MOST_MEMBERS:,} files; unpack it first.")
+        return not any(is_beside_the_data(part) for part in PurePosixPath(name).parts if part != "..")
+
+    try:
+        with decompressed(path) as stream:
+            if format_suffix(path) == ".zip":
+                archive = zipfile.ZipFile(stream)
+                for entry in archive.infolist():
+                    if is_wanted(entry.filename) and not entry.is_dir():
+                        yield entry.filename, _opened(archive, entry)
+            else:
+                with tarfile.open(fileobj=stream, mode="r|*") as tar:
+                    for each in tar:
+                        if is_wanted(each.name) and each.isfile():
+                            yield each.name.removeprefix("./"), tar.extractfile(each)
+    except (zipfile.BadZipFile, tarfile.TarError) as error:
+        raise InputError(f"{path} is cut off or damaged; download or copy it again.") from error
+
+
+def _opened(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes] | None:
+    try:
+        return archive.open(entry)
+    except (RuntimeError, zipfile.BadZipFile):
+        return None
