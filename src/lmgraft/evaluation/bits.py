@@ -123,8 +123,8 @@ def _score(model: LanguageModel, texts: Iterable[str], size: int, done: Done) ->
 
 
 def _parts(texts: Iterable[str], length: int) -> Iterator[str]:
-    """Of `length` characters or more: cut after a line or, in a very long one, before a space."""
-    rest, reach = "", length + 2000
+    """Of `length` characters or more: cut after a line or, in a long one, before a space."""
+    rest, reach = "", 2 * length
     for text in texts:
         text, start = rest + text, 0
         while len(text) - start > length:

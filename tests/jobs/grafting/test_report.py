@@ -130,7 +130,7 @@ def test_a_task_is_sampled_to_fit_its_time(tiny_model):
     fewer = budget.affordable(task, model, pace, 1000)
     tokens = sum(len(model.tokenizer.encode(text)) + 2 for pair in fewer.pairs for text in pair[:2])
     assert 700 < tokens < 1100
-    assert budget.affordable(task, model, pace, 10) is None
+    assert budget.affordable(task, model, pace, 10).size == budget.FEWEST_ITEMS
     assert budget.affordable(task, model, pace, 1e6) is task
 
 
@@ -152,3 +152,12 @@ def test_a_large_fall_is_named_even_where_it_is_a_tie():
     for measure, words in [(tie, "too few items to tell: "), (replace(tie, mark="worse"), "Worse: ")]:
         aspect = Aspect(name="source", title="Keeps", mark=measure.mark, measures=[measure], note="")
         assert f"{words}Stops, from 81% to 56%." in overall([aspect], [])
+
+
+def test_without_time_each_aspect_keeps_a_measure_and_the_rest_are_named(tiny_model, danish, tmp_path, monkeypatch):
+    monkeypatch.setattr(budget, "LEAST_SECONDS", 0)
+    options = replace(OPTIONS, steps=1)
+    report = transfer(tiny_model(), danish, out=tmp_path, options=options, test_parallel=FILES["parallel"]).report
+    assert all(aspect.measures for aspect in report.scorecard)
+    assert [(each.task, each.size) for each in report.scorecard[2].measures] == [("retrieval", budget.FEWEST_ITEMS)]
+    assert "chrF into English" in report.scorecard[2].note

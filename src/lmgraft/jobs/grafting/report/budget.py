@@ -18,7 +18,7 @@ from lmgraft.evaluation.translation import LONGEST_TRANSLATION, Translation
 from lmgraft.models.pretrained import Pretrained
 
 LEAST_SECONDS, TRAINING_SHARE = 60, 1 / 3
-FEWEST_ITEMS, FEWEST_BYTES = 8, 300
+FEWEST_ITEMS, FEWEST_BYTES = 12, 1200  # with less, hardly any gap is more than a tie
 TIMED_STEPS = 8
 # Operations and bytes of weights a second, of two cores and of a modest GPU. With --steps they stand for the clock.
 NOMINAL = {"cpu": (1e11, 1e10), "gpu": (2e13, 2e11)}
@@ -76,16 +76,21 @@ def step_seconds(model: Pretrained) -> float:
     return min(timings)
 
 
-def affordable(task: Task, model: Pretrained, pace: Pace, seconds: float) -> Task | None:
-    """As much of a task as takes that long. None if that is too little to mean anything; some of a text is scored."""
-    is_text = isinstance(task, BitsPerByte)
-    fewest, size = FEWEST_BYTES if is_text else FEWEST_ITEMS, task.size
-    while (needed := cost(task, model, pace)) > seconds:
-        if size <= fewest:
-            return task if is_text else None
-        size = max(fewest, int(0.95 * size * seconds / needed))
+def smallest(task: Task) -> Task:
+    return task.sample(_fewest(task))
+
+
+def affordable(task: Task, model: Pretrained, pace: Pace, seconds: float) -> Task:
+    """As much of a task as takes that long, but no less than can mean anything."""
+    size = task.size
+    while size > _fewest(task) and (needed := cost(task, model, pace)) > seconds:
+        size = max(_fewest(task), int(0.95 * size * seconds / needed))
         task = task.sample(size)
     return task
+
+
+def _fewest(task: Task) -> int:
+    return FEWEST_BYTES if isinstance(task, BitsPerByte) else FEWEST_ITEMS
 
 
 def cost(task: Task, model: Pretrained, pace: Pace) -> float:

@@ -23,7 +23,7 @@ def scorecard(agenda: Agenda, before: Measured, after: Measured, result: Transfe
         mark = next((mark for mark in ("worse", "better", "tie") if any(m.mark == mark for m in measures)), None)
         notes = [*_notes(key, measures, agenda, before, after, result)]
         if skipped := [trial.label for trial in agenda.skipped if trial.aspect == key]:
-            notes.append(f"Left out for want of time, which `lmgraft evaluate` has: {'; '.join(skipped)}.")
+            notes.append(f"Left out for want of time, and left to lmgraft evaluate: {'; '.join(skipped)}.")
         aspects.append(Aspect(name=key, title=title, mark=mark, measures=measures, note=" ".join(notes)))
     return aspects
 
@@ -65,8 +65,8 @@ def _costs(agenda: Agenda, before: Measured, after: Measured) -> Iterator[tuple[
             if trial.aspect == "source":
                 continue
             steps = [before.step_seconds, after.step_seconds]
-            if before.parameters == after.parameters:  # then the gap between them is the machine's
-                steps = [min(steps)] * 2
+            if abs((growth := after.parameters / before.parameters) - 1) < SPEED_TIE:
+                steps = [min(steps), min(steps) * growth]  # any wider gap between their timings is the machine's
             characters = sum(len(document.text) for document in trial.task.text)
             speeds = [characters / score.tokens / step for score, step in zip((old, new), steps, strict=True)]
             yield "cost", _cost("tokens_per_word", trial.task, [old.tokens_per_word, new.tokens_per_word], TIE)
@@ -110,7 +110,7 @@ def _notes(
         if agenda.groups:
             yield f"Replies are greedy, and cut off after {agenda.groups[0].prompts.longest} tokens."
         elif before.chats:
-            yield "There was no time for replies; `lmgraft evaluate --chat` measures them."
+            yield "There was no time for replies; lmgraft evaluate --chat measures them."
         if result.plan.vocabulary == "replace":
             yield _replacement(agenda, before, after)
     if aspect == "cost":

@@ -17,7 +17,14 @@ from lmgraft.jobs.grafting.outcome import (
 
 TIE = 0.01  # a smaller gap is within what another seed or another test file would change
 NOTABLE_OVERLAP = 0.01
-NOTABLE_FALL = 0.1  # of a share; it is named even where the sample is too small to prove it
+NOTABLE_FALL, NOTABLE_RISE = 0.1, 0.03  # of a share and of bits; named even where the sample is too small to prove it
+_GAINS = {
+    "corpus": "fits the corpus better",
+    "language": "knows the language better",
+    "meaning": "does better on meaning",
+    "source": "is better at what it could do before",
+    "cost": "costs less to run",
+}
 _RIVALS = {"untouched": "the untouched model", "kneser_ney": "the n-gram", "lstm": "the LSTM"}
 _STOPS = {
     "budget": "when the budget was spent",
@@ -52,8 +59,8 @@ def verdict(bits_per_byte: Mapping[str, float], overlap: float, lossy: Collectio
 def overall(scorecard: Sequence[Aspect], texts: Sequence[Comparison]) -> str:
     """What was gained, and then every loss with its figures."""
     measures = [measure for aspect in scorecard for measure in aspect.measures]
-    better = [f'"{aspect.title}"' for aspect in scorecard if aspect.mark == "better"]
-    parts = [f"Better than the untouched model at {listed(better)}." if better else "No clear gain."]
+    better = [_GAINS[aspect.name] for aspect in scorecard if aspect.mark == "better"]
+    parts = [f"Beside the untouched model, it {listed(better)}." if better else "No clear gain."]
     for text in texts:
         bits = text.bits_per_byte
         rivals = [
@@ -63,7 +70,7 @@ def overall(scorecard: Sequence[Aspect], texts: Sequence[Comparison]) -> str:
             parts.append(f"On {Path(text.text).name} it trails {listed(rivals)}.")
         if text.overlap >= NOTABLE_OVERLAP:
             parts.append(f"{text.overlap:.0%} of {Path(text.text).name} stands in the corpus, which flatters it.")
-    if doubtful := [_moved(each) for each in measures if each.mark == "tie" and _fall(each) >= NOTABLE_FALL]:
+    if doubtful := [_moved(each) for each in measures if each.mark == "tie" and _fell(each)]:
         parts.append(f"Perhaps worse, on too few items to tell: {'; '.join(doubtful)}.")
     worse = [_moved(each) for each in measures if each.mark == "worse"]
     parts.append(f"Worse: {'; '.join(worse)}." if worse else "No measure is clearly worse than the untouched model's.")
@@ -84,11 +91,12 @@ def _moved(measure: Measure) -> str:
     return f"{measure.label}, from {shown(measure, old)} to {shown(measure, new)}{change}"
 
 
-def _fall(measure: Measure) -> float:
-    """Of a share; 0 for any other figure."""
-    if not shown(measure, 0).endswith("%"):
-        return 0
-    return (measure.untouched.score - measure.transferred.score) * (-1 if measure.lower_is_better else 1)
+def _fell(measure: Measure) -> bool:
+    old, new = measure.untouched.score, measure.transferred.score
+    if measure.task.endswith("bits_per_byte"):
+        return new >= (1 + NOTABLE_RISE) * old
+    is_share = shown(measure, 0).endswith("%")
+    return is_share and (new - old if measure.lower_is_better else old - new) >= NOTABLE_FALL
 
 
 def account(result: TransferResult) -> list[tuple[str, str]]:
