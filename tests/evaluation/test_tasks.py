@@ -151,6 +151,8 @@ def test_chat_loss_counts_the_assistants_turns_alone(tmp_path):
         ("Porque el aire dispersa la luz azul del sol.", True, "in_language"),
         ("Det er fordi himlen er blå, og " * 5, False, "stops loops"),
         ("Hvorfor er himlen så blå?", True, "echoes"),
+        ("Er himlen blå?", True, "echoes"),
+        ("Blå", True, ""),
     ],
 )
 def test_a_reply_is_judged_on_each_count(reply, stopped, faults):

@@ -16,6 +16,7 @@ from lmgraft.text.conversations import Conversation
 from lmgraft.text.languages import is_in, languages_of
 
 LONGEST_REPLY = 256  # tokens
+LONGEST_ECHO = 2000  # characters; no reply holds more
 REPEAT, LOOPING_SHARE = 24, 0.4  # characters; of all such stretches of a reply, those that came before
 
 
@@ -41,7 +42,11 @@ class Exchange:
 
     @property
     def echoes(self) -> bool:
-        return SequenceMatcher(None, self.prompt.casefold(), self.reply.text.casefold(), autojunk=False).ratio() > 0.9
+        """Nearly all of the reply is from the prompt, and it is more than an answer picked out of it."""
+        prompt, reply = self.prompt.casefold()[-LONGEST_ECHO:], self.reply.text.casefold()
+        blocks = SequenceMatcher(None, prompt, reply, autojunk=False).get_matching_blocks()
+        copied = sum(block.size for block in blocks if block.size >= 4)
+        return copied > 0.8 * len(reply) and copied > 0.5 * len(prompt)
 
     @property
     def usable(self) -> bool:

@@ -49,8 +49,7 @@ def bare(tiny_model, danish, tmp_path_factory):
 def test_the_scorecard_gives_what_evaluate_measures(tested):
     ours = measures(tested)
     for task in evaluate(tested.out, **FILES).results[0].tasks:
-        if task.task != "replies_usable":
-            assert ours[task.task, Path(task.file).name].transferred.score == pytest.approx(task.score)
+        assert ours[task.task, Path(task.file).name].transferred.score == pytest.approx(task.score)
 
 
 def test_without_test_files_each_aspect_is_measured(bare):

@@ -57,7 +57,7 @@ def compare(
     held_out = material.split.validation if material else None
     if material:
         run.announce("Report: Kneser-Ney baseline")
-        size = min(MOST_BASELINE_BYTES, round(NGRAM_SHARE * allowed * NGRAM_BYTES_A_SECOND))
+        size = min(MOST_BASELINE_BYTES, round(max(1, NGRAM_SHARE * allowed) * NGRAM_BYTES_A_SECOND))
         train = _counted(material.split.train, sources).sample(size, seed=run.seed)
         baselines["kneser_ney"] = fit_ngram(train, material.split.validation)
         shared = [*overlap(material.split.train, tests.texts), 0.0]  # the split leaves none in the validation text

@@ -11,7 +11,7 @@ from lmgraft.jobs.grafting.report.trials import ENGLISH_TEXT, HALVES, VALIDATION
 from lmgraft.jobs.grafting.report.verdict import TIE, duration, listed
 
 SPEED_TIE = 0.15  # timings differ by so much from one minute to the next
-_CHECKS = {"replies_stop": "stop", "replies_loop": "loop", "replies_in_language": "are in the prompt's language"}
+_CHECKS = {"replies_stop": "stop", "replies_loop": "loop", "replies_in_language": "keep the language"}
 
 
 def scorecard(agenda: Agenda, before: Measured, after: Measured, result: TransferResult) -> list[Aspect]:
@@ -36,8 +36,9 @@ def _tasks(agenda: Agenda, before: Measured, after: Measured) -> Iterator[tuple[
 
 def _replies(agenda: Agenda, before: Measured, after: Measured) -> Iterator[tuple[str, Measure]]:
     for group, old, new in zip(agenda.groups, before.exchanges, after.exchanges, strict=True):
-        for name, verb in _CHECKS.items():
-            aspect = "language" if (group.language, name) == ("target", "replies_in_language") else "source"
+        is_new = group.language == "target"
+        for name, verb in (_CHECKS | ({"replies_usable": "are usable"} if is_new else {})).items():
+            aspect = "language" if is_new and name in ("replies_in_language", "replies_usable") else "source"
             label = f"Replies to {group.what} that {verb}"
             yield aspect, _measure(name, group.what, label, judge(name, old), judge(name, new))
 
@@ -100,6 +101,8 @@ def _notes(
         yield "The validation text also chose the checkpoint."
     if aspect == "language" and "made pairs" in files:
         yield "A made pair has two neighbouring words swapped, or an ending exchanged; some such twins are grammatical."
+    if any(measure.task == "replies_usable" for measure in measures):
+        yield "A usable reply stops, keeps the language, and neither loops nor echoes the prompt; it may be wrong."
     if aspect == "language" and not any(measure.task == "bits_per_byte" for measure in measures):
         yield "No text from another source was scored, and a model can fit its corpus and fail there; see --test."
     if aspect == "meaning" and files <= {HALVES}:

@@ -10,14 +10,13 @@ from lmgraft.evaluation.retrieval import Retrieval
 from lmgraft.evaluation.task import Task, some
 from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.material import Material
-from lmgraft.jobs.grafting.report.budget import FEWEST_ITEMS
 from lmgraft.jobs.grafting.report.held_out import halves, made_pairs, other_source
 from lmgraft.jobs.grafting.report.material import Tests
 from lmgraft.text.corpus import Corpus, read_corpus
 
 VALIDATION, ENGLISH_TEXT, KEPT_TEXT = "validation text", "English prose", "kept text"
 HALVES = "halves of held-out sentences"
-MOST_MADE_PAIRS = 1000
+FEWEST_MADE, MOST_MADE_PAIRS = 3, 1000  # items of a test that is made from the held-out text
 
 _USERS = {  # a task's aspect, and its label
     "pairs": ("language", "Minimal pairs"),
@@ -64,12 +63,10 @@ def other_trials(
             trials.append(_text("language", *found, 1))
         if not any(task.name == "pairs" for task in tests.tasks):
             made = MinimalPairs("made pairs", some(made_pairs(held_out, train), MOST_MADE_PAIRS))
-            trials += [Trial("language", "Minimal pairs made from held-out text", made, 2)] * (
-                made.size >= FEWEST_ITEMS
-            )
+            trials += [Trial("language", "Minimal pairs made from held-out text", made, 2)] * (made.size >= FEWEST_MADE)
         if not any(trial.aspect == "meaning" for trial in trials):
             matching = Retrieval(HALVES, halves(held_out))
-            trials += [Trial("meaning", f"Matching the {HALVES}", matching)] * (matching.size >= FEWEST_ITEMS)
+            trials += [Trial("meaning", f"Matching the {HALVES}", matching)] * (matching.size >= FEWEST_MADE)
     english = MinimalPairs("English pairs", read_pairs(sample_path("en.pairs.tsv")).pairs)
     trials.append(_text("source", ENGLISH_TEXT, read_corpus(sample_path("en.test.txt")), 2.5))
     trials.append(Trial("source", "English minimal pairs", english, 1.5))
