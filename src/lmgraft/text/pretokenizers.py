@@ -16,6 +16,12 @@ GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _QWEN2 = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|" + _SPACES
 _LLAMA3 = _QWEN2.replace(r"|\p{N}|", r"|\p{N}{1,3}|")
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+
+
+def _by_case(suffix: str, digits: str) -> str:
+    words = (rf"[^\r\n\p{{L}}\p{{N}}]?{_UPPER}{first}{_LOWER}{second}{suffix}" for first, second in ("*+", "+*"))
+    return "|".join([*words, digits, r" ?[^\s\p{L}\p{N}]+[\r\n/]*", _SPACES])
 
 
 def with_marks(pattern: str) -> str:
@@ -28,9 +34,10 @@ NAMED = {
     "gpt-2": ([GPT2], False),
     "smollm": ([r"\p{N}", GPT2], False),
     "qwen2": ([_QWEN2], False),
-    "qwen35": ([with_marks(_QWEN2)], False),
     "llama-bpe": ([_LLAMA3], True),
     "smaug-bpe": ([_LLAMA3], False),
+    "tekken": ([_by_case("", r"\p{N}")], True),
+    "gpt-4o": ([_by_case("(?i:'s|'t|'re|'ve|'m|'ll|'d)?", r"\p{N}{1,3}")], False),
     "deepseek-v3": (
         [
             r"\p{N}{1,3}",
@@ -40,6 +47,7 @@ NAMED = {
         False,
     ),
 }
+CUT_AT_MARKS_IN_LLAMA_CPP = ("tekken", "gpt-4o")  # which it follows only roughly
 
 
 def byte_level(patterns: Iterable[str]) -> pre_tokenizers.PreTokenizer:

@@ -195,7 +195,7 @@ def test_words_are_learnt_as_they_stand_in_running_text(source_of, family, space
 
 @pytest.mark.parametrize("mode", ["extend", "replace"])
 def test_common_characters_leave_byte_fallback_and_digits_stay_apart(source_of, mode):
-    tokenizer = fit_vocabulary(source_of("llama2"), ["ሰ 77"] * 3 + ["ላ"], mode=mode, size=1000).tokenizer
+    tokenizer = fit_vocabulary(source_of("llama2"), ["ሰ 77 a a"] * 3 + ["ላ"], mode=mode, size=1000).tokenizer
     assert tokenizer.tokenize("\nሰላ77")[-6:] == ["ሰ", "<0xE1>", "<0x88>", "<0x8B>", "7", "7"]
 
 

@@ -9,16 +9,18 @@ import pytest
 import servers
 import tiny
 import torch
-from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, trainers
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lmgraft import ExportOptions, TransferOptions, export, transfer
-from lmgraft.text.pretokenizers import PROBE
+from lmgraft.text.pretokenizers import CUT_AT_MARKS_IN_LLAMA_CPP, NAMED, PROBE, byte_level
 
 pytestmark = pytest.mark.skipif(not shutil.which("llama-server"), reason="llama.cpp's llama-server is not on PATH")
 
 FAMILIES = ["llama2", "llama3", "qwen2", "qwen3", "gemma2", "gemma3"]
 VARIANTS = ["llama3.1", "llama3.biased", "qwen3.yarn", "gemma2.scaled", "gemma3.deep"]
+VARIANTS += ["llama2.mistral", "llama3.ministral3", "llama3.phi", "llama2.phi3", "llama3.phi3.long"]
+VARIANTS += ["llama3.olmo", "llama3.olmo2", "llama3.olmo3", "llama3.granite"]
 AWKWARD = "It'S 1234567  or\t½,   č Ö ሰላም 🙂\r\n\n\n <table> <tool_call> 1968 ok\n"
 
 
@@ -68,8 +70,41 @@ def test_a_vocabulary_that_keeps_marks_gives_the_same_ids(family, mode, lively, 
     transfer(lively(family), tmp_path / "text", out=tmp_path / "out", options=options, report=False)
     text, tokenizer = tiny.MARKED + AWKWARD + PROBE + tiny.ENGLISH, AutoTokenizer.from_pretrained(tmp_path / "out")
     assert len(tokenizer.tokenize(" किताबें")) == 1
-    with servers.llama_cpp(export(tmp_path / "out", gguf=tmp_path / "m.gguf").gguf) as server:
+    done = export(tmp_path / "out", gguf=tmp_path / "m.gguf", options=ExportOptions(weights="f32"))
+    with servers.llama_cpp(done.gguf) as server:
         assert server.encode(text) == tokenizer(text).input_ids
+        assert log_prob_gap(server, tmp_path / "out", text) < 0.01
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_each_named_pre_tokenizer_is_llama_cpps(name, tmp_path):
+    """Each word of the text is a token, so that any other cut shows."""
+    folder = tiny.save_model("llama3", tmp_path / "model", vocab_size=1200)
+    text = tiny.ENGLISH + AWKWARD + PROBE + tiny.MARKED
+    if name in CUT_AT_MARKS_IN_LLAMA_CPP:
+        text = tiny.ENGLISH + PROBE.partition("Ærø")[0]
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = byte_level(NAMED[name][0])
+    trainer = trainers.BpeTrainer(
+        vocab_size=1200, initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), show_progress=False
+    )
+    tokenizer.train_from_iterator([text], trainer)
+    tokenizer.model.ignore_merges = NAMED[name][1]
+    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "PreTrainedTokenizerFast"}')
+    with servers.llama_cpp(export(folder, gguf=tmp_path / "m.gguf").gguf) as server:
+        assert server.encode(text) == tokenizer.encode(text).ids
+
+
+def test_special_tokens_swallow_spaces_where_phi_3s_do(tmp_path):
+    folder = tmp_path / "my-phi3"
+    for strips in (False, True):
+        tiny.save_model("llama2", folder, model_type="phi3", vocab_size=448)
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.add_special_tokens(["<|endoftext|>", AddedToken("<|end|>", rstrip=strips, normalized=False)])
+        tokenizer.save(str(folder / "tokenizer.json"))
+        with servers.llama_cpp(export(folder, gguf=tmp_path / "m.gguf", overwrite=True).gguf) as server:
+            assert server.encode("the<|end|>\nthe") == tokenizer.encode("the<|end|>\nthe").ids
 
 
 @pytest.mark.parametrize("digits_apart", [False, True])

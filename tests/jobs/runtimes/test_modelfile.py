@@ -55,7 +55,32 @@ def test_a_model_without_a_chat_template_continues_the_prompt(lively, tmp_path):
     done = export(lively("llama2"), gguf=tmp_path / "my model.q8.gguf")
     assert done.modelfile == str(tmp_path / "my model.q8.Modelfile")
     lines = Path(done.modelfile).read_text().splitlines()
-    assert lines[1:] == ["FROM ./my model.q8.gguf", 'TEMPLATE """{{ .Prompt }}"""', 'PARAMETER stop "</s>"']
+    assert lines[1:3] == ["FROM ./my model.q8.gguf", 'TEMPLATE """{{ .Prompt }}"""']
+    assert lines[-1] == 'PARAMETER stop "</s>"'
+
+
+def test_sampling_is_that_of_the_generation_config(lively, tmp_path):
+    folder = shutil.copytree(lively("llama2"), tmp_path / "model")
+    settings = {"do_sample": True, "temperature": 0.6, "top_k": 20, "repetition_penalty": 1.05}
+    (folder / "generation_config.json").write_text(json.dumps(settings))
+    lines = Path(export(folder, gguf=tmp_path / "m.gguf").modelfile).read_text().splitlines()
+    found = [line.removeprefix("PARAMETER ") for line in lines[3:-1]]
+    assert found == ["temperature 0.6", "top_k 20", "top_p 1", "min_p 0", "repeat_penalty 1.05", "repeat_last_n 4096"]
+
+
+@pytest.mark.parametrize("penalty", [None, 1.5])
+def test_ollama_left_to_itself_writes_what_transformers_writes(penalty, ollama, lively, tmp_path):
+    folder = shutil.copytree(lively("llama3"), tmp_path / "model")
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModelForCausalLM.from_pretrained(folder)
+    model.lm_head.weight.data[[*servers.part_characters(tokenizer), *tokenizer.added_tokens_decoder]] = 0
+    model.generation_config.repetition_penalty = penalty
+    model.save_pretrained(folder)
+    ollama.create("m", export(folder, gguf=tmp_path / "m.gguf", options=ExportOptions(weights="f32")).modelfile)
+    prompt = tokenizer("The orchard", return_tensors="pt")
+    written = model.generate(**prompt, max_new_tokens=24)[0, prompt.input_ids.shape[1] :]
+    options = {"num_predict": 24, "num_ctx": 512, "num_thread": 1}
+    reply = ollama.ask("/api/generate", model="m", prompt="The orchard", raw=True, stream=False, options=options)
+    assert reply["response"] == tokenizer.decode(written)
 
 
 def test_every_end_token_stops_and_the_begin_token_is_left_to_ollama(lively, tmp_path):
@@ -99,7 +124,7 @@ def test_ollama_writes_the_prompt_that_transformers_writes(name, ollama, with_te
         assert ollama.prompt_for("chat", chat) == expected
 
 
-@pytest.mark.parametrize("name", ["llama3.1", "qwen3", "gemma2", "gemma3.deep"])
+@pytest.mark.parametrize("name", ["llama3.1", "qwen3", "gemma2", "gemma3.deep", "llama3.olmo3", "llama3.ministral3"])
 def test_ollama_reads_as_many_tokens_and_expects_the_same_reply(name, ollama, lively, tmp_path):
     """Ollama runs Qwen 3 and Gemma 3 with an engine and tokenizers of its own."""
     folder = shutil.copytree(lively(name), tmp_path / "model")

@@ -33,7 +33,7 @@ def keep_marks(spec: dict[str, Any], source: Tokenizer, *, extending: bool) -> t
     own = _with_marks(spec["pre_tokenizer"])
     # GPT-2 has tokens such as " 2017", and each pattern of llama.cpp's that keeps marks would cut them.
     spaced_numbers = extending and any(left == "Ġ" and right.isdecimal() for left, right in model["merges"])
-    if name in (None, "qwen2") or spaced_numbers:  # Qwen 2's with marks is Qwen 3.5's
+    if name is None or spaced_numbers:
         return _sequence(own), _sequence(own)
     named = json.loads(byte_level(NAMED["deepseek-v3"][0]).__getstate__())["pretokenizers"]
     model["ignore_merges"] = False

@@ -21,14 +21,14 @@ app = Commands()
 
 
 def export(
-    folder: Annotated[PathName, Argument("DIR", "A Llama, Qwen or Gemma model folder.")],
+    folder: Annotated[PathName, Argument("DIR", "A Llama, Qwen, Gemma, Mistral, Phi, OLMo or Granite folder.")],
     *,
     gguf: Annotated[PathName, Option("The file to write. NAME.Modelfile goes beside it.", metavar="FILE")],
     options: ExportOptions | None = None,
     overwrite: Overwrite = False,
     progress: bool = False,
 ) -> ExportResult:
-    """Write the Llama, Qwen or Gemma model in `folder` to the file `gguf`, with an Ollama Modelfile beside it.
+    """Write the model in `folder` to the file `gguf`, with an Ollama Modelfile beside it.
 
     Raises InputError for whatever the caller can mend, and for a model that llama.cpp would not run faithfully.
     """

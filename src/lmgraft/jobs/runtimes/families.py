@@ -16,10 +16,16 @@ class Family:
     activation: str = "silu"
     interleaved_rope: bool = False  # llama.cpp turns neighbouring dimensions together, where transformers pairs halves
     norm_offset: float = 0  # transformers adds this to a norm's weights, and llama.cpp does not
+    biases: bool = False  # llama.cpp reads those of attention
+    partial_rope: bool = False  # and turns only as many dimensions as it is told
     window_period: int | None = None  # every so many layers, one sees the whole text and not a sliding window
     largest_layers: int | None = None  # by this depth llama.cpp knows the one size that scales its queries otherwise
 
 
+_LLAMA = Family(
+    architecture="llama", rope_types=("default", "linear", "yarn", "llama3"), interleaved_rope=True, biases=True
+)
+_MISTRAL3 = Family(architecture="mistral3", rope_types=("default", "yarn"), interleaved_rope=True)
 _GEMMA3 = Family(
     architecture="gemma3",
     rope_types=("default", "linear"),
@@ -29,8 +35,17 @@ _GEMMA3 = Family(
     largest_layers=62,
 )
 FAMILIES = {
-    "llama": Family(architecture="llama", rope_types=("default", "linear", "yarn", "llama3"), interleaved_rope=True),
-    "qwen2": Family(architecture="qwen2", rope_types=("default", "linear", "yarn")),
+    "llama": _LLAMA,
+    "mistral": _LLAMA,
+    "mistral3": _MISTRAL3,
+    "ministral3": _MISTRAL3,
+    "granite": Family(architecture="granite", rope_types=("default",), interleaved_rope=True, biases=True),
+    "phi": Family(architecture="phi2", rope_types=("default",), activation="gelu_new", partial_rope=True),
+    "phi3": Family(architecture="phi3", rope_types=("default", "longrope"), partial_rope=True),
+    "olmo": Family(architecture="olmo", rope_types=("default",), interleaved_rope=True),
+    "olmo2": Family(architecture="olmo2", rope_types=("default",)),
+    "olmo3": Family(architecture="olmo2", rope_types=("default", "yarn"), window_period=4),
+    "qwen2": Family(architecture="qwen2", rope_types=("default", "linear", "yarn"), biases=True),
     "qwen3": Family(architecture="qwen3", rope_types=("default", "linear", "yarn")),
     "gemma2": Family(
         architecture="gemma2",
@@ -55,8 +70,8 @@ def find_family(folder: Path) -> Family:
         kind = str(config["model_type"])
     if kind not in FAMILIES:
         raise InputError(
-            f"{folder} is a {kind} model, and GGUF is written only for Llama, Qwen 2 and 3, and Gemma 2 and 3; "
-            "use the folder as it is, or transfer a model of those families."
+            f"{folder} is a {kind} model, and GGUF is written only for Llama, Qwen 2 and 3, Gemma 2 and 3, Mistral, "
+            "Phi, OLMo and Granite, without experts; use the folder as it is, or transfer a model of those families."
         )
     if config.get("quantization_config"):
         raise InputError(f"{folder} holds quantised weights; export the model as it was before quantising.")

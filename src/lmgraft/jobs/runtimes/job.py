@@ -18,7 +18,7 @@ from lmgraft.jobs.runtimes.families import Family
 from lmgraft.jobs.runtimes.modelfile import modelfile
 from lmgraft.jobs.runtimes.network import Network, read_network, write_network
 from lmgraft.jobs.runtimes.options import ExportOptions, ExportResult
-from lmgraft.jobs.runtimes.vocabulary import Vocabulary, read_vocabulary, write_vocabulary
+from lmgraft.jobs.runtimes.vocabulary import Vocabulary, read_generation, read_vocabulary, write_vocabulary
 from lmgraft.jobs.runtimes.weights import Stored, Weight, convert, find_weights, natural_type, plan_weights
 from lmgraft.models.adapters import ADAPTER_CONFIG
 from lmgraft.models.loading import load_pretrained, read_config
@@ -63,7 +63,8 @@ def _write(
     weights = plan_weights(stored, network, gguf.GGMLQuantizationType[kind.upper()])
     _require_room(files, sum(weight.bytes for weight in weights))
 
-    notes, layout = network.notes() + vocabulary.notes(), None
+    notes, layout = network.notes() + vocabulary.notes(family), None
+    generation = read_generation(folder, network.config)
     if vocabulary.tokenizer.chat_template and not (layout := find_layout(vocabulary.tokenizer)):
         notes.append(f"The chat template could not be translated for Ollama; edit TEMPLATE in {modelfile_path}.")
 
@@ -73,13 +74,13 @@ def _write(
     ):
         writer.add_description(MARK)
         writer.add_type(gguf.GGUFType.MODEL)
-        writer.add_name(folder.resolve().name.encode(errors="replace").decode())
+        writer.add_name(vocabulary.model_name(folder.resolve().name.encode(errors="replace").decode()))
         writer.add_file_type(gguf.LlamaFileType["ALL_F32" if kind == "f32" else f"MOSTLY_{kind.upper()}"])
         writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
         write_network(writer, network)
         write_vocabulary(writer, vocabulary)
         _write_file(writer, weights, network, progress)
-        staged_modelfile.write_bytes(modelfile(gguf_path.name, vocabulary, layout).encode())
+        staged_modelfile.write_bytes(modelfile(gguf_path.name, vocabulary, layout, generation).encode())
     return ExportResult(
         gguf=str(gguf_path),
         modelfile=str(modelfile_path),
@@ -102,8 +103,8 @@ def _write_file(writer: gguf.GGUFWriter, weights: list[Weight], network: Network
     """The header lists every tensor's size, so that the tensors can follow one at a time."""
     for weight in weights:
         writer.add_tensor_info(weight.name, weight.byte_shape, np.uint8, weight.bytes, raw_dtype=weight.kind)
-    if (divisors := network.rope_divisors()) is not None:
-        writer.add_tensor_info("rope_freqs.weight", divisors.shape, divisors.dtype, divisors.nbytes)
+    for name, divisors in network.rope_divisors().items():
+        writer.add_tensor_info(name, divisors.shape, divisors.dtype, divisors.nbytes)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
@@ -112,6 +113,6 @@ def _write_file(writer: gguf.GGUFWriter, weights: list[Weight], network: Network
         progress("Writing", done / total, f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB")
         writer.write_tensor_data(convert(weight, network))
         done += weight.bytes
-    if divisors is not None:
+    for divisors in network.rope_divisors().values():
         writer.write_tensor_data(divisors)
     writer.close()

@@ -12,9 +12,9 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer, GenerationConfig, PreTrainedConfig, PreTrainedTokenizerBase
 
 from lmgraft.errors import InputError
-from lmgraft.jobs.runtimes.families import reading
+from lmgraft.jobs.runtimes.families import Family, reading
 from lmgraft.models.tokenizer_files import within_rows
-from lmgraft.text.pretokenizers import PROBE, cut, name_of
+from lmgraft.text.pretokenizers import CUT_AT_MARKS_IN_LLAMA_CPP, PROBE, cut, name_of
 
 _BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
@@ -32,8 +32,20 @@ class Vocabulary:
     ends: list[int]
     composes: bool  # writes a letter and its accent as one character, as NFC does
 
-    def notes(self) -> list[str]:
-        return ["Its tokenizer normalises text, and llama.cpp does not; give it text in NFC."] * self.composes
+    def notes(self, family: Family) -> list[str]:
+        notes = ["Its tokenizer normalises text, and llama.cpp does not; give it text in NFC."] * self.composes
+        if self.splitter in CUT_AT_MARKS_IN_LLAMA_CPP:
+            notes.append("llama.cpp gives it other ids for words with combining marks or capitals beyond A to Z.")
+        if family.architecture == "qwen3" and self.splitter != "qwen2":
+            notes.append("Ollama cuts words as Qwen does, and would give it other ids; run it with llama.cpp.")
+        return notes
+
+    def model_name(self, name: str) -> str:
+        """llama.cpp takes "phi-3" in a name to mean that the special tokens swallow the spaces after them."""
+        strips = any(token.rstrip for token in self.tokenizer.added_tokens_decoder.values())
+        if strips and {"<unk>", "<s>", "</s>", "<|endoftext|>"} <= set(self.tokens):
+            return f"{name} (Phi-3)"
+        return re.sub(r"(?i)(phi)-?3", r"\1 3", name)
 
 
 def read_vocabulary(folder: Path, config: PreTrainedConfig) -> Vocabulary:
@@ -86,11 +98,14 @@ def _type(token: str, splitter: str | None) -> TokenType:
     return TokenType.BYTE if splitter is None and _BYTE.fullmatch(token) else TokenType.NORMAL
 
 
-def _ends(folder: Path, config: PreTrainedConfig, tokenizer: PreTrainedTokenizerBase) -> list[int]:
-    listed = config.eos_token_id
+def read_generation(folder: Path, config: PreTrainedConfig) -> GenerationConfig:
     with reading(path := folder / "generation_config.json"):
-        if path.exists():
-            listed = GenerationConfig.from_pretrained(folder).eos_token_id
+        return GenerationConfig.from_pretrained(folder) if path.exists() else GenerationConfig.from_model_config(config)
+
+
+def _ends(folder: Path, config: PreTrainedConfig, tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    listed = read_generation(folder, config).eos_token_id
+    with reading(folder / "generation_config.json"):
         ends = [tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])]
         ends = [end for end in dict.fromkeys(ends) if end is not None and operator.index(end) < config.vocab_size]
     if not ends:

@@ -74,6 +74,8 @@ def find_weights(folder: Path, network: Network) -> dict[str, Stored]:
     # Whatever the config says, transformers unties a head that is saved with other values.
     if _HEAD in shapes and all(map(torch.equal, stored[_HEAD].blocks(), stored[_EMBEDDING].blocks())):
         del shapes[_HEAD]
+    if network.family.architecture in ("phi2", "olmo2") and _HEAD not in shapes:  # llama.cpp ties none of these
+        stored[_HEAD], shapes[_HEAD] = stored[_EMBEDDING], shapes[_EMBEDDING]
     if _HEAD in shapes and network.family.architecture == "gemma2":
         raise InputError(f"{folder} has an untied head, which llama.cpp lacks for Gemma 2; run it with transformers.")
     return {name: stored[name] for name in shapes}
