@@ -33,8 +33,8 @@ def log_likelihoods(model: LanguageModel, rows: Sequence[Scored], done: Done = u
     if not isinstance(model, Pretrained):
         return torch.stack([_one_by_one(model, row) for row in rows])
     readers = defaultdict(list)  # answers of one token each, such as A to D, are read off the same pass
-    for number, (ids, _) in enumerate(rows):
-        readers[tuple(ids[-model.positions - 1 : -1]) or (model.tokenizer.start,)].append(number)
+    for number, row in enumerate(rows):
+        readers[tuple(row.ids[-model.positions - 1 : -1]) or (model.tokenizer.start,)].append(number)
     inputs, owners, scores = list(readers), [], []
     for batch, ids in _batches(inputs, model.tokens_at_once, done):
         spots, targets = [], []

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 from lmgraft.errors import InputError
 from lmgraft.evaluation.batched import sentence_log_probs
 from lmgraft.evaluation.task import Done, Scorable, Share, some, unwatched
+from lmgraft.files.tables import label_key
 from lmgraft.text.rows import read_rows
 
 # Ours, BLiMP's and MultiBLiMP's, and the columns of a table without a header.
@@ -54,5 +55,10 @@ def read_pairs(path: Path) -> MinimalPairs:
     if columns is None:
         raise InputError(f'{path} has no columns "good" and "bad"; write {{"good": "...", "bad": "..."}} on each line.')
     good, bad, kind = columns
-    pairs = [MinimalPair(row.text(good), row.text(bad), row.text(kind) if row.get(kind) else "") for row in rows]
+    kinds = [row.text(kind) if row.get(kind) else "" for row in rows]
+    spellings = {label_key(each): each for each in reversed(kinds)}
+    pairs = [
+        MinimalPair(row.text(good), row.text(bad), spellings[label_key(each)])
+        for row, each in zip(rows, kinds, strict=True)
+    ]
     return MinimalPairs(str(path), pairs)
