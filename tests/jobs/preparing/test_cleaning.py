@@ -41,6 +41,11 @@ def test_the_language_of_the_bulk_stays_and_nothing_is_lost(run):
     assert share(ENGLISH, run({}, keep_foreign=True)[1]) == 1
 
 
+def test_a_line_that_says_little_goes_with_its_document(run):
+    _, kept, _ = run({"a.jsonl": wrap.jsonl([*DANISH, "Oslo 1"], [*ENGLISH, "Rom 2"])})
+    assert {"Oslo 1", "Rom 2"} & set(kept) == {"Oslo 1"}
+
+
 def test_a_sample_chooses_a_language_that_is_not_the_bulk(run):
     _, kept, _ = run({"a.jsonl": mixed(DANISH, ENGLISH)}, like=sample_path("questions.test.txt"))
     assert share(ENGLISH, kept) > 0.95

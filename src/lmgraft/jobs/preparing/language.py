@@ -44,8 +44,9 @@ class Language:
 
 def foreign(lines: list[str], evidence: list[float]) -> list[bool]:
     """Which lines of one document are in another language. A line that says little goes with the most of them."""
-    against = sum(len(line) for line, odds in zip(lines, evidence, strict=True) if odds < 0)
-    least = -DOUBT if against < 0.8 * sum(map(len, lines)) else DOUBT
+    pairs = list(zip(map(len, lines), evidence, strict=True))
+    own, other = (sum(length for length, odds in pairs if sign * odds > DOUBT) for sign in (1, -1))
+    least = DOUBT if other > 2 * own else -DOUBT
     return [odds < least for odds in evidence]
 
 
