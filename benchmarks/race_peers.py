@@ -1,8 +1,8 @@
 """The peers of race.py: an initialisation by its authors' package, then the Hugging Face Trainer.
 
 A peer gets our split, vocabulary size, context and batch, a fused optimiser and no dropout, and a learning rate that
-falls to zero at the deadline. It gets the faster precision, and the rate that does best in three short trials on
-validation text, for which the clock stands still.
+falls to zero at the deadline. It gets the faster precision, and the rate that does best in short trials on
+validation text, for which the clock stands still. Where the best of three rates is at an end, one further is tried.
 """
 
 import copy
@@ -10,7 +10,6 @@ import json
 import math
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,7 +32,6 @@ RATES = (2e-4, 5e-4, 1.2e-3)
 RATES_FOR_NEW_ROWS = (5e-4, 1.2e-3, 3e-3)  # which have further to go
 TRIAL_SHARE = 1 / 30  # of the budget
 TRIAL_CHARACTERS = 8_000  # of validation text
-CURVE_SHARES = (1 / 3, 2 / 3)
 SECONDS_TO_SAVE = 1
 
 
@@ -92,10 +90,10 @@ def prepare(request: SimpleNamespace, train: Corpus) -> tuple[Pretrained, list[d
 
 
 class Clock(TrainerCallback):
-    """Ends training at `seconds`, and stands still while `look` is called at each of the `marks`."""
+    """Ends training at `seconds`."""
 
-    def __init__(self, started: float, seconds: float, marks: list[float], look: Callable[[float], None]) -> None:
-        self.started, self.seconds, self.marks, self.look = started, seconds, marks, look
+    def __init__(self, started: float, seconds: float) -> None:
+        self.started, self.seconds = started, seconds
         self.began = self.used
 
     @property
@@ -107,13 +105,7 @@ class Clock(TrainerCallback):
         return min((step + 1) / WARMUP_STEPS, left)
 
     def on_step_end(self, args, state, control, **_) -> None:
-        used = self.used
-        if used >= self.seconds:
-            control.should_training_stop = True
-        elif self.marks and used >= self.marks[0]:
-            self.marks = [mark for mark in self.marks if mark > used]
-            self.look(used)
-            self.started = time.monotonic() - used
+        control.should_training_stop = self.used >= self.seconds
 
 
 def train(network, sequences: list[dict], clock: Clock, scratch: str, *, rate: float, bf16: bool) -> int:
@@ -151,28 +143,26 @@ def race(request: SimpleNamespace) -> dict:
     judge = replace(model, network=copy.deepcopy(model.network))
     bf16 = choose_precision("auto", choose_device("auto"), timed=True) == torch.bfloat16
     validation, trials = split.validation.text()[:TRIAL_CHARACTERS], {}
-    for rate in RATES if request.method == "trainer" else RATES_FOR_NEW_ROWS:
-        network, clock = copy.deepcopy(model.network), Clock(time.monotonic(), TRIAL_SHARE * request.seconds, [], print)
-        train(network, sequences, clock, request.scratch, rate=rate, bf16=bf16)
-        trials[rate] = bits(replace(judge, overlap=False), network, validation)
-    rate = min(trials, key=lambda each: math.inf if math.isnan(trials[each]) else trials[each])
 
-    tests, curve = [read_corpus(test).text() for test in request.tests], []
-    clock = Clock(
-        time.monotonic() - preparation,
-        request.seconds - SECONDS_TO_SAVE,
-        [share * request.seconds for share in CURVE_SHARES],
-        lambda used: curve.append([used, bits(judge, model.network, tests[-1])]),
-    )
+    def best_after(*rates: float) -> float:
+        for rate in rates:
+            network, clock = copy.deepcopy(model.network), Clock(time.monotonic(), TRIAL_SHARE * request.seconds)
+            train(network, sequences, clock, request.scratch, rate=rate, bf16=bf16)
+            trials[rate] = bits(replace(judge, overlap=False), network, validation)
+        return min(trials, key=lambda each: math.inf if math.isnan(trials[each]) else trials[each])
+
+    rates = RATES if request.method == "trainer" else RATES_FOR_NEW_ROWS
+    if (rate := best_after(*rates)) != rates[1]:
+        rate = best_after(rate**2 / rates[1])
+
+    clock = Clock(time.monotonic() - preparation, request.seconds - SECONDS_TO_SAVE)
     tokens = train(model.network, sequences, clock, request.scratch, rate=rate, bf16=bf16)
     for part in (model.network, model.tokenizer.backend):
         part.save_pretrained(Path(request.scratch, "model"))
     return {
         "seconds": clock.used,
-        "bits": [bits(judge, model.network, test) for test in tests],
         "tokens": tokens,
         "preparation": preparation,
-        "curve": curve,
         "rate": rate,
         "precision": "bf16" if bf16 else "fp32",
         "trials": trials,

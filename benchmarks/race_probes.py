@@ -3,26 +3,25 @@
 import json
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
-from statistics import median
 from timeit import repeat
 from types import SimpleNamespace
 
 import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from torch.utils.flop_counter import FlopCounterMode
+from torch.profiler import ProfilerActivity, profile
 
 import lmgraft
 from lmgraft.evaluation.bits import score
-from lmgraft.training.baselines import fit_lstm, fit_ngram
-from lmgraft.training.options import TrainingOptions
-from lmgraft.training.run import silent, start_run
+from lmgraft.evaluation.suite import read_tasks
+from lmgraft.models.hardware import choose_precision
+from lmgraft.training.baselines import fit_ngram
 
 WRITTEN_CHARACTERS = 600
+PROFILED_STEPS = range(2, 6)
+PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm", "aten::baddbmm"}
 
 
 def fetch(request: SimpleNamespace) -> dict:
@@ -30,59 +29,47 @@ def fetch(request: SimpleNamespace) -> dict:
     return {}
 
 
-def untrained(request: SimpleNamespace) -> dict:
-    """The source's shape and tokenizer, with random weights."""
-    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-
-    torch.manual_seed(0)
-    folder = Path(request.scratch, "untrained")
-    AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(request.model)).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(request.model).save_pretrained(folder)
-    return {"folder": str(folder)}
-
-
-def baseline(request: SimpleNamespace) -> dict:
-    """Either may finish early: Kneser-Ney has nothing to repeat, and the LSTM stops once it overfits."""
-    run = start_run(TrainingOptions(minutes=request.seconds / 60), started=request.started, progress=silent)
+def kneser_ney(request: SimpleNamespace) -> dict:
+    """The baseline of a transfer's report. It has nothing to repeat, and so finishes early."""
     split = lmgraft.read_corpus(request.corpus).split()
-    texts = split.train, split.validation
-    model = fit_lstm(*texts, run) if request.job == "lstm" else fit_ngram(*texts)
-    return {
-        "seconds": run.seconds_used,
-        "bits": [score(model, lmgraft.read_corpus(test).text()).bits_per_byte for test in request.tests],
-    }
+    model = fit_ngram(split.train, split.validation)
+    seconds, texts = time.monotonic() - request.started, {a: b for a, b in request.tests.items() if b.endswith(".txt")}
+    bits = {name: [score(model, lmgraft.read_corpus(file).text()).bits_per_byte, 0, 0] for name, file in texts.items()}
+    return {"seconds": seconds, "scores": bits}
 
 
-def transfer(request: SimpleNamespace, steps: int) -> lmgraft.TransferResult:
-    options, out = lmgraft.TransferOptions(steps=steps, vocabulary="replace"), Path(request.scratch, "model")
-    return lmgraft.transfer(request.model, request.corpus, out=out, options=options, report=False, overwrite=True)
+def meaning(request: SimpleNamespace) -> dict:
+    """Apart from the other scores, as it takes as long as all of them."""
+    model, names = lmgraft.load_model(request.folder), {"retrieval": "Translations", "classifier": "Topics"}
+    scores = {names[task.name]: task.score(model) for task in read_tasks(**request.meaning) if task.name in names}
+    return {"scores": {name: [each.value, *each.interval] for name, each in scores.items()}}
 
 
 def step(request: SimpleNamespace) -> dict:
-    """The matrix products that PyTorch counts in a training step, over its time, beside one large product alone."""
+    """The time of a few whole steps of a default transfer on the CPU, and how much of it the matrix products took."""
+    profiler, marks = profile(activities=[ProfilerActivity.CPU]), []
 
-    def per_step(meter: Callable[[], float]) -> tuple[float, str]:
-        readings = defaultdict(list)
-        hook = register_optimizer_step_post_hook(lambda optimizer, *_: readings[optimizer].append(meter()))
-        precision = transfer(request, steps=max(4, round(request.seconds / 15))).plan.precision
-        hook.remove()
-        *_, last = readings.values()  # the pilot's optimiser comes first
-        return median(after - before for before, after in pairwise(last)), precision
+    def after_step(optimizer, *_) -> None:
+        if isinstance(optimizer, torch.optim.AdamW):
+            marks.append(time.perf_counter())
+            if len(marks) == PROFILED_STEPS.start:
+                profiler.start()
+                marks[-1] = time.perf_counter()
+            elif len(marks) == PROFILED_STEPS.stop:
+                profiler.stop()
+                raise KeyboardInterrupt
 
-    seconds, precision = per_step(time.perf_counter)
-    with FlopCounterMode(display=False) as counter:  # it slows the steps, so it has a run of its own
-        operations, _ = per_step(counter.get_total_flops)
-    rates = []
-    for size in (1024, 2048):
-        left, right = torch.randn(2, size, size).to(torch.bfloat16 if precision == "bf16" else torch.float32)
-        rates.append(2 * size**3 / min(repeat(partial(torch.mm, left, right), number=1, repeat=8)))
-    return {"step_rate": operations / seconds, "matmul_rate": max(rates), "precision": precision}
+    options = lmgraft.TransferOptions(steps=40, vocabulary_size=2000, device="cpu")
+    with register_optimizer_step_post_hook(after_step), suppress(KeyboardInterrupt):
+        lmgraft.transfer(request.model, request.corpus, out=Path(request.scratch, "model"), options=options)
+    products = sum(each.self_cpu_time_total for each in profiler.key_averages() if each.key in PRODUCTS) / 1e6
+    precision = choose_precision("auto", torch.device("cpu"), timed=False)
+    return {"share": products / (marks[-1] - marks[PROFILED_STEPS.start - 1]), "precision": str(precision)}
 
 
 def writing(request: SimpleNamespace) -> dict:
-    """Characters a second, as each model steps through the same target text. Left free, the source writes English."""
-    text = lmgraft.read_corpus(request.tests[0]).text()[:WRITTEN_CHARACTERS]
-    models = {"source": request.model, "ours": transfer(request, steps=0).out}  # training does not change the speed
+    """Characters a second, as each model steps through the same news. Left free, the source writes English."""
+    text = lmgraft.read_corpus(request.tests["News"]).text()[:WRITTEN_CHARACTERS]
 
     def write(model) -> None:
         state = None
@@ -90,6 +77,7 @@ def writing(request: SimpleNamespace) -> dict:
             log_probs, state = model.step(torch.tensor([[token]]), state)
             log_probs.exp().multinomial(1)
 
+    models = {"source": request.model, "ours": request.folder}
     seconds = {
         key: min(repeat(partial(write, lmgraft.load_model(name)), number=1, repeat=2)) for key, name in models.items()
     }
@@ -98,5 +86,5 @@ def writing(request: SimpleNamespace) -> dict:
 
 if __name__ == "__main__":
     asked = SimpleNamespace(**json.loads(sys.argv[1]))
-    jobs = {"lstm": baseline, "kneser-ney": baseline} | {job.__name__: job for job in (fetch, untrained, step, writing)}
+    jobs = {job.__name__: job for job in (fetch, kneser_ney, meaning, step, writing)}
     Path(asked.scratch, "result.json").write_text(json.dumps(jobs[asked.job](asked)))

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from released.readings import READINGS
 
+from lmgraft import TransferOptions, transfer
+
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("released/*.tar.xz")), ids=lambda p: p.name)
 def saved(request, tmp_path_factory):
@@ -21,3 +23,17 @@ def saved(request, tmp_path_factory):
 def test_it_reads_as_it_did(name, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(saved, tmp_path / "copy") if name == "overwritten" else saved)
     assert READINGS[name]() == pytest.approx(json.loads(Path("expected.json").read_text())[name], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "archive", sorted(Path(__file__).parent.glob("released/interrupted/*.xz")), ids=lambda p: p.name
+)
+@pytest.mark.parametrize("name", ["replace", "extend"])
+def test_a_transfer_that_it_began_is_finished_from_its_checkpoint(archive, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open(archive) as tar:
+        tar.extractall(filter="data")
+    given, curve = json.loads(Path("expected.json").read_text())[name]
+    result = transfer("model", "da.train.txt", out=name, options=TransferOptions(**given), report=False, resume=True)
+    assert result.training.steps == given["steps"]
+    assert [point.bits_per_byte for point in result.training.curve] == pytest.approx(curve, rel=2e-3)

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from lmgraft import InputError
+from lmgraft.training.history import Validation
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
@@ -17,13 +18,18 @@ class TwentyAPass:
         return step
 
 
-def climb(run, *, best=100.0, passes=1000, loss=lambda module, batch: -module.weight.sum()):
+def climb(run, *, best=100.0, passes=1000, loss=lambda module, batch: -module.weight.sum(), validate=None, **more):
     """Training pushes one weight up from 0 by about 0.1 a step, and validation wants it at `best`."""
     module = torch.nn.Linear(1, 1, bias=False)
     torch.nn.init.zeros_(module.weight)
-    schedule = Schedule(stage="Climbing", groups=[Group([module.weight], 0.1)], passes=passes)
+    schedule = Schedule(stage="Climbing", groups=[Group([module.weight], 0.1)], passes=passes, **more)
     history = fit(
-        module, TwentyAPass(), loss, validate=lambda: abs(module.weight.item() - best), schedule=schedule, run=run
+        module,
+        TwentyAPass(),
+        loss,
+        validate=validate or (lambda: abs(module.weight.item() - best)),
+        schedule=schedule,
+        run=run,
     )
     return module.weight.item(), history
 
@@ -78,3 +84,33 @@ def test_a_stage_gets_its_share_of_what_is_left(monkeypatch):
 def test_a_loss_that_is_not_a_number_is_an_error():
     with pytest.raises(InputError, match="lower --learning-rate"):
         climb(Run(steps=5), loss=lambda module, batch: module.weight.sum() / 0)
+
+
+def test_a_warm_up_by_share_grows_with_the_run():
+    weight, _ = climb(Run(steps=200), warm_up=0.25)
+    assert weight == pytest.approx(
+        sum(0.1 * min((step + 1) / 50, 1, (1 - step / 200) / 0.7) for step in range(200)), 1e-4
+    )
+
+
+def test_the_rate_is_whole_again_once_a_setback_is_made_good():
+    verdicts = iter([9, 10, 8, 7, 6])  # at steps 0, 20, 40, 60 and 80
+    weight, _ = climb(Run(steps=80), validate=lambda: next(verdicts), checks=4, decay=1e-9)
+    assert weight == pytest.approx(
+        sum(0.1 * min((step + 1) / 10, 1) / (1 + (20 <= step < 40)) for step in range(80)), 1e-4
+    )
+
+
+def test_a_penalty_counts_in_the_choice_of_weights_and_not_in_the_curve():
+    verdicts = iter([Validation(9, 0), Validation(8, 0.5), Validation(7, 2)])
+    _, history = climb(Run(steps=40), validate=lambda: next(verdicts), checks=2)
+    assert ([point.validation for point in history.points], history.best.step) == ([9, 8, 7], 20)
+
+
+def test_one_huge_gradient_does_not_stall_a_clipped_run():
+    def spiking(module, step):
+        return -module.weight.sum() * (1e6 if step == 5 else 1)
+
+    steady = climb(Run(steps=50))[0]
+    assert climb(Run(steps=50), loss=spiking, largest_gradient=1)[0] == pytest.approx(steady, 1e-4)
+    assert climb(Run(steps=50), loss=spiking)[0] < steady / 2

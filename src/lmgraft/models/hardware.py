@@ -49,7 +49,7 @@ def choose_precision(precision: str, device: torch.device, *, timed: bool) -> to
     if precision != "auto":
         fast = precision == "bf16"
     elif timed:
-        fast = 1.2 * matmul_seconds(torch.bfloat16, device) < matmul_seconds(torch.float32, device)
+        fast = matmul_rate(torch.bfloat16, device) > 1.2 * matmul_rate(torch.float32, device)
     elif device.type == "cpu":
         fast = any(present for feature, present in torch.cpu.get_capabilities().items() if "bf16" in feature)
     else:
@@ -57,8 +57,8 @@ def choose_precision(precision: str, device: torch.device, *, timed: bool) -> to
     return torch.bfloat16 if fast else torch.float32
 
 
-def matmul_seconds(dtype: torch.dtype, device: torch.device) -> float:
-    """The best of a few timings of the three products in a linear layer's step."""
+def matmul_rate(dtype: torch.dtype, device: torch.device) -> float:
+    """Operations a second, by the best of a few timings of the three products in a linear layer's step."""
     size = 384 if device.type == "cpu" else 4096
     left, right = torch.ones(2, size, size, dtype=dtype, device=device)
     timings = []
@@ -66,4 +66,9 @@ def matmul_seconds(dtype: torch.dtype, device: torch.device) -> float:
         start = time.perf_counter()
         ((left @ right)[0, 0] + (left @ right.T)[0, 0] + (left.T @ right)[0, 0]).item()
         timings.append(time.perf_counter() - start)
-    return min(timings)
+    return 3 * 2 * size**3 / min(timings)
+
+
+def to_device(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """From the host, which a copy from pageable memory would keep waiting for the GPU."""
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

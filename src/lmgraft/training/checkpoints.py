@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import torch
@@ -80,7 +80,7 @@ class Checkpoints:
                     local(tensor).copy_(saved.get_tensor(name))
         except (OSError, SafetensorError) as error:
             raise _damaged(last) from error
-        history = position["history"]
+        history = {field.name: position["history"][field.name] for field in fields(History)}
         return History(**history | {"points": [Point(**point) for point in history["points"]]})
 
 

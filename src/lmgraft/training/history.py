@@ -1,9 +1,14 @@
 """Where a training stands, and how it got there."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Stop = Literal["budget", "passes", "plateau", "interrupted"]
+
+
+class Validation(NamedTuple):
+    loss: float
+    penalty: float = 0.0  # it counts in the choice of the best weights, and is no part of the curve
 
 
 @dataclass(frozen=True)
@@ -11,6 +16,7 @@ class Point:
     step: int
     seconds: float  # since the command began
     validation: float
+    penalty: float = 0.0
 
 
 @dataclass
@@ -22,10 +28,9 @@ class History:
     step: int = 0
     checked: float = 0.0  # the share of the budget that was spent at the last validation
     setbacks: int = 0  # validations in a row that brought no improvement
-    caution: float = 1.0  # a factor of the learning rate
     validation_seconds: float = 0.0  # that one takes
     budget_seconds: float | None = None  # that were left for training when it began
 
     @property
     def best(self) -> Point:
-        return min(self.points, key=lambda point: point.validation)
+        return min(self.points, key=lambda point: point.validation + point.penalty)

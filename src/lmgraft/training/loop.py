@@ -15,7 +15,7 @@ from lmgraft.errors import InputError
 from lmgraft.training.averaging import Average
 from lmgraft.training.checkpoints import Checkpoints
 from lmgraft.training.curves import Curve
-from lmgraft.training.history import History, Point
+from lmgraft.training.history import History, Point, Validation
 from lmgraft.training.run import Run
 from lmgraft.training.sharding import local
 from lmgraft.training.signals import caught_interrupt
@@ -24,7 +24,8 @@ B = TypeVar("B")
 P = TypeVar("P")
 B_co = TypeVar("B_co", covariant=True)
 
-WARMUP_STEPS = 10
+WARMUP_STEPS, LONGEST_WARMUP = 10, 500
+UNWATCHED_STEPS = 10  # on a GPU, which would fall idle each time that the loss is read
 SETBACKS = 3  # validations in a row that bring no improvement, before training stops
 LONGEST_UNCHECKED = 500  # steps, where there is no budget to divide
 
@@ -48,6 +49,7 @@ class Schedule:
     stage: str  # as the progress display names it
     groups: Sequence[Group]
     passes: float  # the most that are of use; a number of steps overrides it
+    warm_up: float | None = None  # the first share of training, in which the learning rate rises; else ten steps
     decay: float = 0.7  # the last share of training, in which the learning rate falls to zero
     checks: int = 6  # validations after the first, at least
     averaged: bool = False  # validate and keep a running mean of the weights; not for use with checkpoints
@@ -63,7 +65,7 @@ def fit(
     batches: Batches[B],
     loss: Callable[[nn.Module, P], Tensor],
     *,
-    validate: Callable[[], float],
+    validate: Callable[[], float | Validation],
     schedule: Schedule,
     run: Run,
     parts: Callable[[B], Sequence[P]] = _whole,
@@ -96,7 +98,7 @@ def fit(
         module.train()
         budget = _Budget(run.reserve(history.validation_seconds), schedule.passes * len(batches), history)
         longest_unchecked = steps_between_checks(len(batches), bounded=budget.bounded)
-        average = None
+        average, latest = None, 0.0
         while (done := run.world.broadcast(budget.done(step := history.step))) < 1:
             unchecked = step - history.points[-1].step
             if unchecked and (done - history.checked >= 1 / schedule.checks or unchecked >= longest_unchecked):
@@ -107,9 +109,11 @@ def fit(
                     break
             if before_step:
                 before_step(done)
-            latest = _backward(replica, parts(batches[step]), loss, run)
+            value = _backward(replica, parts(batches[step]), loss, run)
             due = checkpoints is not None and run.world.is_main and checkpoints.due()
-            latest, interrupted, saving = run.world.mean(latest, interrupt.is_set(), due)
+            interrupted, saving = run.world.mean(interrupt.is_set(), due)
+            if watched := run.device.type == "cpu" or saving or interrupted or step % UNWATCHED_STEPS == 0:
+                (latest,) = run.world.mean(value.item())
             if not math.isfinite(latest):
                 way_on = ", and add --resume to go on from the last good checkpoint" if checkpoints else ""
                 raise InputError(
@@ -121,17 +125,21 @@ def fit(
             if interrupted:
                 history.stop = "interrupted"
                 break
-            rate = min((step + 1) / WARMUP_STEPS, 1, (1 - done) / schedule.decay) * history.caution
+            # Halved for each setback in a row, and whole again after an improvement.
+            rate = (
+                min(budget.warmth(step, done, schedule.warm_up), 1, (1 - done) / schedule.decay) / 2**history.setbacks
+            )
             for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
                 settings["lr"] = group.learning_rate * rate
             run.world.average_gradients(trained)
             if schedule.largest_gradient:
-                nn.utils.clip_grad_norm_(trained, schedule.largest_gradient)
+                _clip(trained, schedule.largest_gradient, run)
             optimizer.step()
             mean.update()
             optimizer.zero_grad()
             history.step += 1
-            curve("loss", history.step, latest)
+            if watched:
+                curve("loss", history.step, latest)
             average = latest if average is None else 0.9 * average + 0.1 * latest
             run.progress(schedule.stage, done, f"loss {average:.2f}")
         else:
@@ -151,15 +159,28 @@ def steps_between_checks(a_pass: float, *, bounded: bool) -> float:
     return max(20, a_pass if bounded else min(a_pass, LONGEST_UNCHECKED))
 
 
-def _backward(module: nn.Module, parts: Sequence[P], loss: Callable[[nn.Module, P], Tensor], run: Run) -> float:
-    total = 0.0
+def _backward(module: nn.Module, parts: Sequence[P], loss: Callable[[nn.Module, P], Tensor], run: Run) -> Tensor:
+    total = torch.zeros((), device=run.device)
     for number, part in enumerate(parts, 1):
         with module.no_sync() if isinstance(module, DistributedDataParallel) and number < len(parts) else nullcontext():
             with run.autocast():
                 value = loss(module, part)
             value.backward()
-        total += value.item()
+        total += value.detach()
     return total
+
+
+@torch.no_grad()
+def _clip(trained: list[Tensor], largest: float, run: Run) -> None:
+    if not run.world.shards:
+        nn.utils.clip_grad_norm_(trained, largest)
+        return
+    # PyTorch's own cannot take sharded gradients beside whole ones, of which every process has a copy.
+    gradients = [parameter.grad for parameter in trained if parameter.grad is not None]
+    squares = (local(each).square().sum() * (run.world.size if hasattr(each, "to_local") else 1) for each in gradients)
+    (square,) = run.world.mean(float(sum(squares)))
+    for each in gradients:
+        local(each).mul_(min(1, largest / (square**0.5 + 1e-6)))
 
 
 def _state(trained: list[Tensor], best: list[Tensor], optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
@@ -180,6 +201,12 @@ class _Budget:
         self.seconds = history.budget_seconds
         self.bounded = run.steps is not None or self.seconds is not None
 
+    def warmth(self, step: int, done: float, share: float | None) -> float:
+        """The learning rate's factor while it rises."""
+        if share is None:
+            return (step + 1) / WARMUP_STEPS
+        return max(done / share, (step + 1) / min(max(share * self.steps, 2), LONGEST_WARMUP))
+
     def done(self, step: int) -> float:
         """The share that is spent, of the steps or of the time."""
         if step >= self.steps or (left := self.run.seconds_left) == 0:
@@ -191,7 +218,7 @@ class _Budget:
 
 
 class _Judge:
-    """Validates, remembers the best weights, and halves the learning rate after each setback."""
+    """Validates, remembers the best weights, and counts the setbacks since."""
 
     @torch.no_grad()
     def __init__(
@@ -199,7 +226,7 @@ class _Judge:
         module: nn.Module,
         trained: list[Tensor],
         mean: Average,
-        validate: Callable[[], float],
+        validate: Callable[[], float | Validation],
         curve: Curve,
         run: Run,
     ) -> None:
@@ -213,17 +240,17 @@ class _Judge:
         self.module.eval()
         self.mean.swap()
         with self.run.autocast():
-            value = self.run.world.broadcast(self.validate())
+            found = self.run.world.broadcast(self.validate())
+        value, penalty = found if isinstance(found, Validation) else Validation(found)
         self.module.train()
-        if not history.points or value < history.best.validation:
+        if not history.points or value + penalty < history.best.validation + history.best.penalty:
             history.setbacks = 0
             for kept, parameter in zip(self.best, self.trained, strict=True):
                 kept.copy_(local(parameter))
         else:
             history.setbacks += 1
-            history.caution /= 2
         self.mean.swap()
-        history.points.append(Point(history.step, self.run.seconds_used, value))
+        history.points.append(Point(history.step, self.run.seconds_used, value, penalty))
         self.curve("validation", history.step, value)
         history.validation_seconds = time.monotonic() - start
 

@@ -1,7 +1,8 @@
 import pytest
 
 from lmgraft import load_model
-from lmgraft.jobs.grafting.losses.chat import chat_rows, encode_conversation, unmarked
+from lmgraft.jobs.grafting.losses.chat import chat_rows, encode_conversation
+from lmgraft.jobs.grafting.losses.prediction import unmarked
 
 TALK = [
     {"role": "user", "content": "Ja"},

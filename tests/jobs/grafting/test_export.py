@@ -35,10 +35,12 @@ def test_the_folder_scores_validation_text_as_training_did(saved, danish):
     text = read_corpus(danish).split(max_validation_bytes=3000).validation.text()
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
     ids = torch.tensor([start, *tokenizer(text, add_special_tokens=False).input_ids])
-    nats = 0
-    for first in range(1, len(ids), 32):
-        end = min(first + 32, len(ids))
-        logits = model(ids[None, max(0, end - 33) : end - 1]).logits[0, first - end :]
+    nats, begun = 0, tokenizer("a").input_ids[0] == tokenizer.bos_token_id
+    for first in range(1, len(ids), 32 - begun):
+        end = min(first + 32 - begun, len(ids))
+        window = ids[None, max(0, end - 33) : end - 1].clone()
+        window[0, 0] = start if begun else window[0, 0]
+        logits = model(window).logits[0, first - end :]
         nats += torch.nn.functional.cross_entropy(logits, ids[first:end], reduction="sum").item()
     assert nats / 0.693147 / len(text.encode()) == pytest.approx(result.training.bits_per_byte, rel=1e-3)
     assert result.training.bits_per_byte < result.training.untouched_bits_per_byte
@@ -46,7 +48,7 @@ def test_the_folder_scores_validation_text_as_training_did(saved, danish):
 
 def test_the_tied_flag_tells_the_truth_and_gemma_stays_tied(saved, family):
     result, model, tokenizer = saved
-    tied = family.startswith("gemma") or (family in ("gpt2", "qwen2") and result.plan.vocabulary != "replace")
+    tied = family.startswith("gemma") or (family in ("gpt2", "qwen2") and result.plan.vocabulary == "keep")
     rows, head = model.get_input_embeddings().weight, model.get_output_embeddings().weight
     assert model.config.tie_word_embeddings == torch.equal(rows, head) == tied
     assert len(rows) == len(head) == len(tokenizer) == model.config.vocab_size

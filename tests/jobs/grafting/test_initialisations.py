@@ -5,8 +5,8 @@ from tiny import ENGLISH
 from transformers import AutoTokenizer
 
 from lmgraft import InputError, read_corpus
-from lmgraft.jobs.grafting import initialisations
-from lmgraft.jobs.grafting.initialisations import focus_rows, focus_vectors, random_rows, sparsemax, wechsel_rows
+from lmgraft.jobs.grafting.start import initialisations
+from lmgraft.jobs.grafting.start.initialisations import focus_rows, focus_vectors, random_rows, sparsemax, wechsel_rows
 from lmgraft.jobs.grafting.vocabulary import fit_vocabulary
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.words import split_words

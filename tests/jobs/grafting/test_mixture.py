@@ -11,14 +11,16 @@ from lmgraft.training.shortlist import Shortlists
 KEPT, CHAT = 900, 901
 
 
-def mixture(*, parts=1, world=None):
+def mixture(*, parts=1, world=None, begin=None):
     losses = [
         TextLoss(stream=np.arange(4 * 70 + 1, dtype=np.int32), length=4, seed=0, share=0.7),
         TextLoss(stream=np.full(3, KEPT), length=4, seed=0, share=0.1),
         ChatLoss(sequences=np.array([[~CHAT, ~CHAT, ~CHAT, CHAT, CHAT]]), share=0.2),
     ]
     shortlists = Shortlists(torch.full((1000,), 1e-3), 50)
-    return Mixture(losses=losses, shortlists=shortlists, batch_size=5, parts=parts, seed=0, world=world or World())
+    return Mixture(
+        losses=losses, shortlists=shortlists, batch_size=5, parts=parts, begin=begin, seed=0, world=world or World()
+    )
 
 
 def test_a_pass_reads_the_corpus_once_with_each_other_text_in_its_share():
@@ -41,3 +43,11 @@ def test_processes_and_parts_divide_one_and_the_same_step():
     assert sorted(row for part in parts for row in part.inputs.tolist()) == sorted(whole.inputs.tolist())
     assert all(torch.equal(part.tokens, whole.tokens) for part in parts)
     assert sum(part.weights.sum() for part in parts) == pytest.approx(2)
+
+
+def test_a_model_that_needs_a_begin_token_has_it_in_every_sequence_and_learns_nothing_false_after_it():
+    (plain,), (begun,) = mixture()[1], mixture(begin=7)[1]
+    assert begun.inputs[:, 0].tolist() == [7] * 5
+    assert torch.equal(begun.inputs[:, 1:], plain.inputs[:, 1:])
+    assert not begun.weights[:, 0].any()
+    assert torch.equal(begun.weights[:, 1:] > 0, plain.weights[:, 1:] > 0)

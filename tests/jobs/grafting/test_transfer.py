@@ -89,7 +89,7 @@ def fluent(tiny_model, danish, tmp_path_factory):
 
 def test_auto_falls_back_to_the_untouched_model(fluent, danish, danish_test, tmp_path, monkeypatch):
     misjudged = Choice(mode="replace", size=300, guided=True, reason="Misjudged.")
-    monkeypatch.setattr("lmgraft.jobs.grafting.recipe.choose_vocabulary", lambda *_: misjudged)
+    monkeypatch.setattr("lmgraft.jobs.grafting.choice.choose_vocabulary", lambda *_: misjudged)
     result = transfer(fluent, danish, out=tmp_path, options=replace(QUICK, steps=1), report=False)
     assert result.training.fell_back
     assert "untouched model was saved" in result.warnings[0]

@@ -1,19 +1,25 @@
 """What `auto` decides, and why."""
 
+import math
 from dataclasses import dataclass, replace
 
+from lmgraft.decoding.chat import require_template
+from lmgraft.evaluation.bits import score
 from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.stored import Storable
-from lmgraft.jobs.grafting.vocabulary import Mode
+from lmgraft.jobs.grafting.vocabulary import Mode, can_change
 from lmgraft.text.tokenizer import suitable_size
+from lmgraft.training.run import Run
 
-AMPLE_CORPUS = 300_000  # bytes, from which a teacher can teach a pretrained model more than it costs it
+AMPLE_CORPUS = 300_000  # bytes, from which a teacher knows more than a start from word vectors
 FAMILIAR = 1.4  # bits per byte, below which a model writes a language already
 WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language nearly letter by letter
-FEW_MERGES = 300
-FEWEST_STEPS = 30  # before new rows pay
-TOKENS_A_MERGE = 100  # of training, for each new token that starts with no help from the teacher
+TOKENS_A_MERGE = 40  # of training, for each new token
+BYTES_A_MERGE = 250  # of the corpus, likewise
+FEWEST_MERGES = 100  # that are worth a head of its own
 WORD_TOKENS = 30_000  # for the words that have a vector
+PASSES, GUIDED_PASSES = 3, 6  # the most over the corpus that are of use
 _UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed."
 
 
@@ -23,8 +29,7 @@ class Evidence:
     bits_per_byte: float  # of the untouched model, on validation text
     bytes_per_token: float  # of the source vocabulary, on the same
     bytes_per_character: float
-    steps: float | None  # about as many as the budget allows
-    tokens_a_step: int
+    tokens: float  # about as many as the budget can train on
     chat: bool
     changeable: bool  # whether the source vocabulary is of a kind that can be extended or replaced
 
@@ -34,49 +39,64 @@ class Evidence:
         return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
 
     @property
-    def suits_teacher(self) -> bool:
-        return self.corpus_bytes >= AMPLE_CORPUS and not self.familiar and not self.chat
-
-    def fewer_steps_than(self, steps: int) -> bool:
-        return self.steps is not None and self.steps < steps
+    def merges(self) -> int:
+        """As many new tokens as both the text and the time can teach."""
+        teachable = min(self.tokens / TOKENS_A_MERGE, self.corpus_bytes / BYTES_A_MERGE)
+        return min(suitable_size(self.corpus_bytes), int(round(teachable, -2)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choice(Storable):
     mode: Mode
     size: int
-    guided: bool  # whether the graft starts from the teacher and learns from it, or starts as the source itself
     reason: str
-
-    @property
-    def teacher_share(self) -> float:
-        """Of the budget."""
-        return 0.15 if self.guided else 0.03
+    guided: bool = False  # whether the graft starts from a teacher and learns from it, or starts as the source
+    tokens: float = 0  # about as many as will be trained on
+    untouched_bits_per_byte: float = math.nan  # on validation text
 
     @property
     def passes(self) -> int:
-        """The most passes over the corpus that are of use."""
-        return 6 if self.guided else 3
+        return GUIDED_PASSES if self.guided else PASSES
+
+
+def choose(setup: Setup, run: Run) -> Choice:
+    """From how well and how fast the untouched model reads the validation text."""
+    source, split, layout = setup.source, setup.material.split, setup.layout
+    if setup.material.conversations:
+        require_template(source.tokenizer, source.name)
+    run.announce("Scoring the untouched model")
+    text, before = split.validation.text(), run.seconds_used
+    untouched = score(replace(source, window=layout.context, overlap=False), text)
+    tokens = math.inf if run.steps is None else run.steps * layout.tokens
+    if run.steps is None and (left := run.seconds_left) is not None:
+        # A step costs three times the scoring of its tokens, and bf16 is chosen where it wins that back from fp32.
+        cost = (run.seconds_used - before) / untouched.tokens * (3 if run.precision == layout.weights else 1)
+        tokens = left * (layout.tokens_a_second or run.world.size / cost)
+    evidence = Evidence(
+        corpus_bytes=split.train.size,
+        bits_per_byte=untouched.bits_per_byte,
+        bytes_per_token=untouched.bytes / untouched.tokens,
+        bytes_per_character=untouched.bytes / len(text),
+        tokens=tokens,
+        chat=source.tokenizer.backend.chat_template is not None,
+        changeable=can_change(source.tokenizer.backend),
+    )
+    if run.steps is None:
+        tokens = min(tokens, PASSES * split.train.size / evidence.bytes_per_token)
+    choice = choose_vocabulary(evidence, setup.options)
+    return replace(choice, tokens=tokens, untouched_bits_per_byte=untouched.bits_per_byte)
 
 
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
     if options.vectors and options.init == "mean":
         choice = choose_for_words(options, changeable=evidence.changeable, chat=evidence.chat)
-        return replace(choice, guided=evidence.suits_teacher and options.method != "zero-shot")
-    mode: Mode
-    if options.vocabulary == "auto" and options.init != "mean":
-        mode, reason = "extend" if evidence.chat else "replace", f"--init {options.init} is for new tokens."
-    elif options.vocabulary == "auto":
-        mode, reason = _automatic(evidence, sized=options.vocabulary_size is not None)
-    else:
-        mode, reason = options.vocabulary, "It was asked for."
-    guided = mode == "replace" or evidence.suits_teacher
-    size = suitable_size(evidence.corpus_bytes)
-    if mode == "extend" and evidence.corpus_bytes < AMPLE_CORPUS:
-        size = FEW_MERGES
-    elif not guided and evidence.steps is not None:
-        size = min(size, max(FEW_MERGES, int(round(evidence.steps * evidence.tokens_a_step / TOKENS_A_MERGE, -2))))
-    return Choice(mode=mode, size=options.vocabulary_size or size, guided=guided, reason=reason)
+        unknown = evidence.corpus_bytes >= AMPLE_CORPUS and not evidence.familiar and not evidence.chat
+        return replace(choice, guided=unknown and options.method != "zero-shot")
+    mode, reason = (
+        _automatic(evidence, options) if options.vocabulary == "auto" else (options.vocabulary, "It was asked for.")
+    )
+    size = suitable_size(evidence.corpus_bytes) if mode == "replace" else max(FEWEST_MERGES, evidence.merges)
+    return Choice(mode=mode, size=options.vocabulary_size or size, reason=reason, guided=mode == "replace")
 
 
 def choose_for_words(options: TransferOptions, *, changeable: bool, chat: bool) -> Choice:
@@ -90,29 +110,28 @@ def choose_for_words(options: TransferOptions, *, changeable: bool, chat: bool) 
         mode, reason = "extend", "The words with a vector become tokens, beside those that the source language needs."
     else:
         mode, reason = "replace", "The words with a vector become tokens."
-    return Choice(mode=mode, size=options.vocabulary_size or WORD_TOKENS, guided=False, reason=reason)
+    return Choice(mode=mode, size=options.vocabulary_size or WORD_TOKENS, reason=reason)
 
 
-def _automatic(evidence: Evidence, *, sized: bool) -> tuple[Mode, str]:
-    corpus = f"{evidence.corpus_bytes / 1000:,.0f} kB"
+def _automatic(evidence: Evidence, options: TransferOptions) -> tuple[Mode, str]:
+    """It never replaces: what the source knew is tied to its tokens."""
     spelling = f"{evidence.bytes_per_token:.1f} bytes a token"
+    needing = {
+        "--vocabulary-size": options.vocabulary_size,
+        f"--init {options.init}": options.init != "mean",
+        "--dictionary": options.dictionary,
+        "--parallel": options.parallel,
+    }
     if not evidence.changeable:
         return "keep", _UNCHANGEABLE
-    if evidence.fewer_steps_than(FEWEST_STEPS) and not sized:
-        return "keep", f"The budget allows about {evidence.steps:.0f} steps, too few to learn new tokens."
-    if evidence.familiar:
+    if flag := next(filter(needing.get, needing), None):
+        return "extend", f"{flag} is for new tokens."
+    if evidence.merges < FEWEST_MERGES:
+        return "keep", "The text or the budget is too small to teach new tokens."
+    if evidence.familiar and evidence.bytes_per_token >= WASTEFUL:
         known = f"The model knows this language already ({evidence.bits_per_byte:.2f} bits per byte)"
-    elif evidence.corpus_bytes < AMPLE_CORPUS:
-        known = f"{corpus} of text is too little to learn a whole vocabulary from"
-    elif evidence.chat:
-        return "extend", "A chat model would lose its manners with its vocabulary, so tokens are only added."
-    else:
-        return "replace", (
-            f"The model hardly knows this language ({evidence.bits_per_byte:.2f} bits per byte, {spelling}), "
-            f"and {corpus} of text is enough to learn a vocabulary from."
-        )
-    if sized:
-        return "extend", f"{known}, and a vocabulary size was given."
-    if evidence.bytes_per_token < WASTEFUL:
-        return "extend", f"{known}, but the source vocabulary wastes steps on it ({spelling})."
-    return "keep", f"{known}, and the source vocabulary spells it well enough ({spelling})."
+        return "keep", f"{known}, and spells it well enough ({spelling})."
+    return (
+        "extend",
+        f"The source spells this language at {spelling}; it gets as many as the text and the budget can teach.",
+    )

@@ -1,5 +1,7 @@
 """The pretrained core: everything between a model's input rows and its head."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Literal
 
@@ -22,10 +24,17 @@ RELATIVE_RATE = 2.5e-3  # of the size of a typical weight, which differs tenfold
 LONGEST_PLAIN_ATTENTION = 512  # tokens
 
 
+class _Reached(Exception):
+    """Carries a layer's states out of the forward pass."""
+
+
 class Core(nn.Module):
     def __init__(self, network: PreTrainedModel) -> None:
         super().__init__()
-        self.network = network
+        self.network = network.requires_grad_(False)
+        self.source_inputs = network.get_input_embeddings().weight.detach()
+        self.source_head = network.get_output_embeddings().weight.detach()
+        self.middle = max(1, 2 * len(decoder_layers(network)) // 3)  # layers, after which states hold most meaning
         config = network.config.get_text_config()
         self.scale = float(getattr(network.get_input_embeddings(), "embed_scale", 1))
         self.cap: float | None = getattr(config, "final_logit_softcapping", None)
@@ -36,11 +45,34 @@ class Core(nn.Module):
         embedded = (rows * self.scale).to(self.network.get_input_embeddings().weight.dtype)
         return self.network.base_model(inputs_embeds=embedded, use_cache=False).last_hidden_state
 
+    def states_after(self, layers: int, rows: Tensor) -> Tensor:
+        """The same after so many layers. Those above are not run."""
+
+        def stop(layer: nn.Module, given: object, output: Tensor | tuple[Tensor, ...]) -> None:
+            raise _Reached(output[0] if isinstance(output, tuple) else output)
+
+        try:
+            with decoder_layers(self)[layers - 1].register_forward_hook(stop):
+                return self(rows)
+        except _Reached as reached:
+            return reached.args[0]
+
+    @contextmanager
+    def middle_states(self, wanted: bool) -> Iterator[list[Tensor]]:
+        """A list that gets the states after the middle layer, of each pass within the block."""
+        found: list[Tensor] = []
+
+        def note(layer: nn.Module, given: object, output: Tensor | tuple[Tensor, ...]) -> None:
+            found.append(output[0] if isinstance(output, tuple) else output)
+
+        with decoder_layers(self)[self.middle - 1].register_forward_hook(note) if wanted else nullcontext():
+            yield found
+
     def capped(self, logits: Tensor) -> Tensor:
         return logits if self.cap is None else self.cap * torch.tanh(logits / self.cap)
 
     def train(self, mode: bool = True) -> "Core":
-        """Dropout stays off: it is slow on a CPU, and the teacher's targets regularise already."""
+        """Dropout stays off: it is slow on a CPU, and few passes leave little to overfit."""
         return super().train(False)
 
     def tune(self, context: int) -> None:
@@ -59,7 +91,8 @@ class Core(nn.Module):
             vars(layer)["forward"] = partial(checkpoint, layer.forward, use_reentrant=False)
 
     def release_embeddings(self) -> None:
-        """Free the source's input rows and head, once a graft has its own."""
+        """Free the source's input embeddings, once a graft has its own. Replay needs `source_head` to the end."""
+        self.source_inputs = self.source_inputs.new_empty(0)
         for layer in (self.network.get_input_embeddings(), self.network.get_output_embeddings()):
             layer.weight.data = layer.weight.new_empty(0)
 
@@ -91,6 +124,7 @@ class Core(nn.Module):
                     child.merge()
                     setattr(module, name, child.get_base_layer())
         vars(self.network).pop("peft_config", None)
+        self.source_head = self.source_head.new_empty(0)
         return self.network
 
 

@@ -50,7 +50,7 @@ def fold(source: Pretrained, core: Core, prepared: Prepared, plan: Plan, history
             tokens=history.step * plan.batch_size * plan.context,
             stop=history.stop,
             curve=[CurvePoint(step=p.step, seconds=p.seconds, bits_per_byte=p.validation) for p in history.points],
-            untouched_bits_per_byte=prepared.untouched_bits_per_byte,
+            untouched_bits_per_byte=prepared.choice.untouched_bits_per_byte,
             bits_per_byte=history.best.validation,
             fell_back=False,
         ),

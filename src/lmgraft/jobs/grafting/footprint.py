@@ -53,6 +53,12 @@ class Layout:
     accumulation: int  # parts in which each process takes its share of them
     checkpointing: bool
     weights: torch.dtype  # of the core
+    tokens_a_second: float | None = None  # of all processes, roughly, where a GPU's rate was measured
+
+    @property
+    def tokens(self) -> int:
+        """In a step."""
+        return self.context * self.batch_size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +78,8 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     state = 12 + 4 * on_cpu + 4 * (run.world.size > shards)
     adapters = LORA_RANK * shape.edges * (layout.core == "lora")
     core = shape.core * (layout.weights.itemsize + state * (layout.core == "full")) + adapters * (4 + state)
-    rows = sides * shape.width * (4 * ends.vocabulary + (4 + state) * ends.trained)
+    # Beside the graft's own embeddings, replay holds the source's head.
+    rows = shape.width * ((sides + 1) * layout.weights.itemsize * ends.vocabulary + sides * (4 + state) * ends.trained)
 
     tokens = layout.context * -(-layout.batch_size // (run.world.size * layout.accumulation))
     per_token = shape.edges * (1.6 + 0.75 * number) * (1.3 if adapters else 1)
@@ -81,7 +88,7 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     if layout.checkpointing:
         per_token = per_token / shape.layers + 4 * shape.width * shape.layers
     casts = shape.core * number * (layout.weights != run.precision) / shards
-    validation = 8 * ends.vocabulary * shape.width + 10 * min(LOGITS_AT_ONCE, 512 * ends.vocabulary)
+    validation = (4 + number) * ends.vocabulary * shape.width + 10 * min(LOGITS_AT_ONCE, 512 * ends.vocabulary)
     training = core / shards + rows + casts + tokens * per_token + validation
     # Before and after training the model is whole, with its rows in both forms.
     whole = shape.parameters * layout.weights.itemsize + 4 * (sides + 2) * ends.vocabulary * shape.width

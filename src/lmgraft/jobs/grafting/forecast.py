@@ -5,23 +5,21 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 
-from lmgraft.jobs.grafting.core import find_core
+from lmgraft.jobs.grafting.choice import choose
 from lmgraft.jobs.grafting.export import export_seconds
-from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, memory_needed
-from lmgraft.jobs.grafting.material import Material
-from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.footprint import Ends, Shape, memory_needed
+from lmgraft.jobs.grafting.losses.replay import READINGS
 from lmgraft.jobs.grafting.outcome import Plan
-from lmgraft.jobs.grafting.prepared import Setup
-from lmgraft.jobs.grafting.recipe import TEACHER_SAMPLE, TOKENISING, VOCABULARY_SAMPLE, gather_evidence, prepare
-from lmgraft.jobs.grafting.teacher import TEACHER, teacher_run
-from lmgraft.jobs.grafting.training import TRAINING, mixture_of, train
-from lmgraft.models.pretrained import Pretrained
+from lmgraft.jobs.grafting.recipe import prepare
+from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.teacher import TEACHER, TEACHER_SHARE, teacher_run
+from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, TOKENISING, VOCABULARY_SAMPLE
+from lmgraft.jobs.grafting.training import CHECKS, TRAINING, mixture_of, train
 from lmgraft.training import recurrent
 from lmgraft.training.checkpoints import TIME_SHARE
-from lmgraft.training.loop import Schedule, steps_between_checks
+from lmgraft.training.loop import steps_between_checks
 from lmgraft.training.run import Progress, Run
 
 TRIAL_BUDGET = 40  # steps, of which the teacher takes its usual share
@@ -36,49 +34,36 @@ class Forecast:
     memory_bytes: int
 
 
-def forecast(
-    source: Pretrained,
-    material: Material,
-    shape: Shape,
-    layout: Layout,
-    options: TransferOptions,
-    run: Run,
-    folder: Path,
-) -> Forecast:
-    core, saving = find_core(source, layout.context), export_seconds(source)
-    evidence = gather_evidence(source, material, layout, run)
-    text = material.split.train
+def forecast(setup: Setup, shape: Shape, run: Run) -> Forecast:
+    source, material, layout, options = setup.source, setup.material, setup.layout, setup.options
+    choice, saving, text = choose(setup, run), export_seconds(source), material.split.train
     sample = text.sample(VOCABULARY_SAMPLE, seed=run.seed)
     material, scale = replace(material, split=replace(material.split, train=sample)), text.size / sample.size
 
-    watch = _Stopwatch(run.progress)
+    watch, tried = _Stopwatch(run.progress), min(choice.tokens, TRIAL_BUDGET * layout.tokens)
     trial = replace(run, deadline=None, steps=TRIAL_BUDGET, progress=watch)
-    prepared = prepare(
-        Setup(source=source, core=core, material=material, options=options, layout=layout, folder=folder),
-        evidence,
-        trial,
-    )
-    prepared = replace(prepared, validation=prepared.validation.to(run.device))
-    choice, pace = prepared.choice, watch.pace(TEACHER)
-    spent = run.seconds_used + (scale - 1) * watch.seconds(TOKENISING) - pace * len(watch.times[TEACHER])
+    prepared = prepare(replace(setup, material=material), trial, replace(choice, tokens=tried))
+    spent = run.seconds_used + (scale - 1) * watch.seconds(TOKENISING)
     budget = math.inf if options.minutes is None else 60 * options.minutes
-    tokens = min(TEACHER_SAMPLE, round(scale * len(prepared.losses[0]) * layout.context))
-    teacher = teacher_run(replace(run, deadline=None), tokens, choice)
-    teacher_steps = recurrent.useful_steps(tokens) if teacher.steps is None else teacher.steps
-    spent += min(teacher_steps * pace, choice.teacher_share * max(0, budget - spent))
+    if choice.guided:
+        tokens, pace = min(COUNTED_SAMPLE, round(scale * len(prepared.losses[0]) * layout.context)), watch.pace(TEACHER)
+        steps = teacher_run(replace(run, deadline=None), tokens).steps or recurrent.useful_steps(tokens)
+        spent -= pace * len(watch.times[TEACHER])
+        spent += min(steps * pace, TEACHER_SHARE * max(0, budget - spent))
 
     trial = replace(trial, steps=TRIAL_STEPS)
-    plan, history = train(source, core, prepared, layout, trial, learning_rate=options.learning_rate, checks=1)
-    pace, a_pass = watch.pace(TRAINING) * (1 + TIME_SHARE), scale * len(mixture_of(prepared, layout, run))
+    plan, history = train(source, setup.core, prepared, layout, trial, learning_rate=options.learning_rate, checks=1)
+    # Sampling a token and reading it again cost two thirds of training on it. The trial paid for the first of them.
+    replaying = plan.replay_share / READINGS * 2 / 3 * (1 - tried / max(1, choice.tokens))
+    pace, a_pass = watch.pace(TRAINING) * (1 + TIME_SHARE + replaying), scale * len(mixture_of(prepared, layout, run))
     steps = choice.passes * a_pass if options.steps is None else options.steps
     steps = min(steps, max(0, budget - spent - saving) / pace)
     unchecked = steps_between_checks(a_pass, bounded=bool(run.steps or run.deadline))
-    spent += saving + history.validation_seconds * (1 + max(min(steps, Schedule.checks), steps / unchecked))
+    spent += saving + history.validation_seconds * (1 + max(min(steps, CHECKS), steps / unchecked))
     steps = min(steps, max(0, budget - spent) / pace)
 
-    ends = Ends(
-        vocabulary=plan.vocabulary_size, trained=len(prepared.inputs.own), tied=prepared.head is prepared.inputs
-    )
+    inputs = prepared.inputs
+    ends = Ends(vocabulary=plan.vocabulary_size, trained=len(inputs.own), tied=prepared.head is inputs)
     memory = memory_needed(shape, ends, layout, run)
     return Forecast(plan=plan, steps=round(steps), seconds=spent + steps * pace, memory_bytes=memory)
 
@@ -101,4 +86,5 @@ class _Stopwatch:
     def seconds(self, stage: str) -> float:
         """Until the next stage reported."""
         began = self.times[stage][0]
-        return min(times[0] for times in self.times.values() if times[0] > began) - began
+        later = (times[0] for times in self.times.values() if times and times[0] > began)
+        return min(later, default=time.monotonic()) - began

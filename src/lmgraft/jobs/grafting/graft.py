@@ -18,16 +18,29 @@ class Embeddings(nn.Module, Storable):
     slots: Tensor  # (vocabulary,): tokens that are too rare for a correction of their own share one
     table: Tensor  # (entries, table width)
     entries: Tensor  # (vocabulary,)
+    paces: Tensor  # (slots,): how fast each correction learns, beside the others
 
-    def __init__(self, base: Tensor, slots: Tensor, table: Tensor, entries: Tensor, translation: Tensor) -> None:
+    def __init__(
+        self,
+        base: Tensor,
+        slots: Tensor,
+        table: Tensor,
+        entries: Tensor,
+        translation: Tensor,
+        paces: Tensor | None = None,
+    ) -> None:
+        """`translation` is (table width, width)."""
         super().__init__()
         self.base, self.slots, self.table, self.entries = base, slots, table, entries
-        self.translation = nn.Parameter(translation.clone(memory_format=torch.contiguous_format))
-        self.own = nn.Parameter(base.new_zeros(int(slots.max()) + 1, base.shape[1]))
+        self.translation = nn.Parameter(translation.clone(memory_format=torch.contiguous_format), bool(table.shape[1]))
+        self.own = nn.Parameter(translation.new_zeros(int(slots.max()) + 1, base.shape[1]))
+        self.paces = translation.new_ones(len(self.own)) if paces is None else paces
 
     def forward(self, tokens: Tensor) -> Tensor:
-        translated = functional.embedding(self.entries[tokens], self.table) @ self.translation
-        learned = functional.embedding(self.slots[tokens], self.own) + translated
+        slots = self.slots[tokens]
+        learned = functional.embedding(slots, self.own) * self.paces[slots, None]
+        if self.table.shape[1]:
+            learned = learned + functional.embedding(self.entries[tokens], self.table) @ self.translation
         return functional.embedding(tokens, self.base) + learned
 
 
@@ -39,7 +52,7 @@ class WhitenedHead(nn.Module, Storable):
     """
 
     whitening: Tensor  # (width, width)
-    constant: Tensor  # (width,): its product with any whitened state is close to 1
+    constant: Tensor  # (width,): its product with a whitened state of the new language is close to 1
 
     def __init__(self, rows: Embeddings, whitening: Tensor, constant: Tensor) -> None:
         super().__init__()
@@ -70,7 +83,7 @@ class Graft(nn.Module):
         """Of `tokens`, or of all."""
         rows = self._every_row(self.head) if tokens is None else self.head(tokens)
         # What all rows share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
-        return rows - rows.mean(0) if self.core.cap is None else rows
+        return rows.sub_(rows.mean(0)) if self.core.cap is None else rows
 
     def logits(self, features: Tensor, output_rows: Tensor) -> Tensor:
         return self.core.capped(functional.linear(features, output_rows).float())
@@ -101,4 +114,7 @@ class Graft(nn.Module):
 
     def _every_row(self, side: nn.Module) -> Tensor:
         tokens = torch.arange(len(self.inputs.base), device=self.inputs.base.device)
-        return torch.cat([side(part) for part in tokens.split(ROWS_AT_ONCE)])
+        rows = self.inputs.own.new_empty(self.inputs.base.shape)
+        for part in tokens.split(ROWS_AT_ONCE):
+            rows[part] = side(part)
+        return rows

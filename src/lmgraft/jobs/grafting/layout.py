@@ -1,6 +1,8 @@
 """Choosing the fastest way of training that fits the memory."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 import torch
@@ -9,12 +11,14 @@ from lmgraft.errors import InputError, require
 from lmgraft.jobs.grafting.core import CoreMode
 from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, memory_needed
 from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.models.hardware import memory_of
+from lmgraft.models.hardware import matmul_rate, memory_of
 from lmgraft.text.tokenizer import suitable_size
 from lmgraft.training.run import Run
 
 CONTEXT = 256
 CPU_BATCH, GPU_BATCH = 512, 4096  # tokens, for each process
+SMALLEST_GPU_BATCH, LARGEST_BATCH = 1024, 2**18
+GPU_USE = 0.3  # of its rate of matrix products, in training
 LARGE = 500_000_000  # parameters, above which `auto` trains adapters, and a frozen weight is held in bf16
 COMFORTABLE = 0.85  # of the memory
 
@@ -24,13 +28,13 @@ def choose_layout(
 ) -> Layout:
     context, processes = options.context or min(CONTEXT, positions), run.world.size
     require(context <= positions, "--context", context, f"at most {positions} for {name}")
-    rows = options.batch_size or processes * max(
-        options.gradient_accumulation or 1, (CPU_BATCH if run.device.type == "cpu" else GPU_BATCH) // context
-    )
+    speed = _tokens_a_second(shape, run)
+    wanted = _batch_tokens(corpus_bytes, speed, run) // processes // context
+    rows = options.batch_size or processes * max(options.gradient_accumulation or 1, wanted)
     parts = processes * (options.gradient_accumulation or 1)
     require(rows >= parts, "--batch-size", rows, f"at least {parts}, one sequence for each process and accumulation")
 
-    learned = suitable_size(corpus_bytes)
+    learned = suitable_size(corpus_bytes)  # no fewer than will be added, or will have a slot of their own
     vocabulary = (options.vocabulary_size or learned) + shape.vocabulary * (options.vocabulary != "replace")
     ends = Ends(vocabulary=vocabulary, trained=min(learned, vocabulary), tied=False)
     available = memory_of(run.device, run.world.local_size)
@@ -41,7 +45,23 @@ def choose_layout(
             f"{name} needs about {needs[least] / 1e9:.1f} GB of memory, and {run.device} has {available / 1e9:.1f} GB; "
             f"{ways_to_fit(least, options, run)}."
         )
-    return next((layout for layout, need in needs.items() if need <= COMFORTABLE * available), least)
+    layout = next((layout for layout, need in needs.items() if need <= COMFORTABLE * available), least)
+    return replace(layout, tokens_a_second=speed)
+
+
+def _tokens_a_second(shape: Shape, run: Run) -> float | None:
+    """None on a CPU, where scoring the untouched model tells more, and where no choice may depend on a timing."""
+    if run.device.type == "cpu" or run.steps is not None or run.deadline is None:
+        return None
+    return run.world.size * GPU_USE * matmul_rate(run.precision, run.device) / (6 * shape.core)
+
+
+def _batch_tokens(corpus_bytes: int, speed: float | None, run: Run) -> int:
+    """On GPUs it grows with the root of the run's length, so that a longer run has both more and steadier steps."""
+    if run.device.type == "cpu" or run.steps is not None:
+        return run.world.size * (CPU_BATCH if run.device.type == "cpu" else GPU_BATCH)
+    tokens = min(corpus_bytes, math.inf if speed is None else speed * (run.seconds_left or 0))  # three passes
+    return round(min(LARGEST_BATCH, max(SMALLEST_GPU_BATCH * run.world.size, CPU_BATCH * (tokens / 100_000) ** 0.5)))
 
 
 def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
@@ -52,7 +72,7 @@ def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
         (layout.accumulation < parts, f"--gradient-accumulation {parts}"),
         (not layout.checkpointing, "--gradient-checkpointing"),
         (layout.context > CONTEXT, f"--context {layout.context // 2}"),
-        (options.vocabulary != "replace", "--vocabulary replace"),
+        (options.vocabulary != "keep", "--vocabulary keep"),
         (True, "a smaller model"),
     ]
     return "try " + " or ".join(way for helps, way in ways if helps)

@@ -27,4 +27,6 @@ class Material:
     kept: Split | None = None  # of the text in the source language
     conversations: Sequence[Conversation] = ()
     questions: Sequence[str] = ()  # without conversations, a chat model rehearses its own replies to these
+    parallel: Sequence[Pair] = ()  # English, and the new language
+    dictionary: Sequence[Pair] = ()  # the same for words, where there are no vectors
     words: Words | None = None

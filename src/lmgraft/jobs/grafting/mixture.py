@@ -33,6 +33,7 @@ class Mixture:
     shortlists: Shortlists
     batch_size: int
     parts: int
+    begin: int | None  # the token that must open every sequence, if one must
     seed: int
     world: World
 
@@ -44,11 +45,14 @@ class Mixture:
         """This process's parts of the step."""
         drawn = sorted(map(self._draw, range(step * self.batch_size, (step + 1) * self.batch_size)))
         marked = torch.from_numpy(np.stack([self.losses[kind].sequence(number) for kind, number in drawn])).long()
+        if self.begin is not None:  # it stands in for the token before the first target, which is then no target
+            cut = torch.maximum(marked[:, 0], ~marked[:, 0]) != self.begin
+            marked[cut, 0], marked[cut, 1] = self.begin, torch.minimum(marked[cut, 1], ~marked[cut, 1])
         ids, learned = torch.maximum(marked, ~marked), marked[:, 1:] >= 0
         seed = np.random.default_rng([self.seed, step]).integers(2**32)
         listed = self.shortlists.draw(ids[:, 1:], torch.Generator().manual_seed(int(seed)))
         # The processes' losses are averaged, and must come to the mean over all targets.
-        weights = learned * (self.world.size / learned.sum())
+        weights = learned * (self.world.size / learned.sum().clamp(min=1))
         pieces = torch.arange(self.batch_size).tensor_split(self.world.size * self.parts)
         return [
             Batch(

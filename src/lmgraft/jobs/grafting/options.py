@@ -48,6 +48,13 @@ class TransferOptions(TrainingOptions):
         None, "Compute each layer twice, to save memory. Default: only if needed."
     )
 
+    replay_share: float = _mixture(
+        0.125,
+        "The share of text that the source writes itself. More keeps more of it; 0 learns fastest.",
+        least=0,
+        most=0.5,
+    )
+    parallel: Paths = _mixture((), "English sentences and their translations, to carry meaning over.", metavar="FILE")
     keep_text: Paths = _mixture((), "Source-language text, against forgetting.", metavar="FILE")
     keep_share: float = _mixture(0.1, "Its share of the sequences.", above=0, most=0.9)
     chat: PathName | None = _mixture(None, "Conversations, as JSON Lines.", metavar="FILE")
@@ -66,11 +73,20 @@ class TransferOptions(TrainingOptions):
         super().__post_init__()
         size = self.vocabulary_size
         require(size is None or self.vocabulary != "keep", "--vocabulary-size", size, "left out with --vocabulary keep")
-        if self.keep_text and self.chat:
-            most = 0.9 - self.keep_share
-            require(self.chat_share <= most, "--chat-share", self.chat_share, f"at most {most:.2g} beside --keep-share")
+        if self._given_share > 0.9 + 1e-9:
+            raise InputError(
+                f"--keep-share and --chat-share come to {self._given_share:g}, and the corpus needs a tenth; lower one."
+            )
         self._require_init()
         self._require_words()
+
+    def of_the_rest(self, share: float) -> float:
+        """A share of the sequences that the user's kept text and conversations leave, as a share of all."""
+        return share * (1 - self._given_share)
+
+    @property
+    def _given_share(self) -> float:
+        return self.keep_share * bool(self.keep_text) + self.chat_share * bool(self.chat)
 
     def _require_init(self) -> None:
         files = {"--source-vectors": self.source_vectors, "--vectors": self.vectors, "--dictionary": self.dictionary}
@@ -89,9 +105,13 @@ class TransferOptions(TrainingOptions):
     def _require_words(self) -> None:
         files = {"--vectors": self.vectors, "--dictionary": self.dictionary}
         uses = {"--method zero-shot": self.method == "zero-shot", "--phrases": self.phrases}
-        uses |= {"--no-refine": not self.refine} | {flag: path is not None for flag, path in files.items()}
+        uses |= {"--no-refine": not self.refine, "--vectors": self.vectors is not None}
         missing = " and ".join(flag for flag, path in files.items() if not path)
         if missing and (flag := next(filter(uses.get, uses), None)):
             raise InputError(f"{flag} needs {missing}: the new language's word vectors, and word pairs to link them.")
         if self.phrases and self.vocabulary == "keep":
             raise InputError("--phrases adds tokens, which --vocabulary keep forbids; leave one of them out.")
+        if self.dictionary and not self.vectors and self.vocabulary in ("keep", "replace"):
+            raise InputError(
+                f"--dictionary without --vectors is for added tokens; leave out --vocabulary {self.vocabulary}."
+            )

@@ -19,9 +19,15 @@ class Plan:
     learning_rate: float
     keep_share: float  # of the sequences, from kept text
     chat_share: float  # from conversations, which are the model's own where none were given
+    replay_share: float = 0  # from text that the source wrote
+    parallel_share: float = 0
     device: str
     processes: int
     precision: str
+
+    @property
+    def corpus_share(self) -> float:
+        return 1 - self.keep_share - self.chat_share - self.replay_share - self.parallel_share
 
 
 @dataclass(frozen=True, kw_only=True)

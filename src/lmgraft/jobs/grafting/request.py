@@ -16,6 +16,7 @@ from lmgraft.options import TextField
 from lmgraft.text.conversations import read_conversations
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.hub import is_data_set
+from lmgraft.text.parallel import read_parallel
 from lmgraft.text.split import MAX_VALIDATION_BYTES
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
@@ -47,7 +48,13 @@ class Texts:
         self.names = [*filter(is_data_set, names), *map(str, own)]
         self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None
         self.paths = [*own, *(self.kept.paths if self.kept else ())]
-        files = (options.chat, options.vectors, options.dictionary, options.source_vectors)
+        files = (
+            options.chat,
+            options.vectors,
+            options.dictionary,
+            options.source_vectors,
+            *each_path(options.parallel),
+        )
         self.paths += [Path(path) for path in files if path]
         if options.init == "focus":
             require_extra("gensim", extra="vectors")
@@ -74,10 +81,15 @@ class Texts:
             raise InputError("CORPUS is missing; name a text in the new language, or use --method zero-shot.")
         conversations = list(read_conversations(Path(self.options.chat))) if self.options.chat else []
         _require_enough(self.corpus)
-        seed = self.options.seed
+        seed, dictionary = self.options.seed, None if self.options.vectors else self.options.dictionary
+        parallel = read_parallel(self.options.parallel)
+        split = self.corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options))
+        held_out = set(split.validation.lines())
         return Material(
             kept=self.kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if self.kept else None,
-            split=self.corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options)),
+            split=split,
+            parallel=[pair for pair in parallel if pair[1] not in held_out],
+            dictionary=read_dictionary(Path(dictionary)) if dictionary else (),
             conversations=conversations,
             questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
             words=self.words,
@@ -97,6 +109,7 @@ class Texts:
 def require_nothing_to_train(options: TransferOptions) -> None:
     """For a transfer without a corpus."""
     given = {"--keep-text": options.keep_text, "--chat": options.chat, "--learning-rate": options.learning_rate}
+    given["--parallel"] = options.parallel
     given[f"--core {options.core}"] = options.core in ("lora", "full")
     if flag := next(filter(given.get, given), None):
         raise InputError(f"{flag} is for training, and without a corpus nothing is trained; leave it out, or add one.")
@@ -114,7 +127,7 @@ def _validation_bytes(options: TransferOptions) -> int:
     if options.steps is not None:
         affordable = 12 * options.steps
     elif options.minutes is not None:
-        affordable = round(1_600 * options.minutes)
+        affordable = round(1_000 * options.minutes)
     else:
         return MAX_VALIDATION_BYTES
     return min(max(affordable, 3_000), MAX_VALIDATION_BYTES)

@@ -5,20 +5,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors import SafetensorError
 
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import sha256
 from lmgraft.jobs.grafting.footprint import Layout
+from lmgraft.jobs.grafting.migration import from_version_1
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.request import Request, Texts
-from lmgraft.jobs.grafting.stored import restore
+from lmgraft.jobs.grafting.stored import TREE, restore, store
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.training.run import Run
 
 NOTE = "command.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # A run may go on with other hardware, or at a lower rate after a NaN.
 _FREE = {"device", "precision", "gradient_accumulation", "gradient_checkpointing", "learning_rate"}
 
@@ -28,7 +29,7 @@ def identity(request: Request, texts: Texts) -> dict[str, Any]:
     options = {
         "--" + name.replace("_", "-"): value
         for name, value in asdict(request.options).items()
-        if name not in {*_FREE, "keep_text", "chat", "vectors", "dictionary", "source_vectors"}
+        if name not in {*_FREE, "keep_text", "parallel", "chat", "vectors", "dictionary", "source_vectors"}
     }
     contents = [*map(sha256, texts.paths), *sorted(set(texts.names) - set(map(str, texts.paths)))]
     return {"model": request.model, "text": contents, "--text-field": texts.text_field, **options}
@@ -56,9 +57,11 @@ def read_note(folder: Path, command: dict[str, Any], options: TransferOptions) -
     return replace(options, **note["chosen"]), note["seconds"]
 
 
-def load_prepared(folder: Path, source: Pretrained, device: torch.device) -> Prepared:
+def load_prepared(folder: Path, source: Pretrained, run: Run) -> Prepared:
     try:
-        return restore(folder, source.tokenizer.backend, device)
+        if not (folder / TREE).exists():
+            store(from_version_1(folder, source, run.seed), folder)
+        return restore(folder, source.tokenizer.backend, run.device)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise InputError(
             f"{folder} is damaged, or out of this machine's reach; "

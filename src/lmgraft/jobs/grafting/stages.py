@@ -6,26 +6,25 @@ from pathlib import Path
 
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import Stage, staged_output
-from lmgraft.jobs.grafting.core import Core, find_core
+from lmgraft.jobs.grafting.core import find_core
 from lmgraft.jobs.grafting.export import export, export_seconds, try_export
 from lmgraft.jobs.grafting.folding import fall_back, fold
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import Training, TransferResult, WordFacts
-from lmgraft.jobs.grafting.prepared import Setup
-from lmgraft.jobs.grafting.recipe import gather_evidence, prepare
+from lmgraft.jobs.grafting.recipe import prepare
 from lmgraft.jobs.grafting.report.comparison import compare
 from lmgraft.jobs.grafting.report.material import Tests
 from lmgraft.jobs.grafting.report.pages import model_card, report_page
 from lmgraft.jobs.grafting.request import Request, Texts
 from lmgraft.jobs.grafting.resuming import identity, load_prepared, read_note, write_note
+from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.source import fetch_source, load, size_up, within_memory
 from lmgraft.jobs.grafting.stored import store
 from lmgraft.jobs.grafting.training import train
 from lmgraft.jobs.grafting.zero_shot.stages import build_and_save
 from lmgraft.models.loading import read_card
-from lmgraft.models.pretrained import Pretrained
 from lmgraft.training.checkpoints import seconds_spent
 from lmgraft.training.progress import progress_display
 from lmgraft.training.run import Run, silent, start_run
@@ -76,7 +75,7 @@ def follow(request: Request) -> TransferResult:
     layout, checkpoints = run.world.receive()
     with within_memory(request, layout, run):
         source = load(request.model, request, layout, run)
-        core, prepared = find_core(source, layout.context), load_prepared(checkpoints / PREPARED, source, run.device)
+        core, prepared = find_core(source, layout.context), load_prepared(checkpoints / PREPARED, source, run)
         train(source, core, prepared, layout, run, learning_rate=request.options.learning_rate, checkpoints=checkpoints)
     del source, core, prepared
     return run.world.receive()
@@ -95,20 +94,21 @@ def _graft_and_save(
         try_export(source, stage.folder)
         core, budget = find_core(source, layout.context), run.reserve(export_seconds(source))
         if not resumed:
-            _prepare(source, core, material, layout, options, budget, stage.scratch)
+            setup = Setup(
+                source=source, core=core, material=material, options=options, layout=layout, folder=stage.scratch
+            )
+            store(prepare(setup, budget), stage.scratch)
             write_note(stage.scratch, command, layout, run.seconds_used)
             stage.checkpoints.mkdir(exist_ok=True)
             stage.scratch.rename(folder)
+        prepared = load_prepared(folder, source, run)
         run.world.broadcast((layout, stage.checkpoints))
-        prepared = load_prepared(folder, source, run.device)
         rate = options.learning_rate
         plan, history = train(source, core, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
 
         run.announce("Saving and checking the model")
-        transferred, words = (
-            fold(source, core, prepared, plan, history),
-            WordFacts(**prepared.words) if prepared.words else None,
-        )
+        transferred = fold(source, core, prepared, plan, history)
+        words = WordFacts(**prepared.words) if prepared.words else None
         del prepared
         warnings = _warnings(transferred.training, options, nothing_to_resume=order.resume and not resumed)
         if transferred.training.worse and options.vocabulary == "auto":
@@ -127,14 +127,6 @@ def _graft_and_save(
         report=None,
     )
     return result, layout, run
-
-
-def _prepare(
-    source: Pretrained, core: Core, material: Material, layout: Layout, options: TransferOptions, run: Run, folder: Path
-) -> None:
-    evidence = gather_evidence(source, material, layout, run)
-    setup = Setup(source=source, core=core, material=material, options=options, layout=layout, folder=folder)
-    store(prepare(setup, evidence, run), folder)
 
 
 def _report(

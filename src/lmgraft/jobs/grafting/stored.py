@@ -14,7 +14,7 @@ from transformers import PreTrainedTokenizerBase
 
 from lmgraft.models.tokenizer_files import portable_tokenizer
 
-TREE, TENSORS, TOKENIZER = "prepared.json", "prepared.safetensors", "tokenizer.json"
+TREE, TENSORS, TOKENIZER = "prepared.json", "prepared.safetensors", "vocabulary.json"
 
 
 class Storable:
@@ -52,8 +52,9 @@ def store(value: Storable, folder: Path) -> None:
         fields = {field: node(getattr(value, field)) for field in signature(type(value)).parameters}
         return {"name": name, "kind": type(value).__name__, "fields": fields}
 
-    (folder / TREE).write_text(json.dumps(node(value)), encoding="utf-8")
+    tree = json.dumps(node(value))
     save_file(tensors, folder / TENSORS)
+    (folder / TREE).write_text(tree, encoding="utf-8")
 
 
 def restore(folder: Path, like: PreTrainedTokenizerBase, device: torch.device) -> Any:

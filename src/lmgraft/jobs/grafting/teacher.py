@@ -1,31 +1,23 @@
-"""The table of target-language vectors, learned by a small LSTM that goes on to teach the large model."""
+"""For a replaced vocabulary: a small LSTM that learns the table of its vectors, and goes on to teach the graft."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.stored import Storable
+from lmgraft.jobs.grafting.tokenised import RARE, Counts
 from lmgraft.models.lstm import Recurrent
-from lmgraft.text.stream import Stream
 from lmgraft.training.recurrent import PACE, fit_recurrent, useful_steps
 from lmgraft.training.run import Run
 
 TEACHER = "Teacher"
-RARE = 0  # the row that all rare tokens share
-FEWEST_SIGHTINGS = 2  # for a token to have a row of its own
+TEACHER_SHARE = 0.15  # of the budget; it reads text many times faster than the core, and thrice the share loses 0.6%
 
 
 @dataclass(frozen=True, kw_only=True)
 class Teacher(Storable):
-    """Rare and unseen tokens share a row, so the cost follows the corpus and not the size of the vocabulary.
-
-    What is learned of the tokens seen once then also holds for those never seen.
-    """
-
     weights: dict[str, Tensor]
     slots: Tensor  # (vocabulary,): each token's row in the table
     frequencies: Tensor  # (vocabulary,): positive, and summing to 1
@@ -58,21 +50,17 @@ class Teacher(Storable):
         return logits.softmax(-1)
 
 
-def teacher_run(run: Run, tokens: int, choice: Choice) -> Run:
+def teacher_run(run: Run, tokens: int) -> Run:
     """The teacher's part of the budget, for a text of this many tokens."""
-    share = run.alone().share(choice.teacher_share, pace=PACE)
+    share = run.alone().share(TEACHER_SHARE, pace=PACE)
     return share if share.steps is None else replace(share, steps=min(share.steps, round(useful_steps(tokens))))
 
 
-def fit_teacher(train: Stream, validation: Tensor, size: int, run: Run) -> Teacher:
-    counts = np.bincount(train, minlength=size)
-    known = counts >= FEWEST_SIGHTINGS
-    slots = np.where(known, known.cumsum(), RARE).astype(np.int32)
-    frequencies = np.where(known, counts, (counts[~known].sum() + 1) / max(1, (~known).sum()))
-    token_slots = torch.from_numpy(slots).long()
-    network = fit_recurrent(slots[train], token_slots[validation], known.sum().item() + 1, stage=TEACHER, run=run)
+def fit_teacher(counts: Counts, validation: Tensor, run: Run) -> Teacher:
+    train, size = counts.slots.int().numpy()[counts.sample], int(counts.slots.max()) + 1
+    network = fit_recurrent(train, counts.slots[validation], size, stage=TEACHER, run=teacher_run(run, len(train)))
     return Teacher(
         weights={name: tensor.clone() for name, tensor in network.state_dict().items()},
-        slots=token_slots.to(run.device),
-        frequencies=torch.from_numpy(frequencies / frequencies.sum()).float().to(run.device),
+        slots=counts.slots.to(run.device),
+        frequencies=counts.frequencies.to(run.device),
     )

@@ -3,32 +3,39 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from lmgraft.decoding.chat import encode_conversation, question, reply_to
 from lmgraft.decoding.options import GenerateOptions
-from lmgraft.jobs.grafting.losses.prediction import Loss
+from lmgraft.jobs.grafting.losses.prediction import Sequences
+from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.tokenised import Tokenised
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.text.conversations import Conversation
 from lmgraft.text.stream import Stream
+from lmgraft.training.run import Run
 
 LONGEST_REHEARSAL = 96  # tokens
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class ChatLoss(Loss):
-    sequences: Stream  # (sequences, length + 1), shuffled
+class ChatLoss(Sequences):
+    kind: ClassVar[str] = "chat"
 
-    def __len__(self) -> int:
-        return len(self.sequences)
 
-    def sequence(self, number: int) -> Stream:
-        return self.sequences[number % len(self)]
+def chat_loss(setup: Setup, text: Tokenised, run: Run) -> list[ChatLoss]:
+    if not setup.material.conversations:
+        return []
+    sequences = np.random.default_rng(run.seed).permutation(
+        chat_rows(setup.material.conversations, text.tokenizer, text.length)
+    )
+    return [ChatLoss(share=setup.options.chat_share, sequences=sequences)] if len(sequences) else []
 
 
 def rehearse(source: Pretrained, questions: Sequence[str], seed: int) -> list[Conversation]:
-    """The model's own finished replies. Plain text alone would teach it that no reply ever ends."""
+    """The model's own finished replies."""
     asked = [question(text) for text in questions]
     replies = reply_to(source, asked, GenerateOptions(max_tokens=LONGEST_REHEARSAL, seed=seed))
     return [
@@ -52,7 +59,3 @@ def chat_rows(conversations: Iterable[Conversation], tokenizer: HubTokenizer, le
         start = cut if cut > start else start + length
     packed = np.stack(rows)
     return packed[(packed[:, 1:] >= 0).any(1)]
-
-
-def unmarked(ids: Stream) -> Stream:
-    return np.maximum(ids, ~ids)

@@ -1,13 +1,16 @@
 """The corpus, with a teacher's predictions beside its true tokens."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from lmgraft.jobs.grafting.losses.prediction import Prediction
+from lmgraft.jobs.grafting.losses.prediction import Loss, Prediction
 from lmgraft.jobs.grafting.losses.text import TextLoss
 from lmgraft.jobs.grafting.teacher import Teacher
+from lmgraft.jobs.grafting.tokenised import Tokenised
+from lmgraft.training.run import Run
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,6 +26,25 @@ class DistillationLoss(TextLoss):
             return soft.scatter_add_(1, targets[:, None], (1 - self.weight).expand(len(soft), 1))
 
         return prediction.cross_entropy(soften, self.teacher.hidden(prediction.inputs))
+
+    @property
+    def state(self) -> dict[str, Tensor]:
+        return {"trust": self.weight}  # its name in every checkpoint so far
+
+    def observe(self, validation: Tensor, log_probs: Tensor, run: Run) -> None:
+        taught = self.teacher.network.log_probs(self.teacher.slots[validation]).to(log_probs.device)
+        self.weight.fill_(run.world.broadcast(mixture_weight(taught, log_probs) ** 0.5))
+
+
+def corpus_loss(text: Tokenised, others: Sequence[Loss], teacher: Teacher | None, run: Run) -> TextLoss:
+    """It has the sequences that the `others` leave."""
+    share = 1 - sum(loss.share for loss in others)
+    plain = TextLoss(share=share, stream=text.corpus, length=text.length, seed=run.seed)
+    return (
+        DistillationLoss(**vars(plain), teacher=teacher, weight=torch.zeros((), device=run.device))
+        if teacher
+        else plain
+    )
 
 
 def mixture_weight(first: Tensor, second: Tensor) -> float:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -10,9 +12,18 @@ from torch.utils.checkpoint import checkpoint
 
 from lmgraft.jobs.grafting.graft import Graft
 from lmgraft.jobs.grafting.stored import Storable
-from lmgraft.text.stream import Stream
+from lmgraft.text.stream import Stream, excerpt
+from lmgraft.training.run import Run
 
-LOGITS_AT_ONCE = 2**24
+LOGITS_AT_ONCE = 2**24  # on a CPU; a GPU takes four times as many
+
+
+def positions_at_once(embeddings: Tensor) -> int:
+    return LOGITS_AT_ONCE * (1 if embeddings.device.type == "cpu" else 4) // len(embeddings)
+
+
+def unmarked(ids: Stream) -> Stream:
+    return np.maximum(ids, ~ids)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +33,7 @@ class Prediction:
     graft: Graft
     numbers: list[int]  # of the sequences, as their loss counts them
     inputs: Tensor  # (sequences, length)
+    middle: Tensor | None  # (sequences, length, width), if any loss `reads_middle`
     features: Tensor  # (sequences, length, width)
     targets: Tensor  # (sequences, length): places in `tokens`
     weights: Tensor  # (sequences, length): of each target in the step's loss
@@ -41,7 +53,7 @@ class Prediction:
 
         every = self.features, self.weights, self.targets, *columns
         chunks = list(
-            zip(*(each.flatten(0, 1).split(LOGITS_AT_ONCE // len(self.tokens)) for each in every), strict=True)
+            zip(*(each.flatten(0, 1).split(positions_at_once(self.embeddings)) for each in every), strict=True)
         )
         if len(chunks) == 1:
             return loss(*chunks[0])
@@ -53,6 +65,8 @@ class Prediction:
 class Loss(Storable):
     """A kind of training text, and what is learned from it: by default, its next token."""
 
+    kind: ClassVar[str]  # by which the plan gives its share
+    reads_middle: ClassVar[bool] = False
     share: float  # of the sequences
 
     def __len__(self) -> int:
@@ -65,3 +79,35 @@ class Loss(Storable):
 
     def __call__(self, prediction: Prediction) -> Tensor:
         return prediction.cross_entropy()
+
+    def excerpt(self, tokens: int) -> Stream:
+        """At most about so many of its tokens."""
+        raise NotImplementedError
+
+    @property
+    def state(self) -> dict[str, Tensor]:
+        """What training changes in it, for checkpoints."""
+        return {}
+
+    def observe(self, validation: Tensor, log_probs: Tensor, run: Run) -> None:
+        """Is shown the validation text, and the graft's log probability of the slot of each token after the first."""
+
+    def drift(self, graft: Graft, embeddings: Tensor) -> float:
+        """The share by which a validation counts as worse, for what the graft has lost on this kind of text."""
+        return 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sequences(Loss):
+    """Of sequences that were all made beforehand, and are read in their order."""
+
+    sequences: Stream  # (sequences, length + 1)
+
+    def __len__(self) -> int:
+        return len(self.sequences)
+
+    def sequence(self, number: int) -> Stream:
+        return self.sequences[number % len(self)]
+
+    def excerpt(self, tokens: int) -> Stream:
+        return excerpt(unmarked(self.sequences[: len(self)].ravel()), tokens)

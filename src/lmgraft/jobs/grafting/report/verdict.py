@@ -147,6 +147,7 @@ def _corpus(corpus: CorpusFacts) -> str:
 def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
     tokens = f"from {plan.source_vocabulary_size:,} to {plan.vocabulary_size:,} tokens"
     shares = [(plan.keep_share, "kept text"), (plan.chat_share, "conversations")]
+    shares += [(plan.replay_share, "text that the source wrote"), (plan.parallel_share, "parallel text")]
     mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
     return [
         *([("Corpus", _corpus(corpus))] if corpus else []),

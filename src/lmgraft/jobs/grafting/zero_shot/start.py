@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from lmgraft.errors import InputError
-from lmgraft.jobs.grafting.attach import whiten
 from lmgraft.jobs.grafting.core import Core
 from lmgraft.jobs.grafting.graft import Embeddings, Graft, WhitenedHead
+from lmgraft.jobs.grafting.start.whitening import whiten
 from lmgraft.jobs.grafting.zero_shot.calibration import calibrate, discourage_blank_lines, token_kinds
 from lmgraft.jobs.grafting.zero_shot.gloss import gloss
 from lmgraft.jobs.grafting.zero_shot.phrases import Read, read_phrases, source_phrases

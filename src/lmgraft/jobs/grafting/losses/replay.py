@@ -1,0 +1,134 @@
+"""Keeping the source without its data: text that it wrote itself, and the divergence from its own predictions."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lmgraft.jobs.grafting.choice import Choice
+from lmgraft.jobs.grafting.graft import Graft
+from lmgraft.jobs.grafting.losses.chat import chat_rows, rehearse
+from lmgraft.jobs.grafting.losses.prediction import Prediction, Sequences, unmarked
+from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.tokenised import Tokenised
+from lmgraft.models.hardware import to_device
+from lmgraft.models.pretrained import Pretrained
+from lmgraft.text.stream import Stream
+from lmgraft.training.run import Run
+
+READINGS = 2  # of each sampled token, in a run that is not so long that the store is full
+MOST_STATE_BYTES = 2**31
+FEWEST_TOKENS, HELD_OUT_TOKENS = 1024, 256
+SHORTEST_SAMPLE, SAMPLES_AT_ONCE = 32, 48  # fewer at once would cost a CPU more in reading weights than in arithmetic
+CAUTION = 5  # times the share: what a per cent lost in the source language weighs against one gained in the new
+REHEARSAL_SHARE = 0.06  # of the sequences
+FEWEST_STEPS = 30  # in which a chat model could forget how to end a reply
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ReplayLoss(Sequences):
+    """The targets are stored once, as the source's last hidden states, from which its own head gives them again."""
+
+    kind: ClassVar[str] = "replay"
+    states: np.ndarray  # (sequences, length, width)
+    held_out: int  # the last sequences, which are not trained on
+
+    def __len__(self) -> int:
+        return len(self.sequences) - self.held_out
+
+    def __call__(self, prediction: Prediction) -> Tensor:
+        head, tokens = prediction.graft.core.source_head, prediction.tokens
+        # Both sides are taken over the listed tokens as they are, so the loss is least where the two agree.
+        padding = prediction.log_weights.clamp(max=0)
+        embeddings, absent = head[tokens.clamp(max=len(head) - 1)], (tokens >= len(head)) | (padding < 0)
+
+        def soften(logits: Tensor, targets: Tensor, states: Tensor) -> Tensor:
+            return _source_logits(prediction.graft, states, embeddings).masked_fill(absent, -torch.inf).softmax(-1)
+
+        states = torch.from_numpy(self.states[[number % len(self) for number in prediction.numbers]])
+        return replace(prediction, log_weights=padding).cross_entropy(soften, to_device(states, tokens.device))
+
+    def drift(self, graft: Graft, embeddings: Tensor) -> float:
+        """From the divergence on held-out samples, as a share of the source's own entropy on them."""
+        entropy = cross_entropy = 0.0
+        for at in range(len(self), len(self.sequences)):
+            ids, states = (torch.tensor(each[at]).to(embeddings.device) for each in (self.sequences, self.states))
+            features = graft.features(ids[None, :-1].long())[0, :HELD_OUT_TOKENS]
+            before = _source_logits(graft, states[:HELD_OUT_TOKENS], graft.core.source_head)[:, : len(embeddings)]
+            after = graft.logits(features, embeddings).log_softmax(-1)[:, : before.shape[1]]
+            entropy += functional.cross_entropy(before, before.softmax(-1)).item()
+            cross_entropy -= (before.softmax(-1) * after).sum(-1).mean().item()
+        return CAUTION * self.share * (cross_entropy / entropy - 1) if entropy else 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RehearsalLoss(ReplayLoss):
+    """A chat model's own replies. Plain text alone would teach it that no reply ever ends."""
+
+    kind: ClassVar[str] = "chat"
+
+
+def replay_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> list[ReplayLoss]:
+    """None where the source's tokens are gone, or stand for other words."""
+    source, options, losses = setup.source, setup.options, list[ReplayLoss]()
+    if choice.mode == "replace" or (options.vectors and options.init == "mean") or not options.replay_share:
+        return losses
+    share, width = options.of_the_rest(options.replay_share), setup.core.source_head.shape[1]
+    wanted = np.clip(share * choice.tokens / READINGS, FEWEST_TOKENS, MOST_STATE_BYTES / (2 * width))
+    held_out = -(-HELD_OUT_TOKENS // text.length) * (1 + int(wanted) // 100_000)
+    sequences = _sample(source, -(-int(wanted) // text.length) + held_out, text.length, run)
+    states = _states(setup, sequences, "replay", run)
+    losses.append(ReplayLoss(share=share, sequences=sequences, states=states, held_out=held_out))
+
+    questions, long_enough = setup.material.questions, choice.tokens >= FEWEST_STEPS * setup.layout.tokens
+    if source.tokenizer.backend.chat_template and long_enough and not setup.material.conversations:
+        run.announce("Collecting the model's own replies")
+        if conversations := rehearse(source, questions, run.seed):
+            sequences, share = chat_rows(conversations, source.tokenizer, text.length), REHEARSAL_SHARE
+            states = _states(setup, sequences, "rehearsal", run)
+            losses.append(
+                RehearsalLoss(share=options.of_the_rest(share), sequences=sequences, states=states, held_out=0)
+            )
+    return losses
+
+
+def _source_logits(graft: Graft, states: Tensor, embeddings: Tensor) -> Tensor:
+    with torch.autocast(states.device.type, enabled=False):  # GPT-2's logits lie near -100, where bf16 is coarse
+        return graft.core.capped(functional.linear(states.to(embeddings.dtype), embeddings).float())
+
+
+def _sample(source: Pretrained, count: int, length: int, run: Run) -> Stream:
+    """(count, length + 1): texts drawn from the start token on, as many to a sequence as make the drawing cheap."""
+    each = max(1, min(-(-SAMPLES_AT_ONCE // count), length // SHORTEST_SAMPLE))
+    size, at_once = -(-(length + 1) // each), source.rows_at_once(length // each)
+    generator, texts = torch.Generator(run.device).manual_seed(run.seed), []
+    batches = torch.full((count * each, 1), source.tokenizer.start, device=run.device).split(at_once)
+    for number, ids in enumerate(batches):
+        state = None
+        while ids.shape[1] < size:
+            run.progress("Sampling the source", (number + ids.shape[1] / size) / len(batches), "")
+            with run.autocast():
+                log_probs, state = source.step_on_device(ids[:, -1:], state)
+            chances = log_probs.exp()
+            if ids.shape[1] > 1:  # a model that has begun a run of blank lines goes on with it
+                chances.scatter_(1, ids[:, -1:], chances.gather(1, ids[:, -1:]) * (ids[:, -1:] != ids[:, -2:-1]))
+            sums = chances.cumsum(1)
+            draws = sums[:, -1:] * torch.rand(len(ids), 1, generator=generator, device=run.device)
+            ids = torch.cat([ids, torch.searchsorted(sums, draws).clamp(max=sums.shape[1] - 1)], 1)
+        texts.append(ids.cpu())
+    return torch.cat(texts).view(count, -1)[:, : length + 1].int().contiguous().numpy()
+
+
+@torch.no_grad()
+def _states(setup: Setup, sequences: Stream, name: str, run: Run) -> np.ndarray:
+    core, ids = setup.core, torch.from_numpy(unmarked(sequences[:, :-1])).long()
+    shape, first = (*ids.shape, core.source_head.shape[1]), 0
+    states = np.memmap(setup.folder / f"{name}.states", np.float16, "w+", shape=shape)
+    for part in ids.split(max(1, setup.source.tokens_at_once // ids.shape[1])):
+        with run.autocast():
+            states[first : (first := first + len(part))] = core(core.source_inputs[part.to(run.device)]).half().cpu()
+    states.flush()
+    return states

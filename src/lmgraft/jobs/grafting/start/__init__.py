@@ -1,0 +1,1 @@
+"""Where a graft starts: the embeddings and the head that training begins with."""
