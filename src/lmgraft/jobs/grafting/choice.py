@@ -51,6 +51,8 @@ class Choice(Storable):
     size: int
     reason: str
     guided: bool = False  # whether the graft starts from a teacher and learns from it, or starts as the source
+    chats: bool = False  # whether the source is a chat model
+    familiar: bool = False  # whether it writes the language already
     tokens: float = 0  # about as many as will be trained on
     untouched_bits_per_byte: float = math.nan  # on validation text
 
@@ -84,7 +86,13 @@ def choose(setup: Setup, run: Run) -> Choice:
     if run.steps is None:
         tokens = min(tokens, PASSES * split.train.size / evidence.bytes_per_token)
     choice = choose_vocabulary(evidence, setup.options)
-    return replace(choice, tokens=tokens, untouched_bits_per_byte=untouched.bits_per_byte)
+    return replace(
+        choice,
+        chats=evidence.chat,
+        familiar=evidence.familiar,
+        tokens=tokens,
+        untouched_bits_per_byte=untouched.bits_per_byte,
+    )
 
 
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:

@@ -6,8 +6,9 @@ from lmgraft.jobs.grafting.choice import Choice, choose
 from lmgraft.jobs.grafting.losses.alignment import alignment_loss
 from lmgraft.jobs.grafting.losses.chat import chat_loss
 from lmgraft.jobs.grafting.losses.distillation import corpus_loss
-from lmgraft.jobs.grafting.losses.replay import replay_loss
+from lmgraft.jobs.grafting.losses.replay import rehearsal_loss, replay_loss
 from lmgraft.jobs.grafting.losses.text import kept_text_loss
+from lmgraft.jobs.grafting.losses.turns import turns_loss
 from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.start.attach import attach
@@ -25,7 +26,9 @@ def prepare(setup: Setup, run: Run, choice: Choice | None = None) -> Prepared:
     others = [
         *kept_text_loss(setup, text, run),
         *chat_loss(setup, text, run),
+        *turns_loss(setup, text, choice, run),
         *replay_loss(setup, text, choice, run),
+        *rehearsal_loss(setup, text, choice, run),
         *alignment_loss(setup, text, choice, run),
     ]
     counts = count_tokens(text, others)

@@ -35,13 +35,13 @@ def chat_loss(setup: Setup, text: Tokenised, run: Run) -> list[ChatLoss]:
 
 
 def rehearse(source: Pretrained, questions: Sequence[str], seed: int) -> list[Conversation]:
-    """The model's own finished replies."""
+    """The model's own replies. One that was cut short serves too, as its targets are the model's predictions."""
     asked = [question(text) for text in questions]
     replies = reply_to(source, asked, GenerateOptions(max_tokens=LONGEST_REHEARSAL, seed=seed))
     return [
         [*conversation, {"role": "assistant", "content": reply.text}]
         for conversation, reply in zip(asked, replies, strict=True)
-        if reply.stopped and reply.text
+        if reply.text
     ]
 
 

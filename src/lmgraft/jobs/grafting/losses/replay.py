@@ -1,6 +1,7 @@
 """Keeping the source without its data: text that it wrote itself, and the divergence from its own predictions."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from typing import ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch.nn import functional
 
 from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.graft import Graft
-from lmgraft.jobs.grafting.losses.chat import chat_rows, rehearse
+from lmgraft.jobs.grafting.losses.chat import LONGEST_REHEARSAL, chat_rows, rehearse
 from lmgraft.jobs.grafting.losses.prediction import Prediction, Sequences, unmarked
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.tokenised import Tokenised
@@ -24,8 +25,8 @@ MOST_STATE_BYTES = 2**31
 FEWEST_TOKENS, HELD_OUT_TOKENS = 1024, 256
 SHORTEST_SAMPLE, SAMPLES_AT_ONCE = 32, 48  # fewer at once would cost a CPU more in reading weights than in arithmetic
 CAUTION = 5  # times the share: what a per cent lost in the source language weighs against one gained in the new
-REHEARSAL_SHARE = 0.06  # of the sequences
-FEWEST_STEPS = 30  # in which a chat model could forget how to end a reply
+REHEARSAL = 1.0  # times the share, for a chat model's own replies
+FEWEST_REPLIES, MOST_REPLIES = 8, 2000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -72,27 +73,36 @@ class RehearsalLoss(ReplayLoss):
 
 
 def replay_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> list[ReplayLoss]:
-    """None where the source's tokens are gone, or stand for other words."""
-    source, options, losses = setup.source, setup.options, list[ReplayLoss]()
-    if choice.mode == "replace" or (options.vectors and options.init == "mean") or not options.replay_share:
-        return losses
+    if not _replays(setup, choice):
+        return []
+    source, options = setup.source, setup.options
     share, width = options.of_the_rest(options.replay_share), setup.core.source_head.shape[1]
     wanted = np.clip(share * choice.tokens / READINGS, FEWEST_TOKENS, MOST_STATE_BYTES / (2 * width))
     held_out = -(-HELD_OUT_TOKENS // text.length) * (1 + int(wanted) // 100_000)
     sequences = _sample(source, -(-int(wanted) // text.length) + held_out, text.length, run)
     states = _states(setup, sequences, "replay", run)
-    losses.append(ReplayLoss(share=share, sequences=sequences, states=states, held_out=held_out))
+    return [ReplayLoss(share=share, sequences=sequences, states=states, held_out=held_out)]
 
-    questions, long_enough = setup.material.questions, choice.tokens >= FEWEST_STEPS * setup.layout.tokens
-    if source.tokenizer.backend.chat_template and long_enough and not setup.material.conversations:
-        run.announce("Collecting the model's own replies")
-        if conversations := rehearse(source, questions, run.seed):
-            sequences, share = chat_rows(conversations, source.tokenizer, text.length), REHEARSAL_SHARE
-            states = _states(setup, sequences, "rehearsal", run)
-            losses.append(
-                RehearsalLoss(share=options.of_the_rest(share), sequences=sequences, states=states, held_out=0)
-            )
-    return losses
+
+def rehearsal_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> list[RehearsalLoss]:
+    if not choice.chats or not _replays(setup, choice):
+        return []
+    run.announce("Collecting the model's own replies")
+    share = setup.options.of_the_rest(setup.options.replay_share * REHEARSAL)
+    count = np.clip(share * choice.tokens / READINGS / LONGEST_REHEARSAL, FEWEST_REPLIES, MOST_REPLIES)
+    questions = [*islice(cycle(setup.material.questions), int(count))]
+    if not (conversations := rehearse(setup.source, questions, run.seed)):
+        return []
+    sequences = chat_rows(conversations, setup.source.tokenizer, text.length)
+    return [
+        RehearsalLoss(share=share, sequences=sequences, states=_states(setup, sequences, "rehearsal", run), held_out=0)
+    ]
+
+
+def _replays(setup: Setup, choice: Choice) -> bool:
+    """Not where the source's tokens are gone, or stand for other words."""
+    options = setup.options
+    return choice.mode != "replace" and not (options.vectors and options.init == "mean") and options.replay_share > 0
 
 
 def _source_logits(graft: Graft, states: Tensor, embeddings: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from lmgraft.files.tables import by_column_key
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.document import Document
 from lmgraft.text.parallel import Pair
+from lmgraft.text.sentences import sentences_of
 from lmgraft.text.words import split_words
 
 FEWEST_WORDS, MOST_WORDS = 5, 12  # of a stretch of a sentence
@@ -20,13 +21,12 @@ SHORTEST_STEM, LONGEST_ENDING = 4, 2  # characters
 COUNTED_LINES = 5_000  # of the corpus, for its word forms
 SMALLEST_SOURCE = 500  # bytes of held-out text
 
-_SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])")
 _SITE = regex.compile(r"(?:https?://)?(?:www\.)?([^/:?#\s]*)")
 Span = tuple[int, int]
 
 
 def sentences(text: Corpus) -> list[str]:
-    return list(dict.fromkeys(each for line in text.lines() for each in _SENTENCE_END.split(line) if each))
+    return list(dict.fromkeys(each for line in text.lines() for each in sentences_of(line)))
 
 
 def made_pairs(held_out: Corpus, train: Corpus) -> list[MinimalPair]:
