@@ -25,3 +25,18 @@ def test_a_repeatable_run_times_nothing(monkeypatch, declared, expected):
 def test_a_device_that_is_not_there_is_refused(name):
     with pytest.raises(InputError, match="--device"):
         hardware.choose_device(name)
+
+
+@pytest.mark.parametrize(
+    ("capability", "expected"), [((6, 1), torch.float32), ((7, 5), torch.float16), ((8, 0), torch.bfloat16)]
+)
+def test_a_card_without_bf16_gets_fp16_if_it_has_tensor_cores(monkeypatch, capability, expected):
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: capability >= (8, 0))
+    assert hardware.choose_precision("auto", torch.device("cuda"), timed=False) == expected
+
+
+def test_apples_gpu_is_chosen_and_has_its_own_limit(monkeypatch):
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda check_available: torch.device("mps"))
+    monkeypatch.setattr(torch.mps, "recommended_max_memory", lambda: 11)
+    assert hardware.memory_of(hardware.choose_device("auto")) == 11

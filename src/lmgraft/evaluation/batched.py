@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from lmgraft.evaluation.task import Done, Scorable, unwatched
 from lmgraft.models.interface import LanguageModel
+from lmgraft.models.layers import one_stream
 from lmgraft.models.lengths import by_length
 from lmgraft.models.masked import Masked
 from lmgraft.models.pretrained import Pretrained
@@ -121,7 +122,7 @@ def _log_probs(network: Any, ids: Tensor, spots: Tensor, targets: Tensor) -> Ten
 
     head = network.get_output_embeddings() or torch.nn.Identity()
     with head.register_forward_pre_hook(only_needed):
-        logits = network(ids, use_cache=False).logits.flatten(0, 1)
+        logits = network(input_ids=ids, use_cache=False).logits.flatten(0, 1)
     return functional.log_softmax(logits if narrowed else logits[needed], -1, dtype=torch.float32)[rows, targets]
 
 
@@ -129,5 +130,5 @@ def _states(model: Pretrained | Neural, ids: Tensor) -> Tensor:
     if isinstance(model, Neural):
         return model.network(ids.to(model.network.table.device))[0]
     ids = ids.to(model.network.device, non_blocking=True)
-    states = model.network(ids, output_hidden_states=True, use_cache=False, logits_to_keep=1).hidden_states
-    return states[2 * (len(states) - 1) // 3]
+    states = model.network(input_ids=ids, output_hidden_states=True, use_cache=False, logits_to_keep=1).hidden_states
+    return one_stream(states[2 * (len(states) - 1) // 3], *ids.shape)

@@ -122,4 +122,4 @@ def judge(task: str, exchanges: Sequence[Exchange]) -> Share:
 
 
 def chats(model: Scorable) -> TypeGuard[Pretrained]:
-    return isinstance(model, Pretrained) and model.tokenizer.backend.chat_template is not None
+    return isinstance(model, Pretrained) and model.chats

@@ -10,6 +10,7 @@ import torch
 
 from lmgraft.errors import InputError
 
+PRECISIONS = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -31,6 +32,12 @@ def memory_of(device: torch.device, processes: int = 1) -> int:
     """Bytes for each of a machine's processes. It is the total and not what is free, so a choice by it repeats."""
     if device.type == "cuda":
         return torch.cuda.get_device_properties(device).total_memory
+    if device.type == "mps":
+        return torch.mps.recommended_max_memory()
+    return host_memory(processes)
+
+
+def host_memory(processes: int = 1) -> int:
     limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else "max"
     return min(psutil.virtual_memory().total, 2**63 if limit == "max" else int(limit)) // processes
 
@@ -44,16 +51,19 @@ def return_free_memory() -> None:
 def choose_precision(precision: str, device: torch.device, *, timed: bool) -> torch.dtype:
     """bf16 is several times as fast as fp32 on some processors and slower on others, so `auto` tries both.
 
-    Without `timed` it goes by what the processor declares, and so chooses the same every time.
+    Without `timed` it goes by what the processor declares, and so chooses the same every time. A card that has tensor
+    cores and no bf16, such as a T4, gets fp16.
     """
     if precision != "auto":
-        fast = precision == "bf16"
-    elif timed:
+        return PRECISIONS[precision]
+    if device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.float16 if torch.cuda.get_device_capability(device) >= (7, 0) else torch.float32
+    if timed:
         fast = matmul_rate(torch.bfloat16, device) > 1.2 * matmul_rate(torch.float32, device)
     elif device.type == "cpu":
         fast = any(present for feature, present in torch.cpu.get_capabilities().items() if "bf16" in feature)
     else:
-        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        fast = device.type == "cuda"
     return torch.bfloat16 if fast else torch.float32
 
 

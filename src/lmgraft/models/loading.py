@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from transformers import (
     PreTrainedConfig,
     PreTrainedModel,
 )
+from transformers.utils import cached_file
 
 from lmgraft.errors import InputError
 from lmgraft.files.model_folder import require_model_folder
@@ -27,6 +29,13 @@ from lmgraft.models.masked import Masked
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.models.tokenizer_files import within_rows
 
+_PROCESSORS = [
+    "processor_config.json",
+    "preprocessor_config.json",
+    "video_preprocessor_config.json",
+    "chat_template.json",
+    "chat_template.jinja",
+]
 _WEIGHTS = ["model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"]
 
 
@@ -39,8 +48,50 @@ def load_pretrained(
 ) -> Pretrained:
     """The model, ready for scoring."""
     config = read_config(name, trust_remote_code=trust_remote_code)
-    network, tokenizer = _load(AutoModelForCausalLM, name, config, dtype, trust_remote_code)
-    return as_pretrained(name, network.to(device).eval(), tokenizer)
+    # Straight to a GPU, as the host may have less memory than the card.
+    place = {} if device is None or device.type == "cpu" else {"device_map": {"": device}}
+    network, tokenizer = _load(causal_class(config), name, config, dtype, trust_remote_code, **place)
+    return require_causal(as_pretrained(name, network.eval(), tokenizer))
+
+
+def causal_class(config: PreTrainedConfig) -> Any:
+    """A model that also sees is loaded whole, so that it is saved whole."""
+    sees = getattr(config, "vision_config", None) and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    text_only = any(name.endswith("ForCausalLM") for name in config.architectures or ())
+    whole = sees and not (text_only and type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING)
+    return transformers.AutoModelForImageTextToText if whole else AutoModelForCausalLM
+
+
+def skeleton(config: PreTrainedConfig, *, trust_remote_code: bool = False) -> PreTrainedModel:
+    """The network without its weights."""
+    with _loading(config.name_or_path or config.model_type), torch.device("meta"):
+        return causal_class(config).from_config(deepcopy(config), trust_remote_code=trust_remote_code)
+
+
+def quantisation_of(config: PreTrainedConfig) -> str | None:
+    found = [getattr(each, "quantization_config", None) for each in (config, config.get_text_config())]
+    return next((each.get("quant_method", "bitsandbytes") for each in found if each), None)
+
+
+@torch.no_grad()
+def require_causal(model: Pretrained) -> Pretrained:
+    """Some models that transformers lists as causal see what they are to predict, or need more than text."""
+    ids, half = model.probe.repeat(2, 1), model.probe.shape[1] // 2
+    ids[1, half:] = ids[0, : ids.shape[1] - half]
+    way_out = "use one that writes from left to right, such as distilbert/distilgpt2."
+    try:
+        logits = model.network(input_ids=ids, use_cache=False).logits.float()
+    except torch.OutOfMemoryError:
+        raise
+    except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"{model.name} does not run on text alone ({_first_line(error)}); {way_out}") from error
+    if logits.shape[:-1] != ids.shape:
+        raise InputError(f"{model.name} does not predict one token after each; {way_out}")
+    changes = (logits[0] - logits[1]).nan_to_num(0).abs()
+    rounding = 1e-4 if model.network.dtype == torch.float32 else 0.1
+    if changes[:half].mean() > rounding * changes[half:].mean():
+        raise InputError(f"{model.name} sees the tokens that it is to predict; {way_out}")
+    return model
 
 
 def as_pretrained(name: str, network: Any, tokenizer: Any) -> Pretrained:
@@ -76,10 +127,14 @@ def load_network(
     return network.to(device).eval(), prepares
 
 
-def _load(kind: Any, name: str, config: PreTrainedConfig, dtype: torch.dtype, trusted: bool) -> tuple[Any, Any]:
+def _load(
+    kind: Any, name: str, config: PreTrainedConfig, dtype: torch.dtype, trusted: bool, **place: Any
+) -> tuple[Any, Any]:
     with _loading(name):
         tokenizer = AutoTokenizer.from_pretrained(source := _within_reach(name), trust_remote_code=trusted)
-        network, missing = from_pretrained(kind, source, config=config, dtype=dtype, trust_remote_code=trusted)
+        with _unpacking(name, quantisation_of(config)):
+            settings = {"config": config, "dtype": dtype, "trust_remote_code": trusted}
+            network, missing = from_pretrained(kind, source, **settings, **place)
     if missing:
         raise InputError(f"{name} lacks weights such as {min(missing)}; use a complete language model.")
     # A folder without tokenizer files loads as a tokenizer of special tokens alone.
@@ -111,7 +166,10 @@ def read_config(name: str, *, trust_remote_code: bool = False, or_masked: bool =
     with _loading(name):
         config = AutoConfig.from_pretrained(_within_reach(name), trust_remote_code=trust_remote_code)
     remote = trust_remote_code and "AutoModelForCausalLM" in getattr(config, "auto_map", {})
-    suits = or_masked if is_masked(config) else remote or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    listed = (
+        type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or causal_class(config) is not AutoModelForCausalLM
+    )
+    suits = or_masked if is_masked(config) else remote or listed
     if config.is_encoder_decoder or not suits:
         raise InputError(
             f"{name} is a {config.model_type} model, not a causal language model; "
@@ -125,6 +183,13 @@ def is_on_disk(name: str) -> bool:
     """Whether the model's weights are there without a download."""
     with _loading(name):
         return Path(name).exists() or any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS)
+
+
+def processor_files(name: str) -> list[Path]:
+    """What prepares the images or sounds of a model that takes them."""
+    source = _within_reach(name)
+    found = (cached_file(source, file, _raise_exceptions_for_missing_entries=False) for file in _PROCESSORS)
+    return [Path(path) for path in found if path]
 
 
 def read_card(name: str) -> dict[str, Any]:
@@ -153,9 +218,28 @@ def _within_reach(name: str) -> str:
 
 
 @contextmanager
+def _unpacking(name: str, method: str | None) -> Iterator[None]:
+    try:
+        yield
+    except (ImportError, RuntimeError, ValueError) as error:
+        if method is None or isinstance(error, torch.OutOfMemoryError):
+            raise
+        raise InputError(
+            f"{name} is quantised ({method}), which does not run here ({_first_line(error)}); "
+            "mend that, or use the model that it was made from."
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".")
+
+
+@contextmanager
 def _loading(name: str) -> Iterator[None]:
     try:
         yield
+    except (InputError, torch.OutOfMemoryError):
+        raise
     except (OSError, ValueError, RuntimeError, SafetensorError, HFValidationError) as error:
         if "trust_remote_code" in str(error):
             raise InputError(f"{name} needs to run its own code; if you trust it, add --trust-remote-code.") from error
@@ -164,5 +248,4 @@ def _loading(name: str) -> Iterator[None]:
                 f"{name} is no folder, and no model of that name could be fetched from the Hugging Face hub; "
                 "check the spelling, the network and, for a gated model, your login."
             ) from error
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(f"{name} cannot be loaded ({cause}); fetch or save the model again.") from error
+        raise InputError(f"{name} cannot be loaded ({_first_line(error)}); fetch or save the model again.") from error

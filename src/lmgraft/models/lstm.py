@@ -74,11 +74,11 @@ class Recurrent(TiedNetwork):
 
 
 def _supported_precision(device: torch.device) -> AbstractContextManager:
-    """Other layers emulate bf16 on a processor that lacks it, and oneDNN's LSTM raises an error."""
+    """Other layers emulate bf16 on a processor that lacks it, and oneDNN's LSTM raises an error. So for fp16."""
     if (
         device.type == "cpu"
         and torch.backends.mkldnn.is_available()
-        and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        and (torch.get_autocast_dtype("cpu") == torch.float16 or not torch.ops.mkldnn._is_mkldnn_bf16_supported())
     ):
         return torch.autocast("cpu", enabled=False)
     return nullcontext()

@@ -1,11 +1,10 @@
 """The precision in which a model is scored and writes."""
 
-from copy import deepcopy
-
 import torch
-from transformers import AutoModelForCausalLM, PreTrainedConfig
+from transformers import PreTrainedConfig
 
 from lmgraft.models.hardware import choose_precision, memory_of
+from lmgraft.models.loading import skeleton
 
 SMALL = 1e9  # parameters; a CPU scores such a model fast enough in float32, whose figures are the same everywhere
 WEIGHTS_SHARE = 0.6  # of the device's memory
@@ -25,9 +24,7 @@ def inference_dtype(
         native = own is not None and choose_precision("auto", device, timed=False) == own
     if own and native and device.type != "cpu":
         return own
-    with torch.device("meta"):
-        skeleton = AutoModelForCausalLM.from_config(deepcopy(config), trust_remote_code=trust_remote_code)
-    parameters = skeleton.num_parameters()
+    parameters = skeleton(config, trust_remote_code=trust_remote_code).num_parameters()
     if 4 * parameters > WEIGHTS_SHARE * memory_of(device) or (native and parameters > SMALL):
         return own or torch.bfloat16
     return torch.float32

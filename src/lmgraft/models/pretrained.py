@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import torch
+from jinja2 import TemplateError
 from torch import Tensor
 from torch.nn import functional
 from transformers import Cache, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
@@ -16,6 +17,14 @@ from lmgraft.models.windows import TOKENS_AT_ONCE, stride_of, windows
 
 ROWS_AT_ONCE = 64  # on a CPU
 MOST_TOKENS, MOST_ROWS = 32_768, 512  # at once; no GPU gains from more
+_LENGTHS = ["max_position_embeddings", "max_seq_len", "max_target_positions"]
+_ENDS_OF_TEXT = {"<|endoftext|>", "<|end_of_text|>", "<eos>", "</s>"}
+_CHAT = [
+    {"role": "user", "content": "What is the capital of France?"},
+    {"role": "assistant", "content": "The capital of France is Paris."},
+    {"role": "user", "content": "And of Spain?"},
+]
+LIKELY_END = 0.02  # a base model has never seen the token that ends a turn, and gives it next to nothing
 _ATTENTION = (DynamicLayer, DynamicSlidingWindowLayer)
 
 
@@ -37,6 +46,28 @@ class HubTokenizer:
         """As in transformers: Llama's does, and GPT-2's does not."""
         return self.backend("a").input_ids[0] == self.backend.bos_token_id
 
+    @cached_property
+    def turn_closers(self) -> list[int] | None:
+        """The added tokens between a reply and the next question, or None without a chat template."""
+        if self.backend.chat_template is None:
+            return None
+        try:
+            text = self.backend.apply_chat_template(_CHAT, tokenize=False)
+        except (TemplateError, ValueError, TypeError):
+            return []
+        between = text.partition(_CHAT[1]["content"])[2].partition(_CHAT[2]["content"])[0]
+        added = self.backend.added_tokens_decoder
+        return [token for token in self.encode(between) if token in added and added[token].content.strip()]
+
+    @cached_property
+    def boundary(self) -> list[int]:
+        """What parts two documents, as in pretraining. A chat model's own end token mostly ends a turn instead."""
+        of_turns = self.turn_closers or []
+        known = [token for token, added in self.backend.added_tokens_decoder.items() if added.content in _ENDS_OF_TEXT]
+        end = next((token for token in [*self.ends, *known] if token not in of_turns), self.ends[0])
+        begins = self.starts_prompts or self.start not in [*of_turns, *self.ends]
+        return list(dict.fromkeys([end, self.start] if begins else [end]))
+
     def encode(self, text: str) -> list[int]:
         return self.encode_all([text])[0]
 
@@ -53,7 +84,8 @@ def begin_token(tokenizer: object) -> int | None:
 
 
 def positions_of(config: PreTrainedConfig) -> int:
-    return getattr(config.get_text_config(), "max_position_embeddings", None) or 2**20
+    limits = (getattr(config.get_text_config(), name, None) or 0 for name in _LENGTHS)
+    return next((limit for limit in limits if limit > 0), 2**20)
 
 
 @dataclass(frozen=True)
@@ -79,6 +111,25 @@ class Pretrained:
     def positions(self) -> int:
         """The longest sequence that the network can read."""
         return positions_of(self.network.config)
+
+    @property
+    def probe(self) -> Tensor:
+        """A few ordinary tokens to try the network on: (1, length)."""
+        ids = self.tokenizer.encode("It is a quiet day, and we sit in the sun.") * 8
+        return torch.tensor([ids[: min(8, self.positions)]], device=self.network.device)
+
+    @cached_property
+    def chats(self) -> bool:
+        """Whether it ends a turn as its template does. Qwen's base models have a template, and were never taught it."""
+        tokenizer = self.tokenizer
+        if not (closers := tokenizer.turn_closers) or not set(closers).isdisjoint(tokenizer.ends):
+            return closers is not None
+        # Some chat models do not list that token among their ends.
+        ids = tokenizer.encode(tokenizer.backend.apply_chat_template(_CHAT[:2], tokenize=False))
+        if closers[0] not in ids:
+            return True
+        reply = ids[: len(ids) - ids[::-1].index(closers[0])]
+        return bool(self.log_probs(torch.tensor(reply[reply[0] == tokenizer.start :]))[-1].exp() > LIKELY_END)
 
     @cached_property
     def tokens_at_once(self) -> int:
@@ -130,7 +181,7 @@ class Pretrained:
             first=first,
             at_once=self.tokens_at_once,
         ):
-            logits = self.network(inputs, logits_to_keep=targets.shape[1], use_cache=False).logits
+            logits = self.network(input_ids=inputs, logits_to_keep=targets.shape[1], use_cache=False).logits
             logits = logits[:, -targets.shape[1] :].flatten(0, 1).float()
             scores[done : done + len(logits)] = -functional.cross_entropy(logits, targets.flatten(), reduction="none")
             done += len(logits)
@@ -148,7 +199,7 @@ class Pretrained:
         if cache is not None and ids.shape[1] > 1 and not all(type(layer) in _ATTENTION for layer in cache.layers):
             cache = None  # some recurrent layers go on from their state by one token only
         ids = (seen if cache is None else ids).to(self.network.device)
-        output = self.network(ids, cache=cache, use_cache=True, logits_to_keep=1)
+        output = self.network(input_ids=ids, cache=cache, use_cache=True, logits_to_keep=1)
         # Rows past the tokenizer's end are padding, which no text can hold.
         logits, kept = output.logits[:, -1, : self.tokenizer.size], getattr(output, "cache", None)
         return logits.float().log_softmax(-1), Past(seen, kept if isinstance(kept, Cache) else None)

@@ -45,7 +45,7 @@ def excerpt(stream: Stream, length: int) -> Stream:
 
 
 def _pieces(corpus: Corpus, tokenizer: Tokenizer, shortest: int) -> Iterator[Stream]:
-    boundary = list(dict.fromkeys([tokenizer.ends[0], tokenizer.start]))
+    boundary = getattr(tokenizer, "boundary", None) or list(dict.fromkeys([tokenizer.ends[0], tokenizer.start]))
     yield np.array([tokenizer.start], dtype=np.int32)
     passages = _passages(corpus, shortest)
     while batch := list(islice(passages, PASSAGES_AT_ONCE)):

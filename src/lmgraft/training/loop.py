@@ -83,7 +83,7 @@ def fit(
         {"params": list(group.parameters), "lr": group.learning_rate, "weight_decay": group.weight_decay}
         for group in schedule.groups
     ]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    optimizer, scaler = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), run.loss_scaler()
     trained = [parameter for group in schedule.groups for parameter in group.parameters]
     mean = Average(trained if schedule.averaged else [])
     curve = run.tracker(schedule.stage)
@@ -109,7 +109,7 @@ def fit(
                     break
             if before_step:
                 before_step(done)
-            value = _backward(replica, parts(batches[step]), loss, run)
+            value = _backward(replica, parts(batches[step]), loss, scaler, run)
             due = checkpoints is not None and run.world.is_main and checkpoints.due()
             interrupted, saving = run.world.mean(interrupt.is_set(), due)
             if watched := run.device.type == "cpu" or saving or interrupted or step % UNWATCHED_STEPS == 0:
@@ -132,9 +132,11 @@ def fit(
             for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
                 settings["lr"] = group.learning_rate * rate
             run.world.average_gradients(trained)
+            scaler.unscale_(optimizer)
             if schedule.largest_gradient:
                 _clip(trained, schedule.largest_gradient, run)
-            optimizer.step()
+            scaler.step(optimizer)
+            scaler.update()
             mean.update()
             optimizer.zero_grad()
             history.step += 1
@@ -159,13 +161,19 @@ def steps_between_checks(a_pass: float, *, bounded: bool) -> float:
     return max(20, a_pass if bounded else min(a_pass, LONGEST_UNCHECKED))
 
 
-def _backward(module: nn.Module, parts: Sequence[P], loss: Callable[[nn.Module, P], Tensor], run: Run) -> Tensor:
+def _backward(
+    module: nn.Module,
+    parts: Sequence[P],
+    loss: Callable[[nn.Module, P], Tensor],
+    scaler: torch.amp.GradScaler,
+    run: Run,
+) -> Tensor:
     total = torch.zeros((), device=run.device)
     for number, part in enumerate(parts, 1):
         with module.no_sync() if isinstance(module, DistributedDataParallel) and number < len(parts) else nullcontext():
             with run.autocast():
                 value = loss(module, part)
-            value.backward()
+            scaler.scale(value).backward()
         total += value.detach()
     return total
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from lmgraft.options import Device, Options, Seed, option
 
-Precision = Literal["auto", "bf16", "fp32"]
+Precision = Literal["auto", "bf16", "fp16", "fp32"]
 
 
 def minutes_option(default: str) -> Any:
@@ -20,4 +20,4 @@ class TrainingOptions(Options):
     steps: int | None = option(None, "Training steps; such a run repeats exactly.", least=0, group="Budget")
     seed: Seed = 0
     device: Device = "auto"
-    precision: Precision = option("auto", "Of training; auto takes the faster.", group="Hardware")
+    precision: Precision = option("auto", "Of training; auto takes the fastest.", group="Hardware")

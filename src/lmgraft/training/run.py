@@ -7,12 +7,15 @@ from typing import Self
 
 import torch
 
+from lmgraft.errors import InputError
 from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.training.curves import TRACKER, Tracker
 from lmgraft.training.distributed import World, join_world
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.training.options import TrainingOptions
 from lmgraft.training.progress import Progress, silent
+
+FIRST_LOSS_SCALE = 2.0**12  # PyTorch's own is so high that a short run would skip its first steps
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +63,13 @@ class Run:
         return replace(self, world=World())
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
+        half = self.precision != torch.float32
+        return torch.autocast(self.device.type, self.precision if half else None, enabled=half)
+
+    def loss_scaler(self) -> torch.amp.GradScaler:
+        """Small gradients would be zero in fp16. In other precisions it does nothing."""
+        scaled = self.precision == torch.float16
+        return torch.amp.GradScaler(self.device.type, FIRST_LOSS_SCALE, growth_interval=200, enabled=scaled)
 
     def announce(self, stage: str) -> None:
         self.progress(stage, None, "")
@@ -71,10 +80,13 @@ def start_run(options: TrainingOptions, *, started: float, progress: Progress, t
     world, device = World(), choose_device(options.device)
     if together and launched_with_others():
         world, device = join_world(device)
+    precision = world.broadcast(choose_precision(options.precision, device, timed=options.steps is None))
+    if precision == torch.float16 and world.shards:
+        raise InputError("FSDP cannot train in fp16; add --precision fp32, or choose multi-GPU in Accelerate's config.")
     return Run(
         seed=options.seed,
         device=device,
-        precision=world.broadcast(choose_precision(options.precision, device, timed=options.steps is None)),
+        precision=precision,
         deadline=None if options.minutes is None else started + 60 * options.minutes,
         steps=options.steps,
         started=started,

@@ -1,5 +1,6 @@
 """Saved folders, opened with stock transformers alone."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PhiConfig
 
 from lmgraft import InputError, TransferOptions, load_model, read_corpus, transfer
 from lmgraft.jobs.grafting.core import find_core
-from lmgraft.jobs.grafting.export import ExportError, export
+from lmgraft.jobs.grafting.export import ExportError, exact_log_probs, export
 
 AWKWARD = "Æbler 🙂 ሰላም č Ö ğ\n"
 QUICK = TransferOptions(steps=12, context=32, batch_size=4, device="cpu", precision="fp32")
@@ -105,6 +106,17 @@ def test_a_folder_that_behaves_otherwise_than_the_graft_is_caught(tiny_model, tm
     expected = model.log_probs(probe)
     model.network.config.activation_function = "sigmoid"
     with pytest.raises(ExportError, match="differs from the trained one"):
+        export(model, tmp_path, probe, expected)
+
+
+@pytest.mark.parametrize("fault", [0, 0.3])
+def test_a_small_fault_is_caught_in_bf16_too(fault, tmp_path):
+    folder = tiny.save_model("llama3", tmp_path / "source", lively=True)
+    model, probe = load_model(folder, device="cpu", precision="bf16"), torch.arange(40, 100)
+    expected = exact_log_probs(model, probe)
+    model.network.model.norm.weight.data[:4] *= 1 + fault
+    assert (exact_log_probs(model, probe) - expected).abs().mean() < 0.2  # which was once allowed
+    with pytest.raises(ExportError) if fault else nullcontext():
         export(model, tmp_path, probe, expected)
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from transformers import LlamaConfig
+from transformers import LlamaConfig, MixtralConfig
 
 from lmgraft import InputError, TransferOptions
 from lmgraft.jobs.grafting import layout
@@ -20,7 +20,8 @@ def eight_billion():
 
 @pytest.fixture
 def choose(eight_billion, monkeypatch):
-    def choose(gigabytes, run=GPU, **options):
+    def choose(gigabytes, run=GPU, host=256, **options):
+        monkeypatch.setattr(layout, "host_memory", lambda *_: host * 1e9)
         monkeypatch.setattr(layout, "memory_of", lambda *_: gigabytes * 1e9)
         return layout.choose_layout("big", eight_billion, 8192, 200_000_000, TransferOptions(**options), run)
 
@@ -32,7 +33,7 @@ def test_the_shape_of_llama_3_8b_has_its_published_size(eight_billion):
 
 
 def test_less_memory_brings_accumulation_before_checkpointing(choose):
-    roomy, tight, long = choose(141), choose(48), choose(48, context=8192)
+    roomy, tight, long = choose(141, batch_size=16), choose(48, batch_size=16), choose(48, context=8192)
     assert (roomy.core, roomy.weights, roomy.accumulation, roomy.checkpointing) == ("lora", torch.bfloat16, 1, False)
     assert (tight.batch_size, tight.checkpointing) == (roomy.batch_size, False)
     assert tight.accumulation > 1
@@ -42,6 +43,19 @@ def test_less_memory_brings_accumulation_before_checkpointing(choose):
 def test_a_run_that_cannot_fit_says_what_to_change(choose):
     with pytest.raises(InputError, match=r"big needs about 1\d\d.* has 80.0 GB; try --core lora"):
         choose(80, core="full")
+
+
+def test_the_host_must_hold_a_checkpoint(choose):
+    assert choose(48, host=12).core == "lora"
+    # 7 B weights in the core, each with the best so far and two moments, in four bytes.
+    with pytest.raises(InputError, match=r"about 1[12]\d.\d GB of the host's memory.* has 64.0 GB; try --core lora"):
+        choose(640, host=64, core="full")
+
+
+def test_mixtral_has_its_published_sizes():
+    shape = Shape.of(MixtralConfig())
+    assert shape.parameters / 1e9 == pytest.approx(46.7, abs=0.05)
+    assert (shape.parameters - shape.core + shape.active) / 1e9 == pytest.approx(12.9, abs=0.05)
 
 
 def test_sharding_lets_it_fit(choose):

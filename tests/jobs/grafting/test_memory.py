@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import pytest
+import tiny
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from lmgraft import InputError, TransferOptions, forecast_transfer, transfer
 from lmgraft.jobs.grafting import layout, objective
@@ -38,6 +39,26 @@ def test_a_large_model_gets_adapters_and_stays_in_bf16(family, tiny_model, danis
     assert result.plan.core == "lora"
     assert curve(result)[-1] < curve(result)[0]
     assert {tensor.dtype for tensor in load_file(tmp_path / "model.safetensors").values()} == {torch.bfloat16}
+
+
+def test_fp16_learns_as_fp32_does(tiny_model, danish, tmp_path):
+    options = replace(OPTIONS, vocabulary="keep", steps=4)
+    half, whole = (
+        transfer(tiny_model(), danish, out=tmp_path / each, options=replace(options, precision=each), report=False)
+        for each in ("fp16", "fp32")
+    )
+    assert half.plan.precision == "fp16"
+    assert curve(half)[0] - curve(half)[-1] == pytest.approx(curve(whole)[0] - curve(whole)[-1], rel=0.02)
+
+
+def test_a_model_that_overflows_fp16_is_refused(danish, tmp_path):
+    folder = tiny.save_model("llama3", tmp_path / "model")
+    weights = load_file(path := folder / "model.safetensors")
+    save_file(
+        {name: each * 10_000 if "mlp" in name else each for name, each in weights.items()}, path, {"format": "pt"}
+    )
+    with pytest.raises(InputError, match="too large for fp16; add --precision fp32"):
+        transfer(folder, danish, out=tmp_path / "out", options=replace(OPTIONS, precision="fp16"))
 
 
 def test_running_out_of_memory_says_what_to_change(tiny_model, danish, tmp_path, monkeypatch):

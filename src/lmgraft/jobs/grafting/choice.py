@@ -7,6 +7,7 @@ from lmgraft.decoding.chat import require_template
 from lmgraft.evaluation.bits import score
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.source import reason_to_keep
 from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.jobs.grafting.vocabulary import Mode, can_change
 from lmgraft.text.tokenizer import suitable_size
@@ -80,12 +81,14 @@ def choose(setup: Setup, run: Run) -> Choice:
         bytes_per_token=untouched.bytes / untouched.tokens,
         bytes_per_character=untouched.bytes / len(text),
         tokens=tokens,
-        chat=source.tokenizer.backend.chat_template is not None,
+        chat=source.chats,
         changeable=can_change(source.tokenizer.backend),
     )
     if run.steps is None:
         tokens = min(tokens, PASSES * split.train.size / evidence.bytes_per_token)
     choice = choose_vocabulary(evidence, setup.options)
+    if setup.core.reads_ids:
+        choice = Choice(mode="keep", size=choice.size, reason=reason_to_keep(source.name, setup.options))
     return replace(
         choice,
         chats=evidence.chat,

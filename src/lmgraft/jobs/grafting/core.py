@@ -1,6 +1,6 @@
 """The pretrained core: everything between a model's input rows and its head."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Literal
@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel
 from transformers.activations import NewGELUActivation
-from transformers.modeling_layers import GradientCheckpointingLayer
 from transformers.pytorch_utils import Conv1D
 
 from lmgraft.errors import InputError
+from lmgraft.models.layers import one_stream, text_layers, text_model
 from lmgraft.models.pretrained import Pretrained
 
 CoreMode = Literal["frozen", "lora", "full"]
@@ -22,50 +22,73 @@ LORA_RANK = 32
 LORA_RATE = 1e-3
 RELATIVE_RATE = 2.5e-3  # of the size of a typical weight, which differs tenfold between families
 LONGEST_PLAIN_ATTENTION = 512  # tokens
+_CAPS = ["final_logit_softcapping", "logits_soft_cap", "output_logit_soft_cap"]
+_ROUTING = {"experts", "router", "gate"}
 
 
 class _Reached(Exception):
-    """Carries a layer's states out of the forward pass."""
+    """Carries states out of the forward pass."""
 
 
 class Core(nn.Module):
-    def __init__(self, network: PreTrainedModel) -> None:
+    """It runs the network's own forward pass from the embedding to the head, so whatever lies between is kept."""
+
+    def __init__(self, network: PreTrainedModel, probe: Tensor) -> None:
+        """`probe` is a few ordinary tokens: (1, length)."""
         super().__init__()
-        self.network = network.requires_grad_(False)
+        self.network, self.probe = network.requires_grad_(False), probe
         self.source_inputs = network.get_input_embeddings().weight.detach()
         self.source_head = network.get_output_embeddings().weight.detach()
-        self.middle = max(1, 2 * len(decoder_layers(network)) // 3)  # layers, after which states hold most meaning
-        config = network.config.get_text_config()
-        self.scale = float(getattr(network.get_input_embeddings(), "embed_scale", 1))
-        self.cap: float | None = getattr(config, "final_logit_softcapping", None)
+        self.middle = max(1, 2 * len(text_layers(network)) // 3)  # layers, after which states hold most meaning
+        config, scale = network.config.get_text_config(), getattr(network.get_input_embeddings(), "embed_scale", 1)
+        self.input_scale = float(torch.as_tensor(scale).to(self.source_inputs.dtype))
+        self.output_scale = 1.0  # of the logits; `find_core` measures it, and whether the layers read ids
+        self.reads_ids = False
+        self.cap: float | None = next(filter(None, (getattr(config, name, None) for name in _CAPS)), None)
         self.must_stay_tied = config.model_type.startswith("gemma")  # their runtimes have no separate head
+        self._untuned: list[Callable[[], None]] = []
 
-    def forward(self, rows: Tensor) -> Tensor:
-        """Hidden states from input rows; both are (sequences, length, width)."""
-        embedded = (rows * self.scale).to(self.network.get_input_embeddings().weight.dtype)
-        return self.network.base_model(inputs_embeds=embedded, use_cache=False).last_hidden_state
+    def forward(self, rows: Tensor, ids: Tensor | None = None) -> Tensor:
+        """The head's input from input rows; both are (sequences, length, width). Only some cores read the `ids`."""
+        if ids is None or not self.reads_ids:
+            assert not self.reads_ids, "the layers of this model look up the tokens themselves"
+            ids = self.probe[0, 0].repeat(rows.shape[:2])
+        embedding = self.network.get_input_embeddings()
 
-    def states_after(self, layers: int, rows: Tensor) -> Tensor:
-        """The same after so many layers. Those above are not run."""
+        def stop(head: nn.Module, given: tuple[Tensor, ...]) -> None:
+            raise _Reached(given[0] if self.output_scale == 1 else given[0].float() * self.output_scale)
+
+        embedded = rows.to(embedding.weight.dtype) * self.input_scale
+        with _giving(embedding, embedded), self.network.get_output_embeddings().register_forward_pre_hook(stop):
+            return _until_reached(lambda: self.network(input_ids=ids, use_cache=False))
+
+    def states_after(self, layers: int, rows: Tensor, ids: Tensor | None = None) -> Tensor:
+        """The states after so many layers. Those above are not run."""
 
         def stop(layer: nn.Module, given: object, output: Tensor | tuple[Tensor, ...]) -> None:
-            raise _Reached(output[0] if isinstance(output, tuple) else output)
+            raise _Reached(one_stream(output, *rows.shape[:2]))
 
-        try:
-            with decoder_layers(self)[layers - 1].register_forward_hook(stop):
-                return self(rows)
-        except _Reached as reached:
-            return reached.args[0]
+        with decoder_layers(self)[layers - 1].register_forward_hook(stop):
+            return self(rows, ids)
 
     @contextmanager
     def middle_states(self, wanted: bool) -> Iterator[list[Tensor]]:
         """A list that gets the states after the middle layer, of each pass within the block."""
         found: list[Tensor] = []
+        shape: list[int] = []
+
+        def begin(embedding: nn.Module, given: object, rows: Tensor) -> None:
+            shape[:] = rows.shape[:2]
 
         def note(layer: nn.Module, given: object, output: Tensor | tuple[Tensor, ...]) -> None:
-            found.append(output[0] if isinstance(output, tuple) else output)
+            if shape:  # a layer that is run several times counts once, as in `states_after`
+                found.append(one_stream(output, *shape))
+                shape.clear()
 
-        with decoder_layers(self)[self.middle - 1].register_forward_hook(note) if wanted else nullcontext():
+        with (
+            self.network.get_input_embeddings().register_forward_hook(begin),
+            decoder_layers(self)[self.middle - 1].register_forward_hook(note) if wanted else nullcontext(),
+        ):
             yield found
 
     def capped(self, logits: Tensor) -> Tensor:
@@ -76,14 +99,17 @@ class Core(nn.Module):
         return super().train(False)
 
     def tune(self, context: int) -> None:
-        """Swap in faster forms of the same functions."""
-        for module in list(self.network.modules()):
+        """Swap in faster forms of the same functions, until `fold`."""
+        body = text_model(self.network)
+        for module in list(body.modules()):
             for name, child in module.named_children():
                 if isinstance(child, NewGELUActivation):
                     setattr(module, name, nn.GELU(approximate="tanh"))
+                    self._untuned.append(partial(setattr, module, name, child))
         # On a CPU, the fused kernel's backward pass is slower than plain products until sequences are long.
         if self.network.device.type == "cpu" and context <= LONGEST_PLAIN_ATTENTION:
-            self.network.set_attn_implementation("eager")
+            self._untuned.append(partial(body.set_attn_implementation, body.config._attn_implementation))
+            body.set_attn_implementation("eager")
 
     def recompute_layers(self) -> None:
         """Gradient checkpointing. The switch in transformers acts only in training mode, which brings dropout."""
@@ -93,29 +119,40 @@ class Core(nn.Module):
     def release_embeddings(self) -> None:
         """Free the source's input embeddings, once a graft has its own. Replay needs `source_head` to the end."""
         self.source_inputs = self.source_inputs.new_empty(0)
-        for layer in (self.network.get_input_embeddings(), self.network.get_output_embeddings()):
+        for layer in (
+            [] if self.reads_ids else [self.network.get_input_embeddings(), self.network.get_output_embeddings()]
+        ):
             layer.weight.data = layer.weight.new_empty(0)
 
     def unfreeze(self, mode: CoreMode) -> float:
         """Let `mode` decide which weights train, and return the learning rate that suits them."""
-        self.network.requires_grad_(mode == "full")
+        body, layers = text_model(self.network), linear_layers(self.network)
+        body.requires_grad_(mode == "full")
         self.network.get_input_embeddings().requires_grad_(False)
         self.network.get_output_embeddings().requires_grad_(False)
-        layers = linear_layers(self.network)
-        if mode != "lora":
-            return RELATIVE_RATE * torch.stack([layer.weight.detach().std() for layer in layers]).median().item()
-        from peft import LoraConfig, inject_adapter_in_model  # seconds to import
+        if mode == "lora":
+            _add_adapters(body, layers)
+        if mode != "frozen":
+            self._freeze_unused()
+        if mode == "lora":
+            return LORA_RATE
+        return RELATIVE_RATE * torch.stack([layer.weight.detach().std() for layer in layers.values()]).median().item()
 
-        transposed = isinstance(layers[0], Conv1D)
-        config = LoraConfig(r=LORA_RANK, lora_alpha=LORA_RANK, target_modules="all-linear", fan_in_fan_out=transposed)
-        inject_adapter_in_model(config, self.network)
-        for parameter in self.network.parameters():
-            if parameter.requires_grad:  # bf16 would round most updates away
-                parameter.data = parameter.data.float()
-        return LORA_RATE
+    @torch.enable_grad()
+    def _freeze_unused(self) -> None:
+        """Text never reaches some weights, such as cross-attention's, and DDP would wait for their gradients."""
+        seen, waiting = set(), [self(self.source_inputs[self.probe], self.probe).grad_fn]
+        while waiting:
+            if (node := waiting.pop()) and node not in seen:
+                seen.add(node)
+                waiting += [earlier for earlier, _ in node.next_functions]
+        used = {node.variable for node in seen if hasattr(node, "variable")}
+        for name, parameter in self.network.named_parameters():
+            if parameter not in used and ".experts." not in name:  # the probe may be routed past an expert
+                parameter.requires_grad_(False)
 
     def fold(self) -> PreTrainedModel:
-        """The network with any adapters merged into its weights."""
+        """The network as it was loaded, with any adapters merged into its weights."""
         for layer in decoder_layers(self):
             vars(layer).pop("forward", None)
         for module in list(self.network.modules()):
@@ -123,33 +160,98 @@ class Core(nn.Module):
                 if hasattr(child, "lora_A"):
                     child.merge()
                     setattr(module, name, child.get_base_layer())
-        vars(self.network).pop("peft_config", None)
-        self.source_head = self.source_head.new_empty(0)
+        while self._untuned:
+            self._untuned.pop()()
         return self.network
 
 
-def decoder_layers(module: nn.Module) -> list[nn.Module]:
-    return [layer for layer in module.modules() if isinstance(layer, GradientCheckpointingLayer)]
+def decoder_layers(core: Core) -> list[nn.Module]:
+    return text_layers(core.network)
 
 
-def linear_layers(network: PreTrainedModel) -> list[nn.Linear]:
-    return [layer for layer in network.base_model.modules() if isinstance(layer, nn.Linear | Conv1D)]
+def linear_layers(network: PreTrainedModel) -> dict[str, nn.Linear]:
+    """Those that every token passes, by their names in the text model. Adapters on experts would outweigh a model."""
+    return {
+        name: layer
+        for name, layer in text_model(network).named_modules()
+        if (type(layer) in (nn.Linear, Conv1D) or type(layer).__name__ == "FalconLinear")
+        and layer is not network.get_output_embeddings()
+        and _ROUTING.isdisjoint(name.split("."))
+    }
+
+
+def _add_adapters(body: nn.Module, layers: dict[str, nn.Linear]) -> None:
+    from peft import LoraConfig, inject_adapter_in_model  # seconds to import
+
+    transposed = any(isinstance(layer, Conv1D) for layer in layers.values())
+    names = [f"body.{name}" for name in layers]
+    config = LoraConfig(r=LORA_RANK, lora_alpha=LORA_RANK, target_modules=names, fan_in_fan_out=transposed)
+    # Shown the model's config, PEFT would add the experts. It would also refuse Mamba's output layers, which only
+    # training mode's kernels pass by.
+    inject_adapter_in_model(config, nn.ModuleDict({"body": body}))
+    for parameter in body.parameters():
+        if parameter.requires_grad:  # bf16 would round most updates away
+            parameter.data = parameter.data.float()
+
+
+@contextmanager
+def _giving(module: nn.Module, output: Tensor) -> Iterator[None]:
+    """The module's first call gives `output`, whatever it is asked."""
+
+    def once(*given: Tensor) -> Tensor:
+        del vars(module)["forward"]
+        return output
+
+    vars(module)["forward"] = once
+    try:
+        yield
+    finally:
+        vars(module).pop("forward", None)
+
+
+def _until_reached(run: Callable[[], object]) -> Tensor:
+    try:
+        run()
+    except _Reached as reached:
+        return reached.args[0]
+    raise NotImplementedError("the network does not call its head")
 
 
 @torch.no_grad()
 def find_core(source: Pretrained, context: int) -> Core:
     """The core, tuned for `context`, if the model is no more than input rows, that core and a head without a bias."""
-    network = source.network
-    core = Core(network)
-    ids = torch.arange(4, device=network.device)[None]
-    head = network.get_output_embeddings().weight
-    hidden = core(network.get_input_embeddings().weight[ids])
-    logits = network(ids, use_cache=False).logits
-    slack = 0.02 if logits.dtype == torch.float32 else 0.05 * logits.abs().max().item()
-    if hidden.shape[-1] != head.shape[1] or not torch.allclose(core.capped(hidden @ head.T), logits, atol=slack):
-        raise InputError(
-            f"{source.name}: the head of a {network.config.model_type} model has a bias or a scale that a transfer "
-            "cannot keep; use a model of the GPT-2, Llama, Qwen, Gemma or GPT-NeoX family."
+    network, probe = source.network, source.probe
+
+    def refusal(cause: str) -> InputError:
+        return InputError(
+            f"{source.name} cannot be transferred, as {cause}; choose another kind of model, such as Llama, Qwen or "
+            "Gemma. `lmgraft evaluate` can score this one."
         )
+
+    embedding, head = network.get_input_embeddings(), network.get_output_embeddings()
+    if not isinstance(embedding, nn.Embedding) or not isinstance(head, nn.Linear):
+        raise refusal("it has no plain matrices for its input and output")
+    if head.bias is not None:
+        raise refusal("its head has a bias")
+    if head.weight.shape != embedding.weight.shape:
+        raise refusal("its input and output matrices differ in shape")
+    core, logits = Core(network, probe), network(input_ids=probe, use_cache=False).logits.float()
+    with _giving(head, head.weight.new_ones(*probe.shape, len(head.weight), dtype=torch.float32)):
+        unit = network(input_ids=probe, use_cache=False).logits[0, 0, 0].float()
+    core.output_scale = float(f"{unit if core.cap is None else core.cap * torch.atanh(unit / core.cap):.6g}")
+    slack = (1e-3 if head.weight.dtype == torch.float32 else 0.02) * logits.abs().max().item()
+
+    def states(reads_ids: bool) -> Tensor:
+        core.reads_ids = reads_ids
+        return core(core.source_inputs[probe], probe).float()
+
+    try:
+        with_ids, without = states(True), states(False)
+    except NotImplementedError:
+        raise refusal("it has no plain matrices for its input and output") from None
+    core.reads_ids = not torch.allclose(with_ids, without, atol=1e-3 * with_ids.std().item())
+    found = core.capped((with_ids.to(head.weight.dtype) @ head.weight.T).float())
+    if found.shape != logits.shape or not torch.allclose(found, logits, atol=slack):
+        raise refusal("it does more to its embeddings or its logits than scale them")
     core.tune(context)
     return core

@@ -6,17 +6,18 @@ from tempfile import TemporaryDirectory
 
 import tokenizers
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from lmgraft.errors import InputError
-from lmgraft.models.loading import load_pretrained
+from lmgraft.models.loading import load_pretrained, processor_files
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.models.saving import save_network
 from lmgraft.models.tokenizer_files import write_tokenizer
 
 AWKWARD_TEXT = "A č Ö ğ  ሰላም 🙂 12345,\n\tok\n"
 TOLERANCE = 0.02  # nats, for any one token
-BF16_TOLERANCE = 0.2  # for the average token
+# For the average token in 16 bits. Only the rounding of the head's rows lies between the two sides of the first.
+ROUNDING, MERGING = 0.02, 0.2
 
 
 class ExportError(RuntimeError):
@@ -52,6 +53,9 @@ def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> 
     """
     save_network(model.network, folder)
     write_tokenizer(model.tokenizer.backend, folder)
+    if model.network.config.get_text_config() is not model.network.config:  # it also sees or hears
+        for path in processor_files(model.name):
+            shutil.copyfile(path, folder / path.name)
     # A class that came with the source's own code was trusted when the source was loaded.
     remote = bool(getattr(model.network.config, "auto_map", None)) and model.network.is_remote_code()
     device, dtype = model.network.device, model.network.dtype
@@ -64,6 +68,23 @@ def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> 
         raise ExportError("the saved tokenizer gives other ids than the one that was trained with")
     if (saved.tokenizer.start, saved.tokenizer.ends) != (model.tokenizer.start, model.tokenizer.ends):
         raise ExportError("the saved model starts or ends a text with other tokens than the trained one")
-    gaps = (saved.log_probs(probe) - expected).abs()
-    if not (gaps.max() <= TOLERANCE if dtype == torch.float32 else gaps.mean() <= BF16_TOLERANCE):
-        raise ExportError(f"the saved model differs from the trained one by up to {gaps.max():.3g} nats")
+    require_same(
+        "the saved model differs from the trained one", expected, exact_log_probs(saved, probe), dtype, ROUNDING
+    )
+
+
+def exact_log_probs(model: Pretrained, probe: Tensor) -> Tensor:
+    """With the head's product in float32, as a graft takes it. In bf16 a logit near 20 is rounded by up to 0.06."""
+
+    def in_float32(head: nn.Module, given: tuple[Tensor, ...], output: Tensor) -> Tensor:
+        parts = model.network.get_output_embeddings().weight[: model.tokenizer.size].split(4096)
+        return torch.cat([given[0].float() @ rows.float().T for rows in parts], -1)
+
+    with model.network.get_output_embeddings().register_forward_hook(in_float32):
+        return model.log_probs(probe)
+
+
+def require_same(fault: str, expected: Tensor, found: Tensor, dtype: torch.dtype, rounding: float) -> None:
+    gaps = (found - expected).abs()
+    if not (gaps.max() <= TOLERANCE if dtype == torch.float32 else gaps.mean() <= rounding):
+        raise ExportError(f"{fault} by up to {gaps.max():.3g} nats, and {gaps.mean():.3g} on average")

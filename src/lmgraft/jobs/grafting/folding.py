@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from lmgraft.jobs.grafting.core import Core
+from lmgraft.jobs.grafting.export import MERGING, exact_log_probs, require_same
 from lmgraft.jobs.grafting.graft import Graft
 from lmgraft.jobs.grafting.outcome import CurvePoint, Plan, Training
 from lmgraft.jobs.grafting.prepared import Prepared
@@ -19,7 +20,7 @@ PROBE_TOKENS = 64
 @dataclass(frozen=True, kw_only=True)
 class Folded:
     model: Pretrained
-    probe: Tensor  # a few tokens, and what the graft made of them before it was folded
+    probe: Tensor  # a few tokens, and what the graft made of them with its adapters merged
     probe_log_probs: Tensor
 
 
@@ -32,7 +33,10 @@ class Transferred(Folded):
 def fold_graft(source: Pretrained, graft: Graft, vocabulary: Vocabulary, text: Tensor) -> Folded:
     """The probe is cut from the tokens of `text`, after the start token."""
     probe = text[: min(PROBE_TOKENS, source.positions // 2) + 1]
+    trained = graft.log_probs(probe.to(source.network.device)).cpu()
+    graft.core.fold()
     probe_log_probs = graft.log_probs(probe.to(source.network.device)).cpu()
+    require_same("merging the adapters changed the model", trained, probe_log_probs, source.network.dtype, MERGING)
     for config in (source.network.config, source.network.generation_config):
         move_token_ids(config, vocabulary)
     model = replace(source, network=graft.fold(), tokenizer=target_tokenizer(source, vocabulary))
@@ -67,7 +71,7 @@ def fall_back(transferred: Transferred, source: Pretrained) -> Transferred:
     return Transferred(
         model=model,
         probe=probe,
-        probe_log_probs=model.log_probs(probe),
+        probe_log_probs=exact_log_probs(model, probe),
         plan=replace(plan, vocabulary="keep", vocabulary_size=model.tokenizer.size, reason=reason),
         training=replace(training, bits_per_byte=training.untouched_bits_per_byte, fell_back=True),
     )

@@ -4,13 +4,20 @@ from dataclasses import dataclass
 from typing import Self
 
 import torch
-from transformers import AutoModelForCausalLM, PreTrainedConfig
+from torch import Tensor, nn
+from transformers import PreTrainedConfig
 
-from lmgraft.jobs.grafting.core import LONGEST_PLAIN_ATTENTION, LORA_RANK, CoreMode, decoder_layers, linear_layers
+from lmgraft.jobs.grafting.core import LONGEST_PLAIN_ATTENTION, LORA_RANK, CoreMode, linear_layers
 from lmgraft.jobs.grafting.losses.prediction import LOGITS_AT_ONCE
+from lmgraft.models.layers import text_layers, text_model
+from lmgraft.models.loading import skeleton
+from lmgraft.models.saving import SHARD_BYTES
 from lmgraft.training.run import Run
 
 PROCESS = 0.8e9  # bytes for the libraries on a CPU, or for their context on a GPU
+HOST_PROCESS = 2e9  # for the libraries of a process that drives a GPU
+_CHOSEN_EXPERTS = ["num_experts_per_tok", "num_experts_per_token", "top_k_experts", "moe_topk", "moe_k"]
+_ALL_EXPERTS = ["num_local_experts", "num_experts", "n_routed_experts", "moe_num_experts"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,26 +28,42 @@ class Shape:
     tied: bool
     layers: int
     heads: int
-    edges: int  # the widths on both sides of every linear layer, summed
+    edges: int  # the widths on both sides of every linear layer that a token passes, summed
+    adapted: int  # those of them that get an adapter
+    active: int  # parameters of the core that a token is multiplied by
+    others: int  # parameters outside the text model, such as a vision tower's
 
     @classmethod
     def of(cls, config: PreTrainedConfig, *, trust_remote_code: bool = False) -> Self:
-        with torch.device("meta"):
-            network = AutoModelForCausalLM.from_config(config, trust_remote_code=trust_remote_code)
-        rows, text = network.get_input_embeddings().weight, config.get_text_config()
+        network, text = skeleton(config, trust_remote_code=trust_remote_code), config.get_text_config()
+        rows, body = network.get_input_embeddings().weight, text_model(network)
+        ends = [rows, getattr(network.get_output_embeddings(), "weight", rows)]
+        inner = {name: each for name, each in body.named_parameters() if all(each is not end for end in ends)}
+        core, adapted = sum(map(Tensor.numel, inner.values())), linear_layers(network).values()
+        experts = [each for name, each in inner.items() if ".experts." in name and each.ndim > 1]
+        tables = [each.weight for each in body.modules() if isinstance(each, nn.Embedding) and each.weight is not rows]
+        chosen = min(1, _setting(text, _CHOSEN_EXPERTS) / _setting(text, _ALL_EXPERTS))
+        routed = sum(each.shape[:-2].numel() * sum(each.shape[-2:]) for each in experts)
         return cls(
-            core=network.base_model.num_parameters() - rows.numel(),
+            core=core,
             vocabulary=rows.shape[0],
             width=rows.shape[1],
             tied=bool(getattr(text, "tie_word_embeddings", False)),
-            layers=max(1, len(decoder_layers(network))),
+            layers=max(1, len(text_layers(network))),
             heads=getattr(text, "num_attention_heads", 0),
-            edges=sum(sum(layer.weight.shape) for layer in linear_layers(network)),
+            adapted=(edges := sum(sum(layer.weight.shape) for layer in adapted)),
+            edges=edges + round(chosen * routed),
+            active=round(core - (1 - chosen) * sum(map(Tensor.numel, experts)) - sum(map(Tensor.numel, tables))),
+            others=network.num_parameters() - core - sum(map(Tensor.numel, set(ends))),
         )
 
     @property
     def parameters(self) -> int:
-        return self.core + self.vocabulary * self.width * (1 if self.tied else 2)
+        return self.core + self.others + self.vocabulary * self.width * (1 if self.tied else 2)
+
+
+def _setting(config: PreTrainedConfig, names: list[str]) -> int:
+    return next((found for name in names if isinstance(found := getattr(config, name, None), int) and found), 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,8 +99,9 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     sides, shards = 1 if ends.tied else 2, run.world.size if run.world.shards else 1
     # A trained weight has a gradient and Adam's two moments. The best weights so far are kept on the CPU.
     state = 12 + 4 * on_cpu + 4 * (run.world.size > shards)
-    adapters = LORA_RANK * shape.edges * (layout.core == "lora")
+    adapters = LORA_RANK * shape.adapted * (layout.core == "lora")
     core = shape.core * (layout.weights.itemsize + state * (layout.core == "full")) + adapters * (4 + state)
+    core += shape.others * layout.weights.itemsize
     # Beside the graft's own embeddings, replay holds the source's head.
     rows = shape.width * ((sides + 1) * layout.weights.itemsize * ends.vocabulary + sides * (4 + state) * ends.trained)
 
@@ -93,3 +117,12 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     # Before and after training the model is whole, with its rows in both forms.
     whole = shape.parameters * layout.weights.itemsize + 4 * (sides + 2) * ends.vocabulary * shape.width
     return round(PROCESS + max(training, whole))
+
+
+def host_memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
+    """Bytes of the host, for the first process of a run on GPUs."""
+    core = {"frozen": 0, "lora": LORA_RANK * shape.adapted, "full": shape.core}[layout.core]
+    trained = core / (run.world.size if run.world.shards else 1) + (1 if ends.tied else 2) * ends.trained * shape.width
+    # It keeps the best weights so far. A checkpoint adds the present ones and Adam's two moments.
+    saving = 4 * trained + min(SHARD_BYTES, shape.parameters * layout.weights.itemsize)
+    return round(HOST_PROCESS + max(16 * trained, saving))

@@ -76,7 +76,7 @@ class Graft(nn.Module):
 
     def features(self, ids: Tensor) -> Tensor:
         """What the output rows act on, after each id: (sequences, length) -> (sequences, length, width)."""
-        hidden = self.core(self.inputs(ids))
+        hidden = self.core(self.inputs(ids), ids)
         return self.head.whiten(hidden) if isinstance(self.head, WhitenedHead) else hidden.float()
 
     def output_embeddings(self, tokens: Tensor | None = None) -> Tensor:
@@ -98,16 +98,25 @@ class Graft(nn.Module):
     def fold(self) -> PreTrainedModel:
         """The core's own network, with plain input and output matrices that give the same logits."""
         network = self.core.fold()
+        self.core.source_head = self.core.source_head.new_empty(0)
         embedding, output, dtype = network.get_input_embeddings(), network.get_output_embeddings(), network.dtype
-        embedding.weight = nn.Parameter(self._every_row(self.inputs).to(dtype))
+        size = max(len(self.inputs.base), embedding.num_embeddings * self.core.reads_ids)
+
+        def matrix(rows: Tensor) -> nn.Parameter:
+            """A core that reads ids may have other tables of the source's size. An average row is seldom predicted."""
+            return nn.Parameter(torch.cat([rows.to(dtype), rows.mean(0).to(dtype).expand(size - len(rows), -1)]))
+
+        embedding.weight = matrix(self._every_row(self.inputs))
         if self.head is self.inputs:
             output.weight = embedding.weight
         else:
             rows = self._every_row(self.head)
             rows = rows @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else rows
-            output.weight = nn.Parameter(rows.to(dtype))
+            output.weight = matrix(rows)
         config = network.config.get_text_config()
-        config.vocab_size = embedding.num_embeddings = output.out_features = len(embedding.weight)
+        config.vocab_size = embedding.num_embeddings = output.out_features = size
+        if hasattr(network.config, "vocab_size"):
+            network.config.vocab_size = size
         config.tie_word_embeddings = network.config.tie_word_embeddings = self.head is self.inputs
         embedding.padding_idx = None
         return network

@@ -9,9 +9,9 @@ import torch
 
 from lmgraft.errors import InputError, require
 from lmgraft.jobs.grafting.core import CoreMode
-from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, memory_needed
+from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, host_memory_needed, memory_needed
 from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.models.hardware import matmul_rate, memory_of
+from lmgraft.models.hardware import host_memory, matmul_rate, memory_of
 from lmgraft.text.tokenizer import suitable_size
 from lmgraft.training.run import Run
 
@@ -39,6 +39,15 @@ def choose_layout(
     ends = Ends(vocabulary=vocabulary, trained=min(learned, vocabulary), tied=False)
     available = memory_of(run.device, run.world.local_size)
     needs = {each: memory_needed(shape, ends, each, run) for each in _layouts(shape, context, rows, options, run)}
+    if run.device.type == "cuda":
+        host = host_memory(run.world.local_size)
+        on_host = {each: host_memory_needed(shape, ends, each, run) for each in needs}
+        if not (needs := {each: need for each, need in needs.items() if on_host[each] <= host}):
+            way = "--core lora or " * (options.core == "full")
+            raise InputError(
+                f"{name} needs about {min(on_host.values()) / 1e9:.1f} GB of the host's memory beside the GPU's, and "
+                f"each process has {host / 1e9:.1f} GB; try {way}a smaller model."
+            )
     least = min(needs, key=needs.__getitem__)
     if needs[least] > available:
         raise InputError(
@@ -53,7 +62,7 @@ def _tokens_a_second(shape: Shape, run: Run) -> float | None:
     """None on a CPU, where scoring the untouched model tells more, and where no choice may depend on a timing."""
     if run.device.type == "cpu" or run.steps is not None or run.deadline is None:
         return None
-    return run.world.size * GPU_USE * matmul_rate(run.precision, run.device) / (6 * shape.core)
+    return run.world.size * GPU_USE * matmul_rate(run.precision, run.device) / (6 * shape.active)
 
 
 def _batch_tokens(corpus_bytes: int, speed: float | None, run: Run) -> int:
@@ -68,7 +77,7 @@ def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
     parts = layout.batch_size // run.world.size
     ways = [
         (layout.core == "full", "--core lora"),
-        (run.precision != torch.bfloat16, "--precision bf16"),
+        (run.precision == torch.float32, "--precision bf16"),
         (layout.accumulation < parts, f"--gradient-accumulation {parts}"),
         (not layout.checkpointing, "--gradient-checkpointing"),
         (layout.context > CONTEXT, f"--context {layout.context // 2}"),

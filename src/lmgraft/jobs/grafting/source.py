@@ -13,7 +13,7 @@ from lmgraft.jobs.grafting.layout import choose_layout, ways_to_fit
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.request import Request
 from lmgraft.models.hardware import return_free_memory
-from lmgraft.models.loading import is_on_disk, load_pretrained, read_config
+from lmgraft.models.loading import is_on_disk, load_pretrained, quantisation_of, read_config
 from lmgraft.models.pretrained import Pretrained, positions_of
 from lmgraft.training.run import Run
 
@@ -22,6 +22,11 @@ def size_up(request: Request, options: TransferOptions, corpus_bytes: int, run: 
     if options.method == "zero-shot" and options.core == "auto":
         options = replace(options, core="frozen")
     config = read_config(request.model, trust_remote_code=request.trust_remote_code)
+    if method := quantisation_of(config):
+        raise InputError(
+            f"{request.model} is quantised ({method}), and such weights cannot be trained; use the model that it was "
+            "made from, and quantise the result."
+        )
     shape = Shape.of(config, trust_remote_code=request.trust_remote_code)
     return shape, choose_layout(request.model, shape, positions_of(config), corpus_bytes, options, run)
 
@@ -35,7 +40,25 @@ def fetch_source(request: Request, layout: Layout, run: Run) -> tuple[Pretrained
     """The source, and the run with any download left out of its budget."""
     cached, before = is_on_disk(request.model), time.monotonic()
     source = load(request.model, request, layout, run)
-    return source, run if cached else run.postponed(time.monotonic() - before)
+    run = run if cached else run.postponed(time.monotonic() - before)
+    if run.precision == torch.float16:
+        with torch.no_grad(), run.autocast():
+            if not source.network(input_ids=source.probe, use_cache=False).logits.isfinite().all():
+                raise InputError(f"the states of {source.name} are too large for fp16; add --precision fp32.")
+    return source, run
+
+
+def reason_to_keep(name: str, options: TransferOptions) -> str:
+    """For a model whose layers look up each token, as with Gemma's per-layer embeddings."""
+    changing = {
+        f"--vocabulary {options.vocabulary}": options.vocabulary in ("extend", "replace"),
+        "--vocabulary-size": options.vocabulary_size,
+        f"--init {options.init}": options.init != "mean",
+        "--dictionary": options.dictionary,
+    }
+    if flag := next(filter(changing.get, changing), None):
+        raise InputError(f"the layers of {name} look up each token, so it must keep its vocabulary; leave out {flag}.")
+    return "The model's layers look up each token in tables of their own, which a new token would lack."
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from lmgraft.jobs.grafting.objective import Objective
 from lmgraft.jobs.grafting.outcome import Plan
 from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.vocabulary import target_tokenizer
+from lmgraft.models.hardware import PRECISIONS
 from lmgraft.models.pretrained import Pretrained, begin_token
 from lmgraft.training.checkpoints import Checkpoints
 from lmgraft.training.history import History
@@ -96,7 +97,7 @@ def train(
 
 
 def precision_name(run: Run) -> str:
-    return "bf16" if run.precision == torch.bfloat16 else "fp32"
+    return next(name for name, dtype in PRECISIONS.items() if dtype == run.precision)
 
 
 def mixture_of(prepared: Prepared, layout: Layout, run: Run, begin: int | None = None) -> Mixture:

@@ -99,6 +99,6 @@ def _mean_states(setup: Setup, texts: list[str], run: Run) -> Tensor:
         ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(sentences[at]) for at in batch], True, -1).to(run.device)
         inside = ((ids >= 0) & (torch.arange(ids.shape[1], device=run.device) >= len(opening)))[..., None]
         with run.autocast():
-            states = core.states_after(core.middle, core.source_inputs[ids.clamp(min=0)]).float()
+            states = core.states_after(core.middle, core.source_inputs[ids.clamp(min=0)], ids.clamp(min=0)).float()
         means[batch] = (states * inside).sum(1) / inside.sum(1).clamp(min=1)
     return means

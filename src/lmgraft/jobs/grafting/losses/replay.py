@@ -138,7 +138,8 @@ def _states(setup: Setup, sequences: Stream, name: str, run: Run) -> np.ndarray:
     shape, first = (*ids.shape, core.source_head.shape[1]), 0
     states = np.memmap(setup.folder / f"{name}.states", np.float16, "w+", shape=shape)
     for part in ids.split(max(1, setup.source.tokens_at_once // ids.shape[1])):
+        part = part.to(run.device)
         with run.autocast():
-            states[first : (first := first + len(part))] = core(core.source_inputs[part.to(run.device)]).half().cpu()
+            states[first : (first := first + len(part))] = core(core.source_inputs[part], part).half().cpu()
     states.flush()
     return states

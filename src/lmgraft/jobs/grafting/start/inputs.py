@@ -32,7 +32,7 @@ def distil_inputs(setup: Setup, text: Tokenised, start: Tensor, choice: Choice, 
         return start
     sample, at_once = text.sample(steps * TOKENS_AT_ONCE, length - 1, run.seed), TOKENS_AT_ONCE // length
     new, rate = nn.Parameter(start.clone()), RATE * start.std().item()
-    optimizer = torch.optim.Adam([new], betas=(0.8, 0.98), eps=1e-12)
+    optimizer, scaler = torch.optim.Adam([new], betas=(0.8, 0.98), eps=1e-12), run.loss_scaler()
     for step in range(steps):
         run.progress("Fitting the new tokens", step / steps, "")
         ids = sample[torch.arange(step * at_once, (step + 1) * at_once) % len(sample)]
@@ -48,8 +48,9 @@ def distil_inputs(setup: Setup, text: Tokenised, start: Tensor, choice: Choice, 
             found = core.states_after(depth, inputs)
         wanted, found = wanted[:, 1:].float(), found[:, 1:].float()  # a first state is huge, whatever its token
         errors = ((found - wanted) / wanted.std((0, 1)).clamp(min=1e-6)).square().mean(-1)
-        (errors + 0.1).log().mean().backward()
+        scaler.scale((errors + 0.1).log().mean()).backward()
         optimizer.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
-        optimizer.step()
+        scaler.step(optimizer)
+        scaler.update()
         optimizer.zero_grad()
     return new.detach()

@@ -20,7 +20,7 @@ def zero_shot(
     """The source's network gets new rows and a new head, in place."""
     require_own_head(source, core)
     backend = source.tokenizer.backend
-    choice = choose_for_words(options, changeable=can_change(backend), chat=backend.chat_template is not None)
+    choice = choose_for_words(options, changeable=can_change(backend), chat=source.chats)
     wording = fit_wording(source, words, [], choice, options, run)
     run.announce("Fitting the translation layers")
     start = start_from_words(source, core, wording, run)

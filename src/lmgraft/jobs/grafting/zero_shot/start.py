@@ -37,6 +37,10 @@ class Start:
 
 
 def require_own_head(source: Pretrained, core: Core) -> None:
+    if core.reads_ids:
+        raise InputError(
+            f"the layers of {source.name} look up its own tokens, so --vectors cannot help it; use another."
+        )
     if core.must_stay_tied:
         raise InputError(
             f"{source.name} cannot have a head apart from its input rows, which a start from word vectors needs; "
