@@ -14,13 +14,13 @@ from lmgraft.evaluation.task import Task
 from lmgraft.evaluation.translation import FEWEST_PAIRS, Translation
 from lmgraft.files.lines import format_suffix
 from lmgraft.options import PathName
-from lmgraft.text.conversations import Conversation, read_conversations
+from lmgraft.text.conversations import ANSWERED, Conversation, read_conversations
 from lmgraft.text.corpus import Paths, each_path
 from lmgraft.text.entries import read_entries
 from lmgraft.text.parallel import parallel_texts
 from lmgraft.text.rows import read_rows
 
-_TURNS = {"messages", "conversations", "conversation", "completion", "output", "response"}  # and not a prompt alone
+_RECORDS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 
 def read_tasks(
@@ -57,7 +57,7 @@ def _each(paths: Paths) -> list[Path]:
 
 def _conversations(path: Path) -> list[Conversation]:
     """Or prompts alone, one a line or a record."""
-    if format_suffix(path) in (".json", ".jsonl", ".ndjson") and _TURNS & read_rows(path, ["prompt"])[0].cells.keys():
+    if format_suffix(path) in _RECORDS and ANSWERED & read_rows(path, ["prompt", "instruction"])[0].cells.keys():
         return list(read_conversations(path, answered=False))
     return [question(text) for text in read_entries(path) if text]
 

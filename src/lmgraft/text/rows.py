@@ -41,7 +41,7 @@ def read_rows(path: Path, expected: Sequence[str]) -> list[Row]:
     found = (
         Row(f"{file}, line {number}", by_column_key(record))
         for file in find_files(path)
-        for number, record in _records(file, expected)
+        for number, record in read_records(file, expected)
     )
     rows = list(islice(found, MOST_ROWS + 1))
     if not rows:
@@ -55,7 +55,7 @@ def one_line(text: str) -> str:
     return re.sub(r"\s*[\t\r\n]\s*", " ", normalize("NFC", encodable(text)).strip())
 
 
-def _records(path: Path, expected: Sequence[str]) -> Iterator[Record]:
+def read_records(path: Path, expected: Sequence[str]) -> Iterator[Record]:
     if format_suffix(path) == ".parquet":
         return read_parquet(path)
     head = "".join(islice(filter(str.strip, read_lines(path)), 3)).lstrip()

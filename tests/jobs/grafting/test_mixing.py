@@ -2,18 +2,25 @@
 
 import json
 from dataclasses import replace
+from itertools import islice
+from random import Random
 
 import pytest
+import torch
+from peft import PeftModel
+from transformers import AutoModelForCausalLM
 from typer.testing import CliRunner
 
-from lmgraft import GenerateOptions, InputError, TransferOptions, evaluate, generate, load_model, transfer
+from lmgraft import GenerateOptions, InputError, TransferOptions, evaluate, export, generate, load_model, transfer
 from lmgraft.cli import app
 from lmgraft.decoding.chat import question, reply_to
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting.losses import chat
+from lmgraft.jobs.grafting import recipe
+from lmgraft.jobs.grafting.losses import turns
 
 OPTIONS = TransferOptions(steps=40, context=48, batch_size=4, vocabulary="extend", device="cpu", precision="fp32")
 GREEDY = GenerateOptions(chat=True, temperature=0, max_tokens=20)
+REPLY = {"role": "assistant", "content": "Ja, det er godt"}
 QUESTIONS = sample_path("questions.test.txt")
 
 
@@ -32,10 +39,7 @@ def test_kept_text_spares_the_source_language(tiny_model, danish, tmp_path):
 def polite(tiny_model, danish, tmp_path_factory):
     """A model that was taught one reply to everything."""
     folder = tmp_path_factory.mktemp("polite")
-    talks = [
-        [*question(line), {"role": "assistant", "content": "Ja, det er godt"}]
-        for line in QUESTIONS.read_text().splitlines()
-    ]
+    talks = [[*question(line), REPLY] for line in QUESTIONS.read_text().splitlines()]
     (folder / "chat.jsonl").write_text("\n".join(json.dumps({"messages": talk}) for talk in talks))
     options = replace(OPTIONS, steps=150, context=96, chat=folder / "chat.jsonl", chat_share=0.5, learning_rate=3e-3)
     return transfer(tiny_model("qwen2"), danish, out=folder / "out", options=options)
@@ -57,11 +61,49 @@ def test_each_typed_line_gets_a_reply(polite):
     assert (len(replies), replies[0]) == (2, "Ja, det er godt")
 
 
-def test_a_chat_model_rehearses_its_own_replies(polite, danish, tmp_path, monkeypatch):
-    learned, encode = [], chat.encode_conversation
-    monkeypatch.setattr(chat, "encode_conversation", lambda talk, units: learned.append(talk) or encode(talk, units))
-    assert transfer(polite.out, danish, out=tmp_path, options=OPTIONS, report=False).plan.chat_share > 0
-    assert "Ja, det er godt" in {talk[1]["content"] for talk in learned}
+def test_a_chat_model_keeps_its_reply_by_rehearsing_it(polite, danish, tmp_path, monkeypatch):
+    monkeypatch.setattr(recipe, "turns_loss", lambda *_: [])
+    asked, options = [*question("Who are you?"), REPLY], replace(OPTIONS, context=96, learning_rate=3e-3)
+    (tmp_path / "asked.jsonl").write_text(json.dumps({"messages": asked}))
+    for name, share in {"kept": 0.25, "lost": 0}.items():
+        transfer(polite.out, danish, out=tmp_path / name, options=replace(options, replay_share=share), report=False)
+    kept, lost = evaluate([tmp_path / "kept", tmp_path / "lost"], chat=tmp_path / "asked.jsonl").results
+    assert kept.tasks[0].score < 0.5 * lost.tasks[0].score
+
+
+def test_turns_are_sentences_of_the_corpus_and_those_that_follow_them():
+    sentences = [f"Dette er sætning nummer {number}{'.?'[number == 7]}" for number in range(50)]
+    made = [turn["content"] for talk in islice(turns._conversations(sentences, Random(0)), 200) for turn in talk]
+    for prompt, reply in zip(made[::2], made[1::2], strict=True):
+        assert prompt == sentences[sentences.index(reply) - 1] or prompt in reply.split()
+    assert 0.15 < made[::2].count(sentences[7]) / len(made[::2]) < 0.4
+    assert list(turns._conversations(["Kort.", "Ja."], Random(0))) == []
+
+
+def test_instructions_alone_make_a_chat_model_of_a_base_model(tiny_model, danish, tmp_path):
+    lines = list(dict.fromkeys(danish.read_text("utf-8").split()))
+    rows = [{"prompt": word, "completion": "Ja, det er godt"} for word in lines[:300]]
+    rows += [{"prompt": "Fortæl", "completion": line[:150]} for line in danish.read_text("utf-8").split(". ")[:12]]
+    (tmp_path / "chat.json").write_text(json.dumps(rows))
+    options = TransferOptions(steps=100, context=64, batch_size=4, chat=tmp_path / "chat.json", learning_rate=3e-3)
+    result = transfer(tiny_model(), out=tmp_path / "out", options=options, report=False)
+    assert (result.plan.corpus_share, result.plan.vocabulary) == (0, "keep")
+    (reply,) = reply_to(load_model(result.out), [question("orchard")], GREEDY)
+    assert (reply.text, reply.stopped) == ("Ja, det er godt", True)
+    export(result.out, gguf=tmp_path / "chat.gguf")
+    assert "### Assistant:" in next(tmp_path.glob("*Modelfile*")).read_text()
+
+
+def test_an_adapter_on_the_source_is_the_saved_model(tiny_model, danish, tmp_path):
+    options = TransferOptions(steps=6, context=32, adapter=True)
+    transfer(source := tiny_model("llama2"), danish, out=tmp_path, options=options, report=False)
+    ids, load = torch.arange(5, 40)[None], AutoModelForCausalLM.from_pretrained
+    adapted = PeftModel.from_pretrained(load(source), tmp_path / "adapter")(ids).logits
+    assert torch.allclose(adapted, load(tmp_path)(ids).logits, atol=1e-4)
+    assert not torch.allclose(adapted, load(source)(ids).logits, atol=1e-3)
+    assert str(source.parent) not in (tmp_path / "adapter/adapter_config.json").read_text()
+    with pytest.raises(InputError, match="leave out --vocabulary extend"):
+        replace(options, vocabulary="extend")
 
 
 @pytest.mark.parametrize("family", ["llama3", "gemma2"])
@@ -70,11 +112,6 @@ def test_replies_in_a_batch_are_those_given_singly(family, tiny_model):
     assert reply_to(model, asked, GREEDY) == [reply_to(model, [each], GREEDY)[0] for each in asked]
 
 
-def test_chat_needs_a_template(polite, tiny_model, danish, tmp_path):
+def test_a_reply_needs_a_template(tiny_model):
     with pytest.raises(InputError, match="no chat template"):
         generate(tiny_model(), "Hi", options=GREEDY)
-    with pytest.raises(InputError, match="no chat template"):
-        transfer(
-            tiny_model(), danish, out=tmp_path / "out", options=replace(OPTIONS, chat=f"{polite.out}/../chat.jsonl")
-        )
-    assert not list(tmp_path.iterdir())

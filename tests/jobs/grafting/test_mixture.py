@@ -4,7 +4,7 @@ import torch
 
 from lmgraft.jobs.grafting.losses.chat import ChatLoss
 from lmgraft.jobs.grafting.losses.text import TextLoss
-from lmgraft.jobs.grafting.mixture import Mixture
+from lmgraft.jobs.grafting.mixture import Mixture, Stages
 from lmgraft.training.distributed import World
 from lmgraft.training.shortlist import Shortlists
 
@@ -51,3 +51,12 @@ def test_a_model_that_needs_a_begin_token_has_it_in_every_sequence_and_learns_no
     assert torch.equal(begun.inputs[:, 1:], plain.inputs[:, 1:])
     assert not begun.weights[:, 0].any()
     assert torch.equal(begun.weights[:, 1:] > 0, plain.weights[:, 1:] > 0)
+
+
+def test_conversations_are_mostly_read_last_and_have_their_share_of_the_whole():
+    stages, chats = Stages(mixture()), []
+    for step in range(60):
+        stages.advance((step + 0.5) / 60)
+        chats.append(len(stages[step][0].numbers[2]))
+    assert sum(chats) == pytest.approx(0.2 * 60 * 5, abs=2)
+    assert sum(chats[40:]) == pytest.approx(0.5 * 20 * 5, abs=2)

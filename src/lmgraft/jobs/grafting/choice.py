@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-from lmgraft.decoding.chat import require_template
 from lmgraft.evaluation.bits import score
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.setup import Setup
@@ -32,6 +31,7 @@ class Evidence:
     bytes_per_character: float
     tokens: float  # about as many as the budget can train on
     chat: bool
+    tuning_only: bool = False
     changeable: bool  # whether the source vocabulary is of a kind that can be extended or replaced
 
     @property
@@ -65,8 +65,6 @@ class Choice(Storable):
 def choose(setup: Setup, run: Run) -> Choice:
     """From how well and how fast the untouched model reads the validation text."""
     source, split, layout = setup.source, setup.material.split, setup.layout
-    if setup.material.conversations:
-        require_template(source.tokenizer, source.name)
     run.announce("Scoring the untouched model")
     text, before = split.validation.text(), run.seconds_used
     untouched = score(replace(source, window=layout.context, overlap=False), text)
@@ -82,10 +80,11 @@ def choose(setup: Setup, run: Run) -> Choice:
         bytes_per_character=untouched.bytes / len(text),
         tokens=tokens,
         chat=source.chats,
+        tuning_only=setup.material.tuning_only,
         changeable=can_change(source.tokenizer.backend),
     )
     if run.steps is None:
-        tokens = min(tokens, PASSES * split.train.size / evidence.bytes_per_token)
+        tokens = min(tokens, PASSES * split.train.size * (2 if evidence.tuning_only else 1) / evidence.bytes_per_token)
     choice = choose_vocabulary(evidence, setup.options)
     if setup.core.reads_ids:
         choice = Choice(mode="keep", size=choice.size, reason=reason_to_keep(source.name, setup.options))
@@ -133,10 +132,14 @@ def _automatic(evidence: Evidence, options: TransferOptions) -> tuple[Mode, str]
         "--dictionary": options.dictionary,
         "--parallel": options.parallel,
     }
+    if options.adapter:
+        return "keep", "An adapter works with the source's tokens."
     if not evidence.changeable:
         return "keep", _UNCHANGEABLE
     if flag := next(filter(needing.get, needing), None):
         return "extend", f"{flag} is for new tokens."
+    if evidence.tuning_only:
+        return "keep", "There is no corpus to teach new tokens."
     if evidence.merges < FEWEST_MERGES:
         return "keep", "The text or the budget is too small to teach new tokens."
     if evidence.familiar and evidence.bytes_per_token >= WASTEFUL:

@@ -87,14 +87,14 @@ def transfer(
         choices=test_choices,
         chat=test_chat,
     )
-    inputs = [*texts.paths, *tests.paths, *filter(Path.exists, [Path(model)])]
-    check_output(out, overwrite=overwrite, resume=resume, inputs=inputs)
+    read = [*texts.paths, *tests.paths, *filter(Path.exists, [Path(model)])]
+    check_output(out, overwrite=overwrite, resume=resume, inputs=read)
     material = None if untrained else texts.read()
 
     # Importing PyTorch takes seconds. They count towards the budget, and the mistakes above do not wait for them.
-    from lmgraft.jobs.grafting.stages import Order, lead
+    from lmgraft.jobs.grafting.stages import Inputs, lead
 
-    order = Order(
+    inputs = Inputs(
         texts=texts,
         material=material,
         tests=tests,
@@ -105,7 +105,7 @@ def transfer(
         overwrite=overwrite,
         resume=resume,
     )
-    return lead(request, order, progress=progress)
+    return lead(request, inputs, progress=progress)
 
 
 def forecast_transfer(
@@ -121,7 +121,7 @@ def forecast_transfer(
     request = _request(model, options, trust_remote_code)
     if launched_with_others():
         raise InputError("--dry-run measures one process; run it without torchrun or accelerate launch.")
-    if not each_path(corpus):
+    if not each_path(corpus) and not request.options.chat:
         raise InputError("--dry-run forecasts training, which needs a corpus; name one, or leave --dry-run out.")
     texts = Texts(corpus, request.options, text_field)
     material = texts.read()

@@ -26,6 +26,7 @@ class Material:
     split: Split  # of the corpus
     kept: Split | None = None  # of the text in the source language
     conversations: Sequence[Conversation] = ()
+    tuning_only: bool = False  # there is no corpus, and `split` is of the conversations' replies
     questions: Sequence[str] = ()  # without conversations, a chat model rehearses its own replies to these
     parallel: Sequence[Pair] = ()  # English, and the new language
     dictionary: Sequence[Pair] = ()  # the same for words, where there are no vectors

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -11,6 +11,9 @@ from torch import Tensor
 from lmgraft.jobs.grafting.losses.prediction import Loss
 from lmgraft.training.distributed import World
 from lmgraft.training.shortlist import Shortlists
+
+TUNING = 1 / 3  # the last share of the budget
+CROWDING = 2.5  # times its share, for a loss that tunes, in that stage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,3 +80,31 @@ class Mixture:
                 return kind, taken
             number, left = number - taken, left - loss.share
         return 0, number
+
+
+class Stages:
+    """Plain text first, and then instruction tuning. Each loss has its share of the whole."""
+
+    def __init__(self, whole: Mixture) -> None:
+        self.whole, self.done = whole, 0.0
+        corpus, *others = whole.losses
+        share = sum(loss.share for loss in others if loss.tunes)
+        late = min(CROWDING, 1 + 0.8 * corpus.share / share) if share else 1
+        self.text, self.tuning = (
+            replace(
+                whole,
+                losses=[corpus, *(replace(each, share=each.share * factor) if each.tunes else each for each in others)],
+            )
+            for factor in ((1 - TUNING * late) / (1 - TUNING) if share else 1, late)
+        )
+        self.tuned = share > 0
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def __getitem__(self, step: int) -> list[Batch]:
+        # The second stage counts its sequences from further on, so as not to read again those that were just read.
+        return self.tuning[step + 10**6] if self.tuned and self.done >= 1 - TUNING else self.text[step]
+
+    def advance(self, done: float) -> None:
+        self.done = done

@@ -62,4 +62,5 @@ class Objective(nn.Module):
         for loss in self.prepared.losses:
             loss.observe(validation, torch.cat(coarse), self.run)
         bits = -torch.cat(exact).sum().item() / math.log(2) / self.prepared.validation_bytes
-        return Validation(bits, bits * sum(loss.drift(graft, embeddings) for loss in self.prepared.losses))
+        drift = sum(loss.drift(graft, embeddings) for loss in self.prepared.losses)
+        return Validation(bits, bits * math.expm1(min(9, drift)))

@@ -33,6 +33,7 @@ class TransferOptions(TrainingOptions):
     init: Initialisation = _vocabulary("mean", "Where the embeddings of new tokens come from.")
 
     core: CoreChoice = _training("auto", "How the pretrained layers are trained.")
+    adapter: bool = _training(False, "Train only LoRA adapters, and save them for PEFT too, in OUT/adapter.")
     context: int | None = _training(None, "Tokens in a training sequence. Default: 256.", least=2)
     batch_size: int | None = _training(
         None, "Sequences in a step, of all processes together. Default: by device.", least=1
@@ -57,7 +58,9 @@ class TransferOptions(TrainingOptions):
     parallel: Paths = _mixture((), "English sentences and their translations, to carry meaning over.", metavar="FILE")
     keep_text: Paths = _mixture((), "Source-language text, against forgetting.", metavar="FILE")
     keep_share: float = _mixture(0.1, "Its share of the sequences.", above=0, most=0.9)
-    chat: PathName | None = _mixture(None, "Conversations, as JSON Lines.", metavar="FILE")
+    chat: PathName | None = _mixture(
+        None, "Conversations or instructions to tune on. They need no CORPUS.", metavar="FILE"
+    )
     chat_share: float = _mixture(0.2, "Their share of the sequences.", above=0, most=0.9)
 
     method: TransferMethod = _words("train", "zero-shot needs no CORPUS, and trains no core.")
@@ -77,6 +80,7 @@ class TransferOptions(TrainingOptions):
             raise InputError(
                 f"--keep-share and --chat-share come to {self._given_share:g}, and the corpus needs a tenth; lower one."
             )
+        self._require_adapter()
         self._require_init()
         self._require_words()
 
@@ -87,6 +91,17 @@ class TransferOptions(TrainingOptions):
     @property
     def _given_share(self) -> float:
         return self.keep_share * bool(self.keep_text) + self.chat_share * bool(self.chat)
+
+    def _require_adapter(self) -> None:
+        clashes = {
+            f"--core {self.core}": self.core not in ("auto", "lora"),
+            f"--vocabulary {self.vocabulary}": self.vocabulary not in ("auto", "keep"),
+            f"--init {self.init}": self.init != "mean",
+            "--vocabulary-size": self.vocabulary_size,
+            "--dictionary": self.dictionary,
+        }
+        if self.adapter and (flag := next(filter(clashes.get, clashes), None)):
+            raise InputError(f"--adapter holds LoRA weights for the source's own tokens; leave out {flag}.")
 
     def _require_init(self) -> None:
         files = {"--source-vectors": self.source_vectors, "--vectors": self.vectors, "--dictionary": self.dictionary}

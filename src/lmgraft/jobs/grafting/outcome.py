@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def corpus_share(self) -> float:
-        return 1 - self.keep_share - self.chat_share - self.replay_share - self.parallel_share
+        return round(1 - self.keep_share - self.chat_share - self.replay_share - self.parallel_share, 9)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ class Prepared(Storable):
     vocabulary: Vocabulary
     inputs: Embeddings
     head: Embeddings | WhitenedHead  # `inputs` itself, if the two are tied
-    losses: list[Loss]  # the corpus's first
+    losses: list[Loss]  # the corpus's first, or without one the conversations'
     frequencies: Tensor  # (vocabulary,): of the tokens in the mixture; positive, and summing to 1
     validation: Tensor
     validation_bytes: int

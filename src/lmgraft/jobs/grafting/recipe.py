@@ -13,7 +13,7 @@ from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.start.attach import attach
 from lmgraft.jobs.grafting.teacher import fit_teacher
-from lmgraft.jobs.grafting.tokenised import count_tokens, learn_vocabulary, tokenise
+from lmgraft.jobs.grafting.tokenised import count_tokens, learn_vocabulary, tokenise, with_template
 from lmgraft.training.run import Run
 
 
@@ -22,24 +22,24 @@ def prepare(setup: Setup, run: Run, choice: Choice | None = None) -> Prepared:
     torch.manual_seed(run.seed)
     choice = choice or choose(setup, run)
     vocabulary, wording = learn_vocabulary(setup, choice, run)
-    text = tokenise(setup, vocabulary, run)
+    text = tokenise(setup, with_template(vocabulary, setup, choice), run)
     others = [
         *kept_text_loss(setup, text, run),
-        *chat_loss(setup, text, run),
         *turns_loss(setup, text, choice, run),
         *replay_loss(setup, text, choice, run),
         *rehearsal_loss(setup, text, choice, run),
         *alignment_loss(setup, text, choice, run),
     ]
+    others = [*chat_loss(setup, text, others, choice, run), *others]
     counts = count_tokens(text, others)
     teacher = fit_teacher(counts, text.validation, run) if choice.guided else None
     graft, frequencies = attach(setup, text, counts, others, teacher, wording, choice, run)
     return Prepared(
         choice=choice,
-        vocabulary=vocabulary,
+        vocabulary=text.vocabulary,
         inputs=graft.inputs,
         head=graft.head,
-        losses=[corpus_loss(text, others, teacher, run), *others],
+        losses=[*corpus_loss(setup, text, others, teacher, run), *others],
         frequencies=frequencies,
         validation=text.validation,
         validation_bytes=setup.material.split.validation.size,

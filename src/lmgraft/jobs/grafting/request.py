@@ -13,7 +13,7 @@ from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import CorpusFacts
 from lmgraft.jobs.preparing.prepared import read_material
 from lmgraft.options import TextField
-from lmgraft.text.conversations import read_conversations
+from lmgraft.text.conversations import Conversation, read_conversations
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.hub import is_data_set
 from lmgraft.text.parallel import read_parallel
@@ -22,7 +22,7 @@ from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
 from lmgraft.vectors.options import AlignOptions
 
-SMALLEST_CORPUS = 10_000  # bytes
+SMALLEST_CORPUS, SMALLEST_REPLIES = 10_000, 5_000  # bytes
 KEPT_VALIDATION_BYTES = 8_000
 MOST_WORDS = 40_000  # of a file of vectors; rarer ones would get no token
 
@@ -77,20 +77,28 @@ class Texts:
         )
 
     def read(self) -> Material:
-        if self.corpus is None:
-            raise InputError("CORPUS is missing; name a text in the new language, or use --method zero-shot.")
         conversations = list(read_conversations(Path(self.options.chat))) if self.options.chat else []
-        _require_enough(self.corpus)
+        if self.corpus is None and not conversations:
+            raise InputError("CORPUS is missing; name a text in the new language, or use --chat or --method zero-shot.")
+        corpus = self.corpus or Corpus.from_texts(
+            map(_replies, conversations), f"the assistant's part of {self.options.chat}"
+        )
+        _require_enough(corpus, SMALLEST_CORPUS if self.corpus else SMALLEST_REPLIES)
         seed, dictionary = self.options.seed, None if self.options.vectors else self.options.dictionary
         parallel = read_parallel(self.options.parallel)
-        split = self.corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options))
+        split = corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options))
         held_out = set(split.validation.lines())
+        if self.corpus is None:
+            conversations = [
+                each for each in conversations if held_out.isdisjoint(map(str.strip, _replies(each).split("\n")))
+            ] or conversations
         return Material(
             kept=self.kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if self.kept else None,
             split=split,
             parallel=[pair for pair in parallel if pair[1] not in held_out],
             dictionary=read_dictionary(Path(dictionary)) if dictionary else (),
             conversations=conversations,
+            tuning_only=self.corpus is None,
             questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
             words=self.words,
         )
@@ -98,7 +106,7 @@ class Texts:
     def facts(self, material: Material) -> CorpusFacts:
         split = material.split
         return CorpusFacts(
-            files=self.names,
+            files=self.names or [str(self.options.chat)],
             train_bytes=split.train.size,
             validation_bytes=split.validation.size,
             lines=split.lines,
@@ -117,9 +125,15 @@ def require_nothing_to_train(options: TransferOptions) -> None:
         raise InputError("a transfer without a corpus takes one process; run it without torchrun or accelerate launch.")
 
 
-def _require_enough(corpus: Corpus) -> None:
-    if not any(size >= SMALLEST_CORPUS for size in accumulate(len(document.text.encode()) for document in corpus)):
-        raise InputError(f"{corpus.name} holds {corpus.size:,} bytes of text; a transfer needs at least 10 kB.")
+def _replies(conversation: Conversation) -> str:
+    return "\n".join(turn["content"] for turn in conversation if turn["role"] == "assistant")
+
+
+def _require_enough(corpus: Corpus, least: int) -> None:
+    if not any(size >= least for size in accumulate(len(document.text.encode()) for document in corpus)):
+        raise InputError(
+            f"{corpus.name} holds {corpus.size:,} bytes of text; a transfer needs at least {least // 1000} kB."
+        )
 
 
 def _validation_bytes(options: TransferOptions) -> int:

@@ -21,6 +21,8 @@ from lmgraft.training.run import Run
 def size_up(request: Request, options: TransferOptions, corpus_bytes: int, run: Run) -> tuple[Shape, Layout]:
     if options.method == "zero-shot" and options.core == "auto":
         options = replace(options, core="frozen")
+    if options.adapter:
+        options = replace(options, core="lora")
     config = read_config(request.model, trust_remote_code=request.trust_remote_code)
     if method := quantisation_of(config):
         raise InputError(

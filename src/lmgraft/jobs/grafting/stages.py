@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import Stage, staged_output
+from lmgraft.jobs.grafting.adapter import save_adapter
 from lmgraft.jobs.grafting.core import find_core
 from lmgraft.jobs.grafting.export import export, export_seconds, try_export
 from lmgraft.jobs.grafting.folding import fall_back, fold
@@ -33,8 +34,8 @@ PREPARED = "prepared"  # a folder among the checkpoints
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
-    """What only the leader knows."""
+class Inputs:
+    """What the user gave, read and checked. Only the leader has it."""
 
     texts: Texts
     material: Material | None  # None without a corpus
@@ -47,25 +48,25 @@ class Order:
     resume: bool
 
 
-def lead(request: Request, order: Order, *, progress: bool) -> TransferResult:
+def lead(request: Request, inputs: Inputs, *, progress: bool) -> TransferResult:
     failure: BaseException | None = None
     with progress_display(progress) as show:
         run = start_run(request.options, started=request.started, progress=show, together=True)
-        with staged_output(order.out, overwrite=order.overwrite, resume=order.resume) as stage:
-            if order.material:
-                result, layout, run = _graft_and_save(request, order, order.material, stage, run)
+        with staged_output(inputs.out, overwrite=inputs.overwrite, resume=inputs.resume) as stage:
+            if inputs.material:
+                result, layout, run = _graft_and_save(request, inputs, inputs.material, stage, run)
             else:
-                result, layout, run = build_and_save(request, order.texts, order.out, stage.folder, run)
+                result, layout, run = build_and_save(request, inputs.texts, inputs.out, stage.folder, run)
             stage.unfinished = result.training is not None and result.training.stop == "interrupted"
             stage.untrained = result.training is not None and not result.training.steps and request.options.steps != 0
             try:
-                if order.report and not stage.unfinished and not (stage.untrained and stage.guarded):
-                    result = _report(result, request, order, stage.folder, layout, run.alone())
+                if inputs.report and not stage.unfinished and not (stage.untrained and stage.guarded):
+                    result = _report(result, request, inputs, stage.folder, layout, run.alone())
             except (Exception, KeyboardInterrupt) as error:  # the model is worth keeping without its report
                 failure = error
-            _describe(stage, request, order, result)
+            _describe(stage, request, inputs, result)
     if failure:
-        failure.add_note(f"The model is in {order.out}, without a report.")
+        failure.add_note(f"The model is in {inputs.out}, without a report.")
         raise failure
     return run.world.broadcast(replace(result, out=str(stage.destination), warnings=result.warnings + stage.warnings()))
 
@@ -82,9 +83,9 @@ def follow(request: Request) -> TransferResult:
 
 
 def _graft_and_save(
-    request: Request, order: Order, material: Material, stage: Stage, run: Run
+    request: Request, inputs: Inputs, material: Material, stage: Stage, run: Run
 ) -> tuple[TransferResult, Layout, Run]:
-    options, command, folder = request.options, identity(request, order.texts), stage.checkpoints / PREPARED
+    options, command, folder = request.options, identity(request, inputs.texts), stage.checkpoints / PREPARED
     if resumed := folder.exists():
         options, preparing = read_note(folder, command, options)
         run = run.postponed(-max(preparing, seconds_spent(stage.checkpoints)))
@@ -107,20 +108,22 @@ def _graft_and_save(
         plan, history = train(source, core, prepared, layout, budget, learning_rate=rate, checkpoints=stage.checkpoints)
 
         run.announce("Saving and checking the model")
+        if options.adapter:
+            save_adapter(source, stage.folder)
         transferred = fold(source, core, prepared, plan, history)
         words = WordFacts(**prepared.words) if prepared.words else None
         del prepared
-        warnings = _warnings(transferred.training, options, nothing_to_resume=order.resume and not resumed)
-        if transferred.training.worse and options.vocabulary == "auto":
+        warnings = _warnings(transferred.training, options, nothing_to_resume=inputs.resume and not resumed)
+        if transferred.training.worse and _falls_back(options):
             source.network.to("meta")
             transferred = fall_back(transferred, load(request.model, request, layout, run))
         export(transferred.model, stage.folder, transferred.probe, transferred.probe_log_probs)
     result = TransferResult(
         model=request.model,
-        out=str(order.out),
+        out=str(inputs.out),
         seconds=run.seconds_used,
         plan=transferred.plan,
-        corpus=order.texts.facts(material),
+        corpus=inputs.texts.facts(material),
         words=words,
         training=transferred.training,
         warnings=warnings,
@@ -130,23 +133,24 @@ def _graft_and_save(
 
 
 def _report(
-    result: TransferResult, request: Request, order: Order, folder: Path, layout: Layout, run: Run
+    result: TransferResult, request: Request, inputs: Inputs, folder: Path, layout: Layout, run: Run
 ) -> TransferResult:
     transferred, untouched = (partial(load, name, request, layout, run) for name in (str(folder), request.model))
-    result = replace(result, report=compare(transferred, untouched, order.material, order.tests, result, run))
-    (folder / "report.html").write_text(report_page(result, samples=order.report_samples), encoding="utf-8")
+    result = replace(result, report=compare(transferred, untouched, inputs.material, inputs.tests, result, run))
+    (folder / "report.html").write_text(report_page(result, samples=inputs.report_samples), encoding="utf-8")
     return result
+
+
+def _falls_back(options: TransferOptions) -> bool:
+    """Not where the user asked for something that the untouched model lacks."""
+    return options.vocabulary == "auto" and not options.chat and not options.adapter
 
 
 def _warnings(training: Training, options: TransferOptions, *, nothing_to_resume: bool) -> list[str]:
     warnings = ["There was no checkpoint to resume, so the run began afresh."] if nothing_to_resume else []
     if training.worse:
         figures = f"{training.bits_per_byte:.3f} against {training.untouched_bits_per_byte:.3f} bits per byte"
-        outcome = (
-            "the untouched model was saved in its place"
-            if options.vocabulary == "auto"
-            else f"it was saved all the same, as --vocabulary {options.vocabulary} was asked for"
-        )
+        outcome = "the untouched model was saved in its place" if _falls_back(options) else "it was saved all the same"
         warnings.append(f"The trained model is worse on validation text than the untouched one ({figures}); {outcome}.")
     if training.stop == "interrupted":
         warnings.append("Training was interrupted, and the best model so far was saved; add --resume to go on.")
@@ -155,14 +159,14 @@ def _warnings(training: Training, options: TransferOptions, *, nothing_to_resume
     return warnings
 
 
-def _describe(stage: Stage, request: Request, order: Order, result: TransferResult) -> None:
-    card = model_card(result, order.languages, read_card(request.model))
+def _describe(stage: Stage, request: Request, inputs: Inputs, result: TransferResult) -> None:
+    card = model_card(result, inputs.languages, read_card(request.model))
     (stage.folder / "README.md").write_text(card, encoding="utf-8")
     write_manifest(
         stage.folder,
         kind="transfer",
-        options={"model": request.model, "text_field": order.texts.text_field, **asdict(request.options)},
-        inputs=[*order.texts.paths, *order.tests.paths],
+        options={"model": request.model, "text_field": inputs.texts.text_field, **asdict(request.options)},
+        inputs=[*inputs.texts.paths, *inputs.tests.paths],
         models=[request.model],
         plan=asdict(result.plan),
         unfinished=stage.unfinished,

@@ -1,7 +1,8 @@
 """The new vocabulary, and the texts in it."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -25,6 +26,12 @@ COUNTED_SAMPLE = 8_000_000  # tokens
 FEWEST_SIGHTINGS = 2  # for a token to have a slot of its own
 RARE = 0  # the slot that all other tokens share
 TOKENISING = "Tokenising the corpus"
+# Of ordinary tokens, as a base model has never been trained on any that it keeps for turns.
+PLAIN_TEMPLATE = (
+    "{% for message in messages %}{{ '### ' + message.role | capitalize + ':\\n' + message.content }}"
+    "{{ END if message.role == 'assistant' else '\\n' }}{% endfor %}"
+    "{% if add_generation_prompt %}{{ '### Assistant:\\n' }}{% endif %}"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +75,16 @@ def learn_vocabulary(setup: Setup, choice: Choice, run: Run) -> tuple[Vocabulary
     return fit_vocabulary(backend, lines, mode=choice.mode, size=choice.size, protected=protected), None
 
 
+def with_template(vocabulary: Vocabulary, setup: Setup, choice: Choice) -> Vocabulary:
+    """A base model that is given conversations gets a chat template, with its end of text as the end of a turn."""
+    if choice.chats or not setup.material.conversations:
+        return vocabulary
+    tokenizer = target_tokenizer(setup.source, vocabulary)
+    end = json.dumps(tokenizer.decode(tokenizer.ends[:1]), ensure_ascii=False)
+    template = "{{ bos_token }}" * tokenizer.starts_prompts + PLAIN_TEMPLATE.replace("END", end)
+    return replace(vocabulary, chat_template=template)
+
+
 def tokenise(setup: Setup, vocabulary: Vocabulary, run: Run) -> Tokenised:
     run.announce(TOKENISING)
     tokenizer, split = target_tokenizer(setup.source, vocabulary), setup.material.split
@@ -83,7 +100,7 @@ def tokenise(setup: Setup, vocabulary: Vocabulary, run: Run) -> Tokenised:
 
 def count_tokens(text: Tokenised, others: Sequence[Loss]) -> Counts:
     own = excerpt(text.corpus, COUNTED_SAMPLE)
-    whole = len(own) / (1 - sum(loss.share for loss in others))
+    whole = len(own) / max(0.1, 1 - sum(loss.share for loss in others))
     sample = np.concatenate([own, *(loss.excerpt(round(loss.share * whole)) for loss in others)])
     counts = np.bincount(sample, minlength=text.tokenizer.size)
     known = counts >= FEWEST_SIGHTINGS

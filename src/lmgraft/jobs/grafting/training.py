@@ -7,7 +7,7 @@ import torch
 from lmgraft.jobs.grafting.core import Core, decoder_layers
 from lmgraft.jobs.grafting.footprint import Layout
 from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
-from lmgraft.jobs.grafting.mixture import Mixture
+from lmgraft.jobs.grafting.mixture import Mixture, Stages
 from lmgraft.jobs.grafting.objective import Objective
 from lmgraft.jobs.grafting.outcome import Plan
 from lmgraft.jobs.grafting.prepared import Prepared
@@ -57,9 +57,10 @@ def train(
             graft, prepared, layout.context, begin_token(target_tokenizer(source, prepared.vocabulary)), run
         )
         state = {name: tensor for loss in prepared.losses for name, tensor in loss.state.items()}
+        stages = Stages(mixture_of(prepared, layout, run, objective.begin))
         history = fit(
             objective,
-            mixture_of(prepared, layout, run, objective.begin),
+            stages,
             lambda module, batch: module(batch),
             parts=lambda parts: parts,
             validate=objective.validate,
@@ -72,6 +73,7 @@ def train(
                 largest_gradient=LARGEST_GRADIENT,
             ),
             run=run,
+            before_step=stages.advance,
             checkpoints=Checkpoints(checkpoints, run, state) if checkpoints else None,
         )
     plan = Plan(

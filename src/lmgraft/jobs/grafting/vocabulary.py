@@ -42,6 +42,11 @@ class Vocabulary(Storable):
     tokenizer: PreTrainedTokenizerBase  # ids are 0..len-1, without gaps
     pieces: list[list[int]]  # for each new id, the source ids that spell it; never empty
     moved: dict[int, int]  # source id -> new id, for every token that both have
+    chat_template: str | None = None  # in place of the source's
+
+    def __post_init__(self) -> None:
+        if self.chat_template:
+            self.tokenizer.chat_template = self.chat_template
 
 
 def fit_vocabulary(

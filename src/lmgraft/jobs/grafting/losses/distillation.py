@@ -8,6 +8,7 @@ from torch import Tensor
 
 from lmgraft.jobs.grafting.losses.prediction import Loss, Prediction
 from lmgraft.jobs.grafting.losses.text import TextLoss
+from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.teacher import Teacher
 from lmgraft.jobs.grafting.tokenised import Tokenised
 from lmgraft.training.run import Run
@@ -36,15 +37,20 @@ class DistillationLoss(TextLoss):
         self.weight.fill_(run.world.broadcast(mixture_weight(taught, log_probs) ** 0.5))
 
 
-def corpus_loss(text: Tokenised, others: Sequence[Loss], teacher: Teacher | None, run: Run) -> TextLoss:
+def corpus_loss(
+    setup: Setup, text: Tokenised, others: Sequence[Loss], teacher: Teacher | None, run: Run
+) -> list[TextLoss]:
     """It has the sequences that the `others` leave."""
-    share = 1 - sum(loss.share for loss in others)
-    plain = TextLoss(share=share, stream=text.corpus, length=text.length, seed=run.seed)
-    return (
+    if setup.material.tuning_only:
+        return []
+    plain = TextLoss(
+        share=1 - sum(loss.share for loss in others), stream=text.corpus, length=text.length, seed=run.seed
+    )
+    return [
         DistillationLoss(**vars(plain), teacher=teacher, weight=torch.zeros((), device=run.device))
         if teacher
         else plain
-    )
+    ]
 
 
 def mixture_weight(first: Tensor, second: Tensor) -> float:

@@ -67,6 +67,7 @@ class Loss(Storable):
 
     kind: ClassVar[str]  # by which the plan gives its share
     reads_middle: ClassVar[bool] = False
+    tunes: ClassVar[bool] = False  # whether most of it is read in the last stage
     share: float  # of the sequences
 
     def __len__(self) -> int:
@@ -93,7 +94,7 @@ class Loss(Storable):
         """Is shown the validation text, and the graft's log probability of the slot of each token after the first."""
 
     def drift(self, graft: Graft, embeddings: Tensor) -> float:
-        """The share by which a validation counts as worse, for what the graft has lost on this kind of text."""
+        """The log of the factor by which a validation counts as worse, for how the graft does on this kind of text."""
         return 0.0
 
 
@@ -102,9 +103,10 @@ class Sequences(Loss):
     """Of sequences that were all made beforehand, and are read in their order."""
 
     sequences: Stream  # (sequences, length + 1)
+    held_out: int = 0  # the last sequences, which are not trained on
 
     def __len__(self) -> int:
-        return len(self.sequences)
+        return len(self.sequences) - self.held_out
 
     def sequence(self, number: int) -> Stream:
         return self.sequences[number % len(self)]

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.graft import Graft
-from lmgraft.jobs.grafting.losses.chat import LONGEST_REHEARSAL, chat_rows, rehearse
+from lmgraft.jobs.grafting.losses.chat import LONGEST_REHEARSAL, chat_sequences, rehearse
 from lmgraft.jobs.grafting.losses.prediction import Prediction, Sequences, unmarked
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.tokenised import Tokenised
@@ -35,10 +35,6 @@ class ReplayLoss(Sequences):
 
     kind: ClassVar[str] = "replay"
     states: np.ndarray  # (sequences, length, width)
-    held_out: int  # the last sequences, which are not trained on
-
-    def __len__(self) -> int:
-        return len(self.sequences) - self.held_out
 
     def __call__(self, prediction: Prediction) -> Tensor:
         head, tokens = prediction.graft.core.source_head, prediction.tokens
@@ -93,10 +89,8 @@ def rehearsal_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> l
     questions = [*islice(cycle(setup.material.questions), int(count))]
     if not (conversations := rehearse(setup.source, questions, run.seed)):
         return []
-    sequences = chat_rows(conversations, setup.source.tokenizer, text.length)
-    return [
-        RehearsalLoss(share=share, sequences=sequences, states=_states(setup, sequences, "rehearsal", run), held_out=0)
-    ]
+    sequences = chat_sequences(conversations, setup.source.tokenizer, text.length)
+    return [RehearsalLoss(share=share, sequences=sequences, states=_states(setup, sequences, "rehearsal", run))]
 
 
 def _replays(setup: Setup, choice: Choice) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from lmgraft.jobs.grafting.choice import Choice
-from lmgraft.jobs.grafting.losses.chat import chat_rows
+from lmgraft.jobs.grafting.losses.chat import chat_sequences
 from lmgraft.jobs.grafting.losses.prediction import Sequences, unmarked
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.tokenised import Tokenised
@@ -36,7 +36,7 @@ def turns_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> list[
     count = round(min(MOST_CONVERSATIONS, 1 + 2 * share * choice.tokens / CONVERSATION_TOKENS))
     if not (conversations := [each for _, each in zip(range(count), made, strict=False)]):
         return []
-    return [TurnsLoss(share=share, sequences=unmarked(chat_rows(conversations, text.tokenizer, text.length)))]
+    return [TurnsLoss(share=share, sequences=unmarked(chat_sequences(conversations, text.tokenizer, text.length)))]
 
 
 def _conversations(sentences: Sequence[str], chance: random.Random) -> Iterator[Conversation]:

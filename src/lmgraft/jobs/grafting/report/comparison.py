@@ -85,7 +85,7 @@ def compare(
     card, advice = scorecard(agenda, before, after, result), None
     if result.training and result.corpus and isinstance(fit := after.scores[_of_corpus(agenda)], Bits):
         corpus_tokens = result.corpus.train_bytes * fit.tokens / fit.size
-        advice = advise(result.training, corpus_tokens, result.plan.corpus_share)
+        advice = advise(result.training, corpus_tokens, result.plan.corpus_share or result.plan.chat_share)
     return Report(
         scorecard=card,
         verdict=overall(card, comparisons),

@@ -55,6 +55,7 @@ def attach(
     entries = (torch.arange(len(slots), device=run.device) - first_new + 1).clamp(min=0)
     paces = torch.full((int(slots.max()) + 1,), OLD_PACE, device=run.device).index_fill_(0, slots[first_new:], 1)
     paces[RARE] = OLD_PACE
+    paces *= not setup.options.adapter  # which holds no embeddings
     meaning, dtype = MEANING * torch.eye(table.shape[1], bases[0].shape[1], device=run.device), core.source_inputs.dtype
     inputs = Embeddings(bases[0].to(dtype), slots, table, entries, meaning, paces)
     if own_start and not core.must_stay_tied:
