@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 from architecture_check import KEEPS, OPTIONS, TRANSFERS, check, write_texts
-from architectures import save_architecture
+from tiny_architectures import save_architecture
 
 from lmgraft import InputError, evaluate, load_model, transfer
 from lmgraft.jobs.grafting.core import LORA_RANK, find_core

@@ -104,7 +104,9 @@ class Graft(nn.Module):
 
         def matrix(rows: Tensor) -> nn.Parameter:
             """A core that reads ids may have other tables of the source's size. An average row is seldom predicted."""
-            return nn.Parameter(torch.cat([rows.to(dtype), rows.mean(0).to(dtype).expand(size - len(rows), -1)]))
+            padded = rows.mean(0).to(dtype).repeat(size, 1)
+            padded[: len(rows)] = rows
+            return nn.Parameter(padded)
 
         embedding.weight = matrix(self._every_row(self.inputs))
         if self.head is self.inputs:
