@@ -5,6 +5,7 @@ The examples are those of the README, the docs and `--help`. They run as printed
 
 import dataclasses
 import inspect
+import json
 import re
 import shlex
 import shutil
@@ -54,6 +55,9 @@ TEXTS = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *so
 PAGES = {name: lines_of(blocks_of(text, "sh|bash")) for name, text in TEXTS.items()}
 PROGRAMS = {name: program for name, text in TEXTS.items() if (program := blocks_of(text, "python"))}
 del PROGRAMS["architecture.md"]  # a sketch of a job
+for path in ROOT.glob("docs/*.ipynb"):
+    cells = ("".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code")
+    PROGRAMS[path.name] = "\n".join(cell for cell in cells if not cell.startswith("%pip"))
 # The table of docs/python.md: a command, its function, its options and its result.
 FUNCTIONS = re.findall(r"^\| `([a-z -]+)` \| `(\w+)` \| ?`?(\w*)`? \| ?`?(\w*)`? \|$", TEXTS["python.md"], re.M)
 SCRIPTS = {name: lines for name, lines in (HELP | PAGES).items() if lines}
