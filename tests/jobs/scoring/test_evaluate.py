@@ -8,8 +8,11 @@ import torch
 from shared_data import SHARED
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from lmgraft import EvaluateOptions, InputError, evaluate, load_model
+from lmgraft import EvaluateOptions, InputError, TransferOptions, evaluate, load_model
+from lmgraft.jobs.grafting import layout
+from lmgraft.jobs.grafting.footprint import Shape
 from lmgraft.models import precision
+from lmgraft.training.run import silent, start_run
 
 REFERENCE = SHARED / "tools" / "bits_per_byte.py"
 
@@ -89,3 +92,18 @@ def test_the_precision_suits_the_model_and_the_device(
     monkeypatch.setattr(precision, "choose_precision", lambda *_, timed: torch.bfloat16 if native else torch.float32)
     config = AutoConfig.from_pretrained(tiny_model("llama2"), dtype=stored)
     assert precision.inference_dtype(config, torch.device(device)) == getattr(torch, expected)
+
+
+def test_the_memory_for_a_transfer_is_where_a_transfer_is_refused(tiny_model, trained, danish_test, monkeypatch):
+    folder, options = tiny_model("llama3"), EvaluateOptions(device="cpu")
+    pretrained, ngram = evaluate([folder, trained("ngram")], danish_test, options=options).results
+    assert ngram.transfer_memory_bytes is None
+
+    def lay_out(memory):
+        monkeypatch.setattr(layout, "memory_of", lambda *_: memory)
+        run = start_run(TransferOptions(device="cpu", steps=1), started=0, progress=silent)
+        layout.choose_layout("tiny", Shape.of(AutoConfig.from_pretrained(folder)), 512, 10**6, TransferOptions(), run)
+
+    lay_out(pretrained.transfer_memory_bytes)
+    with pytest.raises(InputError, match="needs about"):
+        lay_out(pretrained.transfer_memory_bytes - 1)

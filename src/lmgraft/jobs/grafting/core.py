@@ -23,6 +23,7 @@ LORA_RATE = 1e-3
 RELATIVE_RATE = 2.5e-3  # of the size of a typical weight, which differs tenfold between families
 LONGEST_PLAIN_ATTENTION = 512  # tokens
 _CAPS = ["final_logit_softcapping", "logits_soft_cap", "output_logit_soft_cap"]
+_NOT_PLAIN = "it has no plain matrices for its input and output"
 _ROUTING = {"experts", "router", "gate"}
 
 
@@ -217,6 +218,16 @@ def _until_reached(run: Callable[[], object]) -> Tensor:
     raise NotImplementedError("the network does not call its head")
 
 
+def unfit_ends(network: PreTrainedModel) -> str | None:
+    """Why a graft cannot stand in for the network's input rows and head, if that shows without running it."""
+    embedding, head = network.get_input_embeddings(), network.get_output_embeddings()
+    if not isinstance(embedding, nn.Embedding) or not isinstance(head, nn.Linear):
+        return _NOT_PLAIN
+    if head.bias is not None:
+        return "its head has a bias"
+    return None if head.weight.shape == embedding.weight.shape else "its input and output matrices differ in shape"
+
+
 @torch.no_grad()
 def find_core(source: Pretrained, context: int) -> Core:
     """The core, tuned for `context`, if the model is no more than input rows, that core and a head without a bias."""
@@ -228,13 +239,9 @@ def find_core(source: Pretrained, context: int) -> Core:
             "Gemma. `lmgraft evaluate` can score this one."
         )
 
-    embedding, head = network.get_input_embeddings(), network.get_output_embeddings()
-    if not isinstance(embedding, nn.Embedding) or not isinstance(head, nn.Linear):
-        raise refusal("it has no plain matrices for its input and output")
-    if head.bias is not None:
-        raise refusal("its head has a bias")
-    if head.weight.shape != embedding.weight.shape:
-        raise refusal("its input and output matrices differ in shape")
+    if cause := unfit_ends(network):
+        raise refusal(cause)
+    head = network.get_output_embeddings()
     core, logits = Core(network, probe), network(input_ids=probe, use_cache=False).logits.float()
     with _giving(head, head.weight.new_ones(*probe.shape, len(head.weight), dtype=torch.float32)):
         unit = network(input_ids=probe, use_cache=False).logits[0, 0, 0].float()
@@ -248,7 +255,7 @@ def find_core(source: Pretrained, context: int) -> Core:
     try:
         with_ids, without = states(True), states(False)
     except NotImplementedError:
-        raise refusal("it has no plain matrices for its input and output") from None
+        raise refusal(_NOT_PLAIN) from None
     core.reads_ids = not torch.allclose(with_ids, without, atol=1e-3 * with_ids.std().item())
     found = core.capped((with_ids.to(head.weight.dtype) @ head.weight.T).float())
     if found.shape != logits.shape or not torch.allclose(found, logits, atol=slack):

@@ -5,7 +5,7 @@ from typing import Self
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedConfig
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from lmgraft.jobs.grafting.core import LONGEST_PLAIN_ATTENTION, LORA_RANK, CoreMode, linear_layers
 from lmgraft.jobs.grafting.losses.prediction import LOGITS_AT_ONCE
@@ -35,7 +35,11 @@ class Shape:
 
     @classmethod
     def of(cls, config: PreTrainedConfig, *, trust_remote_code: bool = False) -> Self:
-        network, text = skeleton(config, trust_remote_code=trust_remote_code), config.get_text_config()
+        return cls.of_network(skeleton(config, trust_remote_code=trust_remote_code))
+
+    @classmethod
+    def of_network(cls, network: PreTrainedModel) -> Self:
+        text = network.config.get_text_config()
         rows, body = network.get_input_embeddings().weight, text_model(network)
         ends = [rows, getattr(network.get_output_embeddings(), "weight", rows)]
         inner = {name: each for name, each in body.named_parameters() if all(each is not end for end in ends)}

@@ -8,10 +8,12 @@ from itertools import product
 import torch
 
 from lmgraft.errors import InputError, require
-from lmgraft.jobs.grafting.core import CoreMode
+from lmgraft.jobs.grafting.core import CoreMode, unfit_ends
 from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, host_memory_needed, memory_needed
 from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.models.hardware import host_memory, matmul_rate, memory_of
+from lmgraft.models.hardware import choose_precision, host_memory, matmul_rate, memory_of
+from lmgraft.models.loading import quantisation_of
+from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.tokenizer import suitable_size
 from lmgraft.training.run import Run
 
@@ -20,6 +22,7 @@ CPU_BATCH, GPU_BATCH = 512, 4096  # tokens, for each process
 SMALLEST_GPU_BATCH, LARGEST_BATCH = 1024, 2**18
 GPU_USE = 0.3  # of its rate of matrix products, in training
 LARGE = 500_000_000  # parameters, above which `auto` trains adapters, and a frozen weight is held in bf16
+TYPICAL_CORPUS = 1_000_000  # bytes
 COMFORTABLE = 0.85  # of the memory
 
 
@@ -34,10 +37,7 @@ def choose_layout(
     parts = processes * (options.gradient_accumulation or 1)
     require(rows >= parts, "--batch-size", rows, f"at least {parts}, one sequence for each process and accumulation")
 
-    learned = suitable_size(corpus_bytes)  # no fewer than will be added, or will have a slot of their own
-    vocabulary = (options.vocabulary_size or learned) + shape.vocabulary * (options.vocabulary != "replace")
-    ends = Ends(vocabulary=vocabulary, trained=min(learned, vocabulary), tied=False)
-    available = memory_of(run.device, run.world.local_size)
+    ends, available = _ends(shape, corpus_bytes, options), memory_of(run.device, run.world.local_size)
     needs = {each: memory_needed(shape, ends, each, run) for each in _layouts(shape, context, rows, options, run)}
     if run.device.type == "cuda":
         host = host_memory(run.world.local_size)
@@ -56,6 +56,24 @@ def choose_layout(
         )
     layout = next((layout for layout, need in needs.items() if need <= COMFORTABLE * available), least)
     return replace(layout, tokens_a_second=speed)
+
+
+def least_memory(model: Pretrained, corpus_bytes: int = TYPICAL_CORPUS) -> int | None:
+    """Bytes of its device that a default transfer of the model cannot do without. None if it is sure to be refused."""
+    network, options = model.network, TransferOptions()
+    if quantisation_of(network.config) or unfit_ends(network):
+        return None
+    run = Run(device=network.device, precision=choose_precision("auto", network.device, timed=False))
+    shape, context = Shape.of_network(network), min(CONTEXT, model.positions)
+    layouts = _layouts(shape, context, max(1, _batch_tokens(corpus_bytes, None, run) // context), options, run)
+    return min(memory_needed(shape, _ends(shape, corpus_bytes, options), layout, run) for layout in layouts)
+
+
+def _ends(shape: Shape, corpus_bytes: int, options: TransferOptions) -> Ends:
+    learned = suitable_size(corpus_bytes)  # no fewer than will be added, or will have a slot of their own
+    added = 0 if options.vocabulary == "keep" else options.vocabulary_size or learned
+    vocabulary = added + shape.vocabulary * (options.vocabulary != "replace")
+    return Ends(vocabulary=vocabulary, trained=min(learned, vocabulary), tied=False)
 
 
 def _tokens_a_second(shape: Shape, run: Run) -> float | None:

@@ -42,6 +42,7 @@ def _print_texts(scores: list[ModelScore]) -> None:
         "Tokens": [figure(score.tokens, ",") for score in scores],
         "Tokens per word": [figure(score.tokens_per_word, ".2f") for score in scores],
         "Unknown": [figure(score.unknown_rate, ".2%") for score in scores],
+        "GB to transfer": [figure((need := score.transfer_memory_bytes) and need / 1e9, ".1f") for score in scores],
     }
     filled = {name: cells for name, cells in columns.items() if set(cells) != {"-"}}
     print_table(list(filled), zip(*filled.values(), strict=True))

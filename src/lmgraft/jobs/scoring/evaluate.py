@@ -51,6 +51,7 @@ class ModelScore:
     lossless: bool | None = None  # a tokenizer that drops characters looks better than it is
     unknown_rate: float | None = None  # of the words, syllables or characters, for a model of those units
     pseudo_bits_per_byte: float | None = None  # of a masked model, from a pseudo-likelihood
+    transfer_memory_bytes: int | None = None  # the least that a transfer of it to 1 MB of text needs on this device
     tasks: list[TaskScore]
 
 
@@ -108,7 +109,7 @@ def evaluate(
     tasks: list[Task] = [kind(each.name, each) for kind in kinds for each in texts]
     tasks += [task.sample(options.limit) if options.limit else task for task in others]
 
-    table = []  # (models, tasks)
+    table, needs = [], []  # (models, tasks), and (models,)
     with progress_display(progress) as show:
         for model, is_masked in zip(given, masked, strict=True):
             show(f"Loading {name_of(model)}", None, "")
@@ -117,9 +118,13 @@ def evaluate(
                 for task in tasks:
                     stage = f"{name_of(model)}: {task.name} of {Path(task.file).name}"
                     row.append(task.score(loaded, lambda share, stage=stage: show(stage, share, "")))  # type: ignore[misc]
+                needs.append(_transfer_memory(loaded))
             table.append(row)
             del loaded  # two models may not fit
-    results = [_model_score(model, texts, tasks, table, number) for number, model in enumerate(given)]
+    results = [
+        replace(_model_score(model, texts, tasks, table, number), transfer_memory_bytes=needs[number])
+        for number, model in enumerate(given)
+    ]
     lossy = [each.model for each in results if each.lossless is False]
     return EvaluateResult(
         text=", ".join(each.name for each in texts) or None,
@@ -149,6 +154,13 @@ def _opened(model: Any, masked: bool, options: EvaluateOptions, trusted: bool) -
         return
     with opened(model, device=options.device, precision=options.precision, trust_remote_code=trusted) as causal:
         yield _windowed(causal, name, options.context)
+
+
+def _transfer_memory(model: "Scorable") -> int | None:
+    from lmgraft.jobs.grafting.layout import least_memory
+    from lmgraft.models.pretrained import Pretrained
+
+    return least_memory(model) if isinstance(model, Pretrained) else None
 
 
 def _windowed(model: Any, name: str, context: int | None) -> Any:
