@@ -11,16 +11,19 @@ from lmgraft import InputError, TransferOptions, forecast_transfer, transfer
 from lmgraft.jobs.grafting import layout, objective
 from lmgraft.jobs.grafting.losses import prediction
 
-OPTIONS = TransferOptions(steps=8, context=32, batch_size=4, vocabulary="replace", device="cpu", precision="fp32")
+OPTIONS = TransferOptions(steps=8, context=32, batch_size=4, vocabulary="extend", device="cpu", precision="fp32")
 
 
 def curve(result):
     return [point.bits_per_byte for point in result.training.curve]
 
 
-@pytest.mark.parametrize(("family", "core"), [("gpt2", "full"), ("qwen3", "lora"), ("gemma2", "frozen")])
-def test_saving_memory_changes_no_result(family, core, tiny_model, danish, tmp_path, monkeypatch):
-    options = replace(OPTIONS, core=core)
+@pytest.mark.parametrize(
+    ("family", "core", "vocabulary"),
+    [("gpt2", "full", "replace"), ("qwen3", "lora", "extend"), ("gemma2", "frozen", "extend")],
+)
+def test_saving_memory_changes_no_result(family, core, vocabulary, tiny_model, danish, tmp_path, monkeypatch):
+    options = replace(OPTIONS, core=core, vocabulary=vocabulary)
     plain = transfer(tiny_model(family), danish, out=tmp_path / "plain", options=options, report=False)
     monkeypatch.setattr(prediction, "LOGITS_AT_ONCE", 20_000)
     options = replace(options, gradient_accumulation=3, gradient_checkpointing=True)
@@ -68,7 +71,7 @@ def test_running_out_of_memory_says_what_to_change(tiny_model, danish, tmp_path,
 
 
 def test_a_forecast_gives_the_plan_of_the_real_run(tiny_model, danish, tmp_path):
-    options = replace(OPTIONS, vocabulary="extend", steps=9)
+    options = replace(OPTIONS, steps=9)
     forecast = forecast_transfer(tiny_model(), danish, options=options)
     result = transfer(tiny_model(), danish, out=tmp_path, options=options, report=False)
     assert (forecast.plan, forecast.corpus, forecast.steps) == (result.plan, result.corpus, 9)

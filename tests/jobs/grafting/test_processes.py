@@ -5,15 +5,17 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
 from safetensors.torch import load_file
+from tiny_architectures import save_architecture
 
 from lmgraft import TransferOptions, transfer
 
-OPTIONS = TransferOptions(steps=8, context=32, batch_size=5, vocabulary="replace", device="cpu", precision="fp32")
-FLAGS = "--steps 8 --context 32 --batch-size 5 --vocabulary replace --device cpu --precision fp32 --no-report --json"
+OPTIONS = TransferOptions(steps=8, context=32, batch_size=5, device="cpu", precision="fp32")
+FLAGS = "--steps 8 --context 32 --batch-size 5 --device cpu --precision fp32 --no-report --json"
 
 
 def free_port():
@@ -35,22 +37,19 @@ def launch(launcher, *arguments, **variables):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, env=os.environ | variables, check=False)
 
 
-@pytest.fixture(scope="module")
-def alone(tiny_model, danish, tmp_path_factory):
-    return transfer(tiny_model("llama2"), danish, out=tmp_path_factory.mktemp("alone"), options=OPTIONS, report=False)
-
-
 @pytest.mark.parametrize(
-    ("launcher", "flags", "variables"),
+    ("launcher", "kind", "vocabulary", "flags", "variables"),
     [
-        (torchrun, ["--gradient-accumulation", "2"], {}),
-        (accelerate, [], {}),
-        (torchrun, ["--gradient-checkpointing"], {"ACCELERATE_USE_FSDP": "true"}),
+        (torchrun, "gemma3", "extend", ["--gradient-accumulation", "2"], {}),  # text never reaches its vision tower
+        (accelerate, "llama", "replace", [], {}),
+        (torchrun, "llama", "extend", ["--gradient-checkpointing"], {"ACCELERATE_USE_FSDP": "true"}),
     ],
     ids=["torchrun", "accelerate", "fsdp"],
 )
-def test_two_processes_train_as_one_does(launcher, flags, variables, alone, tiny_model, danish, tmp_path):
-    done = launch(launcher(), tiny_model("llama2"), danish, "--out", tmp_path / "out", *flags, **variables)
+def test_two_processes_train_as_one_does(launcher, kind, vocabulary, flags, variables, danish, tmp_path):
+    model, options = save_architecture(kind, tmp_path / "model"), replace(OPTIONS, vocabulary=vocabulary)
+    alone = transfer(model, danish, out=tmp_path / "alone", options=options, report=False)
+    done = launch(launcher(), model, danish, "--out", tmp_path / "out", "--vocabulary", vocabulary, *flags, **variables)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)  # one object: only one process prints
     assert result["plan"]["processes"] == 2
@@ -59,10 +58,10 @@ def test_two_processes_train_as_one_does(launcher, flags, variables, alone, tiny
     assert curve[-1] < curve[0]
     assert [point["bits_per_byte"] for point in result["training"]["curve"]] == pytest.approx(curve, rel=1e-4)
     together, single = (load_file(f"{out}/model.safetensors") for out in (tmp_path / "out", alone.out))
-    name = "model.layers.1.mlp.down_proj.weight"
-    assert not torch.allclose(single[name], load_file(tiny_model("llama2") / "model.safetensors")[name], atol=2e-5)
+    (name,) = [name for name in single if name.endswith("layers.1.mlp.down_proj.weight")]
+    assert not torch.allclose(single[name], load_file(model / "model.safetensors")[name], atol=2e-5)
     assert torch.allclose(together[name], single[name], atol=2e-5)
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    assert {path.name for path in tmp_path.iterdir()} == {"model", "alone", "out"}
 
 
 def test_a_mistake_stops_all_processes_and_is_named_once(tiny_model, tmp_path):
