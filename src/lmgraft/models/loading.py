@@ -51,6 +51,10 @@ def load_pretrained(
     # Straight to a GPU, as the host may have less memory than the card.
     place = {} if device is None or device.type == "cpu" else {"device_map": {"": device}}
     network, tokenizer = _load(causal_class(config), name, config, dtype, trust_remote_code, **place)
+    for layer in network.modules() if is_packed(config) else []:
+        if hasattr(layer, "compute_dtype"):
+            layer.compute_dtype = dtype  # the checkpoint's may be bf16, on a card without it
+            layer.support_avx512bf16_for_cpu = False  # that kernel rearranges the weights, and has no gradient
     return require_causal(as_pretrained(name, network.eval(), tokenizer))
 
 
@@ -69,8 +73,23 @@ def skeleton(config: PreTrainedConfig, *, trust_remote_code: bool = False) -> Pr
 
 
 def quantisation_of(config: PreTrainedConfig) -> str | None:
-    found = [getattr(each, "quantization_config", None) for each in (config, config.get_text_config())]
-    return next((each.get("quant_method", "bitsandbytes") for each in found if each), None)
+    return settings.get("quant_method", "bitsandbytes") if (settings := _quantisation(config)) else None
+
+
+def _quantisation(config: PreTrainedConfig) -> dict[str, Any]:
+    found = (getattr(each, "quantization_config", None) for each in (config, config.get_text_config()))
+    settings: Any = next(filter(None, found), {})
+    return settings if isinstance(settings, dict) else settings.to_dict()
+
+
+def is_packed(config: PreTrainedConfig) -> bool:
+    """Whether bitsandbytes holds its weights in 4 bits, through which gradients pass."""
+    return quantisation_of(config) == "bitsandbytes" and bool(_quantisation(config).get("load_in_4bit"))
+
+
+def unpacked(network: PreTrainedModel) -> PreTrainedModel:
+    """The same network, with ordinary weights in place of any that bitsandbytes has packed."""
+    return network.dequantize(network.dtype) if is_packed(network.config) else network
 
 
 @torch.no_grad()

@@ -1,17 +1,24 @@
 """One architecture of each kind. `benchmarks/architectures.py` puts all of them to the same check."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import pytest
+import torch
 from architecture_check import KEEPS, OPTIONS, TRANSFERS, check, write_texts
 from tiny_architectures import save_architecture
+from torch.utils._python_dispatch import TorchDispatchMode
+from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 
 from lmgraft import InputError, evaluate, load_model, transfer
+from lmgraft.jobs.grafting import core as cores
 from lmgraft.jobs.grafting.core import LORA_RANK, find_core
 from lmgraft.jobs.grafting.footprint import Shape
+from lmgraft.models import fusing
+from lmgraft.training import loop
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +73,75 @@ def test_a_quantised_checkpoint_names_the_way_out(method, tiny_model, corpus, tm
         transfer(path.parent, corpus, out=tmp_path / "out", options=replace(OPTIONS, core="lora"))
     with pytest.raises(InputError, match=rf"is quantised \({method}\), which does not run here"):
         evaluate(path.parent, corpus)
+
+
+def test_adapters_train_on_packed_weights_and_are_saved_in_ordinary_ones(saved, corpus, tmp_path, monkeypatch):
+    pytest.importorskip("bitsandbytes")
+    folder, out = shutil.copytree(saved("llama"), tmp_path / "packed"), tmp_path / "out"
+    packing = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4")
+    AutoModelForCausalLM.from_pretrained(saved("llama"), quantization_config=packing).save_pretrained(folder)
+    with pytest.raises(InputError, match="cannot be trained whole; add --core lora"):
+        transfer(folder, corpus, out=out, options=replace(OPTIONS, core="full"))
+
+    held, backward = set(), loop._backward
+
+    def note(module, *others):
+        held.update(each.element_size() for name, each in module.named_parameters() if "base_layer" in name)
+        return backward(module, *others)
+
+    monkeypatch.setattr(loop, "_backward", note)
+    assert transfer(folder, corpus, out=out, options=replace(OPTIONS, steps=4), report=False).plan.core == "lora"
+    assert held == {1}
+    before = AutoModelForCausalLM.from_pretrained(folder).dequantize().model.layers[0].mlp.up_proj.weight
+    after = AutoModelForCausalLM.from_pretrained(out).model.layers[0].mlp.up_proj.weight
+    assert 0 < (after - before).norm() < 0.1 * before.norm()
+    trained, packed = evaluate([out, folder], corpus).results
+    assert trained.bits_per_byte < packed.bits_per_byte
+    assert packed.transfer_memory_bytes
+
+
+@pytest.mark.parametrize("compiler", ["sound", "wrong", "missing"])
+def test_fused_layers_train_as_plain_ones_do(compiler, saved, monkeypatch):
+    calls = []
+
+    def backend(graph, inputs):
+        if compiler == "missing":
+            raise RuntimeError("Cannot find a working triton installation")
+        return lambda *given: calls.append(1) or [each * (1 + (compiler == "wrong")) for each in graph(*given)]
+
+    def gradients(devices):
+        monkeypatch.setattr(cores, "FUSING", devices)
+        core = find_core(load_model(saved("llama"), device="cpu"), 32)
+        core.unfreeze("full")
+        core.recompute_layers()
+        calls.clear()
+        core(core.source_inputs[core.probe]).sum().backward()
+        found = [each.grad for each in core.parameters() if each.requires_grad]
+        assert not [each for each in core.fold().modules() if "forward" in vars(each)]
+        return found
+
+    torch.compiler.reset()
+    monkeypatch.setattr(fusing, "_compiled", cache(partial(torch.compile, backend=backend)))
+    torch.testing.assert_close(gradients(set()), gradients({"cpu"}))
+    assert bool(calls) == (compiler == "sound")
+
+
+def test_a_step_reads_no_value_that_a_gpu_would_make_it_wait_for(saved, corpus, tmp_path, monkeypatch):
+    """But for the one flag that transformers reads before the first layer."""
+    reads, backward = [], loop._backward
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, given=(), named=None):
+            masks = given[1] if "index" in str(operation) and isinstance(given[1], list | tuple) else []
+            masked = any(each is not None and each.dtype == torch.bool for each in masks)
+            if masked or re.search("local_scalar|nonzero|unique|masked_select|equal", str(operation)):
+                reads.append(operation)
+            return operation(*given, **named or {})
+
+    def watched(*given):
+        with Watch():
+            return backward(*given)
+
+    monkeypatch.setattr(loop, "_backward", watched)
+    transfer(saved("llama"), corpus, out=tmp_path / "out", options=replace(OPTIONS, vocabulary="extend"), report=False)
+    assert len(reads) == OPTIONS.steps, reads

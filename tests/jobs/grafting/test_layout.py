@@ -11,19 +11,20 @@ from lmgraft.training.distributed import World
 from lmgraft.training.run import Run
 
 GPU = Run(device=torch.device("cuda"), precision=torch.bfloat16)
+LLAMA_8B = {"vocab_size": 128_256, "intermediate_size": 14_336, "num_key_value_heads": 8}
 
 
 @pytest.fixture(scope="module")
 def eight_billion():
-    return Shape.of(LlamaConfig(vocab_size=128_256, intermediate_size=14_336, num_key_value_heads=8))
+    return Shape.of(LlamaConfig(**LLAMA_8B))
 
 
 @pytest.fixture
 def choose(eight_billion, monkeypatch):
-    def choose(gigabytes, run=GPU, host=256, **options):
+    def choose(gigabytes, run=GPU, host=256, shape=eight_billion, **options):
         monkeypatch.setattr(layout, "host_memory", lambda *_: host * 1e9)
         monkeypatch.setattr(layout, "memory_of", lambda *_: gigabytes * 1e9)
-        return layout.choose_layout("big", eight_billion, 8192, 200_000_000, TransferOptions(**options), run)
+        return layout.choose_layout("big", shape, 8192, 200_000_000, TransferOptions(**options), run)
 
     return choose
 
@@ -43,6 +44,14 @@ def test_less_memory_brings_accumulation_before_checkpointing(choose):
 def test_a_run_that_cannot_fit_says_what_to_change(choose):
     with pytest.raises(InputError, match=r"big needs about 1\d\d.* has 80.0 GB; try --core lora"):
         choose(80, core="full")
+
+
+def test_8b_in_4_bits_fits_24_gb_but_needs_room_to_be_unpacked(choose):
+    packing = {"quant_method": "bitsandbytes", "load_in_4bit": True}
+    shape = Shape.of(LlamaConfig(**LLAMA_8B, quantization_config=packing))
+    assert choose(24, shape=shape).core == "lora"
+    with pytest.raises(InputError, match="needs about 2"):
+        choose(16, shape=shape)
 
 
 def test_the_host_must_hold_a_checkpoint(choose):

@@ -13,7 +13,9 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from lmgraft.errors import InputError
+from lmgraft.models.fusing import fuse
 from lmgraft.models.layers import one_stream, text_layers, text_model
+from lmgraft.models.loading import unpacked
 from lmgraft.models.pretrained import Pretrained
 
 CoreMode = Literal["frozen", "lora", "full"]
@@ -22,8 +24,10 @@ LORA_RANK = 32
 LORA_RATE = 1e-3
 RELATIVE_RATE = 2.5e-3  # of the size of a typical weight, which differs tenfold between families
 LONGEST_PLAIN_ATTENTION = 512  # tokens
+FUSING = {"cuda"}  # the devices that wait for their memory more than for arithmetic
 _CAPS = ["final_logit_softcapping", "logits_soft_cap", "output_logit_soft_cap"]
 _NOT_PLAIN = "it has no plain matrices for its input and output"
+_OTHER_LINEAR = {"FalconLinear", "Linear4bit"}
 _ROUTING = {"experts", "router", "gate"}
 
 
@@ -132,10 +136,13 @@ class Core(nn.Module):
         self.network.get_input_embeddings().requires_grad_(False)
         self.network.get_output_embeddings().requires_grad_(False)
         if mode == "lora":
-            _add_adapters(body, layers)
+            _add_adapters(self.network, layers)
         if mode != "frozen":
             self._freeze_unused()
-        if mode == "lora":
+        if self.network.device.type in FUSING:
+            states = self.source_inputs[self.probe.repeat(2, 1)]
+            self._untuned += [partial(vars(part).pop, "forward") for part in fuse(decoder_layers(self), states)]
+        if mode != "full":
             return LORA_RATE
         return RELATIVE_RATE * torch.stack([layer.weight.detach().std() for layer in layers.values()]).median().item()
 
@@ -154,6 +161,8 @@ class Core(nn.Module):
 
     def fold(self) -> PreTrainedModel:
         """The network as it was loaded, with any adapters merged into its weights."""
+        unpacked(self.network)  # 4 bits would round the adapters away
+        vars(self.network).pop("peft_config", None)
         for layer in decoder_layers(self):
             vars(layer).pop("forward", None)
         for module in list(self.network.modules()):
@@ -175,21 +184,23 @@ def linear_layers(network: PreTrainedModel) -> dict[str, nn.Linear]:
     return {
         name: layer
         for name, layer in text_model(network).named_modules()
-        if (type(layer) in (nn.Linear, Conv1D) or type(layer).__name__ == "FalconLinear")
+        if (type(layer) in (nn.Linear, Conv1D) or type(layer).__name__ in _OTHER_LINEAR)
         and layer is not network.get_output_embeddings()
         and _ROUTING.isdisjoint(name.split("."))
     }
 
 
-def _add_adapters(body: nn.Module, layers: dict[str, nn.Linear]) -> None:
+def _add_adapters(network: PreTrainedModel, layers: dict[str, nn.Linear]) -> None:
     from peft import LoraConfig, inject_adapter_in_model  # seconds to import
 
     transposed = any(isinstance(layer, Conv1D) for layer in layers.values())
-    names = [f"body.{name}" for name in layers]
+    body, names = text_model(network), [f"body.{name}" for name in layers]
+    whole_names = {name for name, layer in network.named_modules() if layer in layers.values()}
     config = LoraConfig(r=LORA_RANK, lora_alpha=LORA_RANK, target_modules=names, fan_in_fan_out=transposed)
     # Shown the model's config, PEFT would add the experts. It would also refuse Mamba's output layers, which only
     # training mode's kernels pass by.
     inject_adapter_in_model(config, nn.ModuleDict({"body": body}))
+    config.target_modules, network.peft_config = whole_names, {"default": config}  # where PEFT looks, to save them
     for parameter in body.parameters():
         if parameter.requires_grad:  # bf16 would round most updates away
             parameter.data = parameter.data.float()

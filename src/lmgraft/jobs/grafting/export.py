@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from lmgraft.errors import InputError
-from lmgraft.models.loading import load_pretrained, processor_files
+from lmgraft.models.loading import is_packed, load_pretrained, processor_files
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.models.saving import save_network
 from lmgraft.models.tokenizer_files import write_tokenizer
@@ -31,7 +31,7 @@ def export_seconds(model: Pretrained) -> float:
 
 def try_export(source: Pretrained, folder: Path) -> None:
     """Raise before the training what would stop the save after it. `folder` stays as it is."""
-    needed = sum(weight.nbytes for weight in source.network.parameters())
+    needed = source.network.num_parameters() * source.network.dtype.itemsize
     if (free := shutil.disk_usage(folder).free) < needed:
         raise InputError(
             f"the model needs {needed / 1e6:,.0f} MB, and the disk of --out has {free / 1e6:,.0f} MB free; "
@@ -39,7 +39,8 @@ def try_export(source: Pretrained, folder: Path) -> None:
         )
     with TemporaryDirectory(dir=folder) as trial:
         try:
-            save_network(source.network, Path(trial), weights=False)
+            if not is_packed(source.network.config):  # it will be saved in another form
+                save_network(source.network, Path(trial), weights=False)
             write_tokenizer(source.tokenizer.backend, Path(trial))
         except (ValueError, TypeError, NotImplementedError) as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")

@@ -11,6 +11,7 @@ from lmgraft.jobs.grafting.graft import Graft
 from lmgraft.jobs.grafting.outcome import CurvePoint, Plan, Training
 from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.vocabulary import Vocabulary, fit_vocabulary, move_token_ids, target_tokenizer
+from lmgraft.models.loading import is_packed, unpacked
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.training.history import History
 
@@ -34,9 +35,10 @@ def fold_graft(source: Pretrained, graft: Graft, vocabulary: Vocabulary, text: T
     """The probe is cut from the tokens of `text`, after the start token."""
     probe = text[: min(PROBE_TOKENS, source.positions // 2) + 1]
     trained = graft.log_probs(probe.to(source.network.device)).cpu()
+    rounded = torch.bfloat16 if is_packed(source.network.config) else source.network.dtype  # unpacking rounds
     graft.core.fold()
     probe_log_probs = graft.log_probs(probe.to(source.network.device)).cpu()
-    require_same("merging the adapters changed the model", trained, probe_log_probs, source.network.dtype, MERGING)
+    require_same("merging the adapters changed the model", trained, probe_log_probs, rounded, MERGING)
     for config in (source.network.config, source.network.generation_config):
         move_token_ids(config, vocabulary)
     model = replace(source, network=graft.fold(), tokenizer=target_tokenizer(source, vocabulary))
@@ -64,7 +66,7 @@ def fold(source: Pretrained, core: Core, prepared: Prepared, plan: Plan, history
 def fall_back(transferred: Transferred, source: Pretrained) -> Transferred:
     """The untouched `source` in place of a result that is worse, with the record of what was tried."""
     vocabulary = fit_vocabulary(source.tokenizer.backend, [], mode="keep", size=0)
-    model = replace(source, tokenizer=target_tokenizer(source, vocabulary))
+    model = replace(source, network=unpacked(source.network), tokenizer=target_tokenizer(source, vocabulary))
     probe = torch.tensor(model.tokenizer.encode(transferred.model.tokenizer.decode(transferred.probe.tolist())))
     plan, training = transferred.plan, transferred.training
     reason = f"First choice, {plan.vocabulary}: {plan.reason} That did not beat the untouched model."

@@ -10,12 +10,13 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from lmgraft.jobs.grafting.core import LONGEST_PLAIN_ATTENTION, LORA_RANK, CoreMode, linear_layers
 from lmgraft.jobs.grafting.losses.prediction import LOGITS_AT_ONCE
 from lmgraft.models.layers import text_layers, text_model
-from lmgraft.models.loading import skeleton
+from lmgraft.models.loading import is_packed, skeleton
 from lmgraft.models.saving import SHARD_BYTES
 from lmgraft.training.run import Run
 
 PROCESS = 0.8e9  # bytes for the libraries on a CPU, or for their context on a GPU
 HOST_PROCESS = 2e9  # for the libraries of a process that drives a GPU
+PACKED = 0.5 + 4 / 64  # bytes a weight, with a scale for each 64
 _CHOSEN_EXPERTS = ["num_experts_per_tok", "num_experts_per_token", "top_k_experts", "moe_topk", "moe_k"]
 _ALL_EXPERTS = ["num_local_experts", "num_experts", "n_routed_experts", "moe_num_experts"]
 
@@ -32,6 +33,7 @@ class Shape:
     adapted: int  # those of them that get an adapter
     active: int  # parameters of the core that a token is multiplied by
     others: int  # parameters outside the text model, such as a vision tower's
+    packed: int  # those of the core that bitsandbytes holds in 4 bits
 
     @classmethod
     def of(cls, config: PreTrainedConfig, *, trust_remote_code: bool = False) -> Self:
@@ -39,6 +41,7 @@ class Shape:
 
     @classmethod
     def of_network(cls, network: PreTrainedModel) -> Self:
+        """Of one with ordinary weights, or with none."""
         text = network.config.get_text_config()
         rows, body = network.get_input_embeddings().weight, text_model(network)
         ends = [rows, getattr(network.get_output_embeddings(), "weight", rows)]
@@ -59,6 +62,7 @@ class Shape:
             edges=edges + round(chosen * routed),
             active=round(core - (1 - chosen) * sum(map(Tensor.numel, experts)) - sum(map(Tensor.numel, tables))),
             others=network.num_parameters() - core - sum(map(Tensor.numel, set(ends))),
+            packed=sum(layer.weight.numel() for layer in adapted) * is_packed(network.config),
         )
 
     @property
@@ -105,7 +109,8 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
     state = 12 + 4 * on_cpu + 4 * (run.world.size > shards)
     adapters = LORA_RANK * shape.adapted * (layout.core == "lora")
     core = shape.core * (layout.weights.itemsize + state * (layout.core == "full")) + adapters * (4 + state)
-    core += shape.others * layout.weights.itemsize
+    saved = round(shape.packed * (layout.weights.itemsize - PACKED))
+    core += shape.others * layout.weights.itemsize - saved
     # Beside the graft's own embeddings, replay holds the source's head.
     rows = shape.width * ((sides + 1) * layout.weights.itemsize * ends.vocabulary + sides * (4 + state) * ends.trained)
 
@@ -115,12 +120,15 @@ def memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:
         per_token += shape.layers * shape.heads * layout.context * 6
     if layout.checkpointing:
         per_token = per_token / shape.layers + 4 * shape.width * shape.layers
-    casts = shape.core * number * (layout.weights != run.precision) / shards
+    casts = (shape.core - shape.packed) * number * (layout.weights != run.precision) / shards
     validation = (4 + number) * ends.vocabulary * shape.width + 10 * min(LOGITS_AT_ONCE, 512 * ends.vocabulary)
     training = core / shards + rows + casts + tokens * per_token + validation
-    # Before and after training the model is whole, with its rows in both forms.
-    whole = shape.parameters * layout.weights.itemsize + 4 * (sides + 2) * ends.vocabulary * shape.width
-    return round(PROCESS + max(training, whole))
+    # Before and after training the model is whole, with its rows in both forms. It is unpacked to be saved.
+    whole = shape.parameters * layout.weights.itemsize
+    preparing = whole - saved + 4 * (sides + 2) * ends.vocabulary * shape.width
+    folding = (shape.core + shape.others) * layout.weights.itemsize + 4 * adapters
+    folding += shape.width * (((sides + 1) * layout.weights.itemsize + 4) * ends.vocabulary + 4 * sides * ends.trained)
+    return round(PROCESS + max(training, preparing, folding))
 
 
 def host_memory_needed(shape: Shape, ends: Ends, layout: Layout, run: Run) -> int:

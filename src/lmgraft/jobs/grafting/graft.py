@@ -1,5 +1,7 @@
 """A pretrained core between new input rows and a new head, in a form that folds into an ordinary model."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -101,20 +103,19 @@ class Graft(nn.Module):
         self.core.source_head = self.core.source_head.new_empty(0)
         embedding, output, dtype = network.get_input_embeddings(), network.get_output_embeddings(), network.dtype
         size = max(len(self.inputs.base), embedding.num_embeddings * self.core.reads_ids)
+        spare = size - len(self.inputs.base)
 
-        def matrix(rows: Tensor) -> nn.Parameter:
+        def matrix(side: Callable[[Tensor], Tensor]) -> nn.Parameter:
             """A core that reads ids may have other tables of the source's size. An average row is seldom predicted."""
-            padded = rows.mean(0).to(dtype).repeat(size, 1)
-            padded[: len(rows)] = rows
-            return nn.Parameter(padded)
+            rows = self._every_row(side, dtype)
+            return nn.Parameter(torch.cat([rows, rows.mean(0).expand(spare, -1)]) if spare else rows)
 
-        embedding.weight = matrix(self._every_row(self.inputs))
-        if self.head is self.inputs:
-            output.weight = embedding.weight
-        else:
-            rows = self._every_row(self.head)
-            rows = rows @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else rows
-            output.weight = matrix(rows)
+        def plain_head(tokens: Tensor) -> Tensor:
+            rows = self.head(tokens)
+            return rows @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else rows
+
+        embedding.weight = matrix(self.inputs)
+        output.weight = embedding.weight if self.head is self.inputs else matrix(plain_head)
         config = network.config.get_text_config()
         config.vocab_size = embedding.num_embeddings = output.out_features = size
         if hasattr(network.config, "vocab_size"):
@@ -123,9 +124,9 @@ class Graft(nn.Module):
         embedding.padding_idx = None
         return network
 
-    def _every_row(self, side: nn.Module) -> Tensor:
+    def _every_row(self, side: Callable[[Tensor], Tensor], dtype: torch.dtype = torch.float32) -> Tensor:
         tokens = torch.arange(len(self.inputs.base), device=self.inputs.base.device)
-        rows = self.inputs.own.new_empty(self.inputs.base.shape)
+        rows = torch.empty_like(self.inputs.base, dtype=dtype)
         for part in tokens.split(ROWS_AT_ONCE):
             rows[part] = side(part)
         return rows

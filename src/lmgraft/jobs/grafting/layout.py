@@ -12,7 +12,7 @@ from lmgraft.jobs.grafting.core import CoreMode, unfit_ends
 from lmgraft.jobs.grafting.footprint import Ends, Layout, Shape, host_memory_needed, memory_needed
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.models.hardware import choose_precision, host_memory, matmul_rate, memory_of
-from lmgraft.models.loading import quantisation_of
+from lmgraft.models.loading import is_packed, quantisation_of
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.tokenizer import suitable_size
 from lmgraft.training.run import Run
@@ -61,10 +61,13 @@ def choose_layout(
 def least_memory(model: Pretrained, corpus_bytes: int = TYPICAL_CORPUS) -> int | None:
     """Bytes of its device that a default transfer of the model cannot do without. None if it is sure to be refused."""
     network, options = model.network, TransferOptions()
-    if quantisation_of(network.config) or unfit_ends(network):
+    if unfit_ends(network) or ((packed := quantisation_of(network.config)) and not is_packed(network.config)):
         return None
     run = Run(device=network.device, precision=choose_precision("auto", network.device, timed=False))
-    shape, context = Shape.of_network(network), min(CONTEXT, model.positions)
+    shape = (
+        Shape.of(network.config, trust_remote_code=network.is_remote_code()) if packed else Shape.of_network(network)
+    )
+    context = min(CONTEXT, model.positions)
     layouts = _layouts(shape, context, max(1, _batch_tokens(corpus_bytes, None, run) // context), options, run)
     return min(memory_needed(shape, _ends(shape, corpus_bytes, options), layout, run) for layout in layouts)
 
@@ -108,7 +111,7 @@ def ways_to_fit(layout: Layout, options: TransferOptions, run: Run) -> str:
 def _layouts(shape: Shape, context: int, rows: int, options: TransferOptions, run: Run) -> Iterator[Layout]:
     """Those that the options allow, the best first. Accumulation costs little time, and checkpointing a third more."""
     large, most = shape.parameters > LARGE, rows // run.world.size
-    automatic: list[CoreMode] = ["lora"] if large else ["full", "lora"]
+    automatic: list[CoreMode] = ["lora"] if large or shape.packed else ["full", "lora"]
     doublings = [2**power for power in range(most.bit_length())]
     cores = automatic if options.core == "auto" else [options.core]
     checkpointings = [False, True] if options.gradient_checkpointing is None else [options.gradient_checkpointing]

@@ -13,7 +13,7 @@ from lmgraft.jobs.grafting.layout import choose_layout, ways_to_fit
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.request import Request
 from lmgraft.models.hardware import return_free_memory
-from lmgraft.models.loading import is_on_disk, load_pretrained, quantisation_of, read_config
+from lmgraft.models.loading import is_on_disk, is_packed, load_pretrained, quantisation_of, read_config
 from lmgraft.models.pretrained import Pretrained, positions_of
 from lmgraft.training.run import Run
 
@@ -24,10 +24,16 @@ def size_up(request: Request, options: TransferOptions, corpus_bytes: int, run: 
     if options.adapter:
         options = replace(options, core="lora")
     config = read_config(request.model, trust_remote_code=request.trust_remote_code)
-    if method := quantisation_of(config):
+    if (method := quantisation_of(config)) and not is_packed(config):
         raise InputError(
             f"{request.model} is quantised ({method}), and such weights cannot be trained; use the model that it was "
-            "made from, and quantise the result."
+            "made from, or a copy in bitsandbytes' 4 bits."
+        )
+    if method and (options.core == "full" or run.world.shards):
+        cause, way = ("sharded", "choose multi-GPU") if run.world.shards else ("trained whole", "add --core lora")
+        raise InputError(
+            f"{request.model} is quantised ({method}), and cannot be {cause}; {way}, or use the model that it was "
+            "made from."
         )
     shape = Shape.of(config, trust_remote_code=request.trust_remote_code)
     return shape, choose_layout(request.model, shape, positions_of(config), corpus_bytes, options, run)
