@@ -128,5 +128,5 @@ class Graft(nn.Module):
         tokens = torch.arange(len(self.inputs.base), device=self.inputs.base.device)
         rows = torch.empty_like(self.inputs.base, dtype=dtype)
         for part in tokens.split(ROWS_AT_ONCE):
-            rows[part] = side(part)
+            rows[part] = side(part).to(dtype)
         return rows
