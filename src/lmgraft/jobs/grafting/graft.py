@@ -30,12 +30,13 @@ class Embeddings(nn.Module, Storable):
         entries: Tensor,
         translation: Tensor,
         paces: Tensor | None = None,
+        own: Tensor | None = None,
     ) -> None:
         """`translation` is (table width, width)."""
         super().__init__()
         self.base, self.slots, self.table, self.entries = base, slots, table, entries
         self.translation = nn.Parameter(translation.clone(memory_format=torch.contiguous_format), bool(table.shape[1]))
-        self.own = nn.Parameter(translation.new_zeros(int(slots.max()) + 1, base.shape[1]))
+        self.own = nn.Parameter(translation.new_zeros(int(slots.max()) + 1, base.shape[1]) if own is None else own)
         self.paces = translation.new_ones(len(self.own)) if paces is None else paces
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -56,10 +57,10 @@ class WhitenedHead(nn.Module, Storable):
     whitening: Tensor  # (width, width)
     constant: Tensor  # (width,): its product with a whitened state of the new language is close to 1
 
-    def __init__(self, rows: Embeddings, whitening: Tensor, constant: Tensor) -> None:
+    def __init__(self, rows: Embeddings, whitening: Tensor, constant: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
         self.rows, self.whitening, self.constant = rows, whitening, constant
-        self.bias = nn.Parameter(whitening.new_zeros(len(rows.own)))
+        self.bias = nn.Parameter(whitening.new_zeros(len(rows.own)) if bias is None else bias)
 
     def forward(self, tokens: Tensor) -> Tensor:
         return torch.addr(self.rows(tokens), self.bias.index_select(0, self.rows.slots[tokens]), self.constant).float()
@@ -85,6 +86,11 @@ class Graft(nn.Module):
         """Of `tokens`, or of all."""
         rows = self._every_row(self.head) if tokens is None else self.head(tokens)
         # What all rows share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
+        return rows.sub_(rows.mean(0)) if self.core.cap is None else rows
+
+    def untrained_embeddings(self, tokens: Tensor) -> Tensor:
+        """The output rows of `tokens` as they were made from the source's."""
+        rows = (self.head.rows if isinstance(self.head, WhitenedHead) else self.head).base[tokens].float()
         return rows.sub_(rows.mean(0)) if self.core.cap is None else rows
 
     def logits(self, features: Tensor, output_rows: Tensor) -> Tensor:

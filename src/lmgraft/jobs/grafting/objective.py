@@ -22,11 +22,18 @@ class Objective(nn.Module):
         self.graft, self.prepared, self.context, self.begin, self.run = graft, prepared, context, begin, run
 
     def forward(self, batch: Batch) -> Tensor:
+        return self.loss(batch, *self.read(batch))
+
+    def read(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
+        """The core's part of a step: the features, and the middle states if a loss reads them."""
+        with self.graft.core.middle_states(any(loss.reads_middle for loss in self.prepared.losses)) as middle:
+            features = self.graft.features(to_device(batch.inputs, self.run.device))
+        return features, middle[0] if middle else None
+
+    def loss(self, batch: Batch, features: Tensor, middle: Tensor | None) -> Tensor:
         columns = batch.inputs, batch.targets, batch.weights, batch.tokens, batch.log_weights
         inputs, targets, weights, tokens, log_weights = (to_device(each, self.run.device) for each in columns)
         embeddings = self.graft.output_embeddings(tokens)
-        with self.graft.core.middle_states(any(loss.reads_middle for loss in self.prepared.losses)) as middle:
-            features = self.graft.features(inputs)
         losses, first = [], 0
         for loss, numbers in zip(self.prepared.losses, batch.numbers, strict=True):
             own = slice(first, first := first + len(numbers))
@@ -35,7 +42,7 @@ class Objective(nn.Module):
                     graft=self.graft,
                     numbers=numbers,
                     inputs=inputs[own],
-                    middle=middle[0][own] if middle else None,
+                    middle=None if middle is None else middle[own],
                     features=features[own],
                     targets=targets[own],
                     weights=weights[own],
@@ -60,7 +67,7 @@ class Objective(nn.Module):
                 coarse.append(exact[-1].clone())
                 coarse[-1][rare[targets]] = log_probs[rare[targets]][:, rare].logsumexp(-1)
         for loss in self.prepared.losses:
-            loss.observe(validation, torch.cat(coarse), self.run)
+            loss.observe(validation, torch.cat(exact), torch.cat(coarse), self.run)
         bits = -torch.cat(exact).sum().item() / math.log(2) / self.prepared.validation_bytes
         drift = sum(loss.drift(graft, embeddings) for loss in self.prepared.losses)
         return Validation(bits, bits * math.expm1(min(9, drift)))

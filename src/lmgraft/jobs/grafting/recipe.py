@@ -12,6 +12,7 @@ from lmgraft.jobs.grafting.losses.turns import turns_loss
 from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.start.attach import attach
+from lmgraft.jobs.grafting.start.warm_up import warm_up_head
 from lmgraft.jobs.grafting.teacher import fit_teacher
 from lmgraft.jobs.grafting.tokenised import count_tokens, learn_vocabulary, tokenise, with_template
 from lmgraft.training.run import Run
@@ -34,7 +35,7 @@ def prepare(setup: Setup, run: Run, choice: Choice | None = None) -> Prepared:
     counts = count_tokens(text, others)
     teacher = fit_teacher(counts, text.validation, run) if choice.guided else None
     graft, frequencies = attach(setup, text, counts, others, teacher, wording, choice, run)
-    return Prepared(
+    prepared = Prepared(
         choice=choice,
         vocabulary=text.vocabulary,
         inputs=graft.inputs,
@@ -45,3 +46,5 @@ def prepare(setup: Setup, run: Run, choice: Choice | None = None) -> Prepared:
         validation_bytes=setup.material.split.validation.size,
         words=vars(wording.facts) if wording else None,
     )
+    warm_up_head(setup, text, graft, prepared, run)
+    return prepared

@@ -28,7 +28,7 @@ LARGEST_GRADIENT = 1.0
 ROW_RATE = 0.012  # of the size of a typical entry
 HEAD_RATE = 1.5e-3
 BIAS_RATE = 1e-2
-UNGUIDED_CORE = 0.6  # of its rate: such a graft has more to lose, and single tokens are noisier targets
+UNGUIDED_CORE = 0.3  # of its rate: such a graft has more to lose, and single tokens are noisier targets
 MEANING_RATE = 1e-4  # of a translation layer between embeddings of one size, which starts where it should
 TRAINING = "Training"
 
@@ -124,7 +124,7 @@ def parameter_groups(graft: Graft, core_rate: float, *, guided: bool, chosen_rat
         rates.append(([rows.own], rate))
         if rows.translation.requires_grad:
             usual = rate / 2 if isinstance(part, WhitenedHead) else 2 * rate
-            rates.append(([rows.translation], MEANING_RATE if (rows.paces < 1).any() else usual))
+            rates.append(([rows.translation], MEANING_RATE if (graft.inputs.paces < 1).any() else usual))
         if isinstance(part, WhitenedHead):
             rates.append(([part.bias], BIAS_RATE))
     factor = 1 if chosen_rate is None else chosen_rate / rates[0][1]

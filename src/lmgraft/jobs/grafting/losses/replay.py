@@ -23,7 +23,7 @@ from lmgraft.training.run import Run
 READINGS = 2  # of each sampled token, in a run that is not so long that the store is full
 MOST_STATE_BYTES = 2**31
 FEWEST_TOKENS, HELD_OUT_TOKENS = 1024, 256
-SHORTEST_SAMPLE, SAMPLES_AT_ONCE = 32, 48  # fewer at once would cost a CPU more in reading weights than in arithmetic
+SHORTEST_SAMPLE, SAMPLES_AT_ONCE = 32, 96  # fewer at once would cost a CPU more in reading weights than in arithmetic
 CAUTION = 5  # times the share: what a per cent lost in the source language weighs against one gained in the new
 REHEARSAL = 1.0  # times the share, for a chat model's own replies
 FEWEST_REPLIES, MOST_REPLIES = 8, 2000

@@ -41,9 +41,7 @@ def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor,
     centre = source.float().mean(0)
     base = torch.cat([(source[part] - centre) @ colouring for part in first.split(4096)])
     states, targets = states[:BLENDED_TOKENS], targets[:BLENDED_TOKENS]
-    expected = sum((part @ base.T + going_on).softmax(-1).sum(0) for part in states.split(128)) / len(states)
-    surprise = (counts / (expected * counts.sum() + 0.5)).log()
-    priors = torch.stack([going_on * new, going_on * ~new, new, surprise * new, surprise * ~new])
+    base.addr_(going_on, in_target).addr_(new * (going_on - UNLIKELY_IN_ENGLISH), in_english)
 
     def contextual(rows: Tensor) -> Tensor:
         """Without the part that only raises or lowers a token everywhere."""
@@ -62,12 +60,12 @@ def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor,
     listed = Shortlists(counts / counts.sum(), SHORTLIST).draw(targets)
     tokens, place = listed.tokens, (new.cumsum(0) * new)[listed.tokens]
     logits = [states @ functional.pad(rows, (0, 0, 1, 0))[place].T for rows in ways]
-    logits += [torch.outer(states @ in_target, prior) for prior in priors[:, tokens]]
+    logits.append(torch.outer(states @ in_target, new[tokens].float()))
     weights = best_blend(torch.stack(logits), states @ base[tokens].T + listed.log_weights, listed.targets)
     base[added] += torch.tensordot(weights[: len(ways)], torch.stack(ways), 1)
-    base.addr_(weights[len(ways) :] @ priors, in_target).addr_(new * (going_on - UNLIKELY_IN_ENGLISH), in_english)
+    base.addr_(weights[-1] * new, in_target)
     translation = base.new_zeros(inputs.table.shape[1], base.shape[1])
-    rows = Embeddings(base.to(source.dtype), inputs.slots, inputs.table, inputs.entries, translation, inputs.paces)
+    rows = Embeddings(base.to(source.dtype), inputs.slots, inputs.table, inputs.entries, translation)
     return WhitenedHead(rows, whitening, in_target)
 
 

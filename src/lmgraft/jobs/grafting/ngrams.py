@@ -1,0 +1,55 @@
+"""Kneser-Ney estimates from the whole corpus: what a graft would learn from the text that it has no time to read."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lmgraft.jobs.grafting.stored import Storable
+from lmgraft.models.counts import ABSENT
+from lmgraft.models.smoothing import estimate
+from lmgraft.text.stream import Stream
+
+ORDER = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ngrams(Storable):
+    """The levels of a `Smoothed` model, on the device that trains."""
+
+    keys: list[Tensor]
+    weights: list[Tensor]
+    backoffs: list[Tensor]
+    size: int  # of the vocabulary
+
+    @classmethod
+    def of(cls, stream: Stream, size: int, device: torch.device) -> Self:
+        levels = estimate(stream, size, ORDER).levels
+        parts = "keys", "weights", "backoffs"
+        return cls(size=size, **{p: [torch.from_numpy(getattr(each, p)).to(device) for each in levels] for p in parts})
+
+    def histories(self, ids: Tensor) -> Tensor:
+        """(sequences, length) -> (sequences, length, order): for each level, the history after each id."""
+        histories = [torch.zeros_like(ids)]
+        for level in range(len(self.keys) - 1):
+            before = functional.pad(histories[-1][:, :-1], (1, 0), value=ABSENT if level else 0)
+            places, found = self._find(level, before, ids)
+            histories.append(places.where(found, ABSENT))
+        return torch.stack(histories, -1)
+
+    def probabilities(self, histories: Tensor, tokens: Tensor, unseen: Tensor, scales: Tensor | float = 1) -> Tensor:
+        """Of `tokens`, (listed,) or (positions, listed), after (positions, order) `histories`.
+
+        What is left for tokens that the corpus lacks is divided as `unseen` has it. All else is times `scales`.
+        """
+        for level, history in enumerate(histories.T[:, :, None]):
+            places, found = self._find(level, history if level else history[:1], tokens)
+            unseen = unseen * self.backoffs[level][history] + self.weights[level][places] * found * scales
+        return unseen
+
+    def _find(self, level: int, histories: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        keys, wanted = self.keys[level], histories * self.size + tokens
+        places = torch.searchsorted(keys, wanted).clamp_(max=len(keys) - 1)
+        return places, keys[places] == wanted

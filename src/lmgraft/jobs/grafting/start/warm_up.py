@@ -1,0 +1,46 @@
+"""Training the new head alone, on states that the frozen core gives once. Such a step costs a twentieth of a whole one."""
+
+from dataclasses import replace
+
+import torch
+
+from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
+from lmgraft.jobs.grafting.losses.distillation import SmoothedLoss
+from lmgraft.jobs.grafting.objective import Objective
+from lmgraft.jobs.grafting.prepared import Prepared
+from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.tokenised import Tokenised
+from lmgraft.jobs.grafting.training import mixture_of
+from lmgraft.models.pretrained import begin_token
+from lmgraft.training.run import Run
+
+SHARE = 0.35  # of the tokens that the budget could train on; to read them costs a third of that
+MOST_TOKENS = 65_536
+TOKENS_AT_ONCE = 512
+PASSES = 4
+RATE, BIAS_RATE = 2.5e-3, 0.1
+
+
+def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared, run: Run) -> None:
+    head = graft.head
+    if not isinstance(head, WhitenedHead) or not isinstance(prepared.losses[0], SmoothedLoss) or prepared.words:
+        return
+    begin, alone = begin_token(text.tokenizer), replace(run.alone(), seed=run.seed + 1)
+    layout = replace(setup.layout, batch_size=max(1, TOKENS_AT_ONCE // text.length), accumulation=1)
+    objective, mixture = Objective(graft, prepared, layout.context, begin, alone), mixture_of(prepared, layout, alone, begin)
+    count = int(min(SHARE * prepared.choice.tokens, MOST_TOKENS) / (layout.batch_size * text.length))
+    # From the end of the first pass, which training reaches last.
+    batches, read = [mixture[max(len(mixture), count) - 1 - step][0] for step in range(count)], []
+    for batch in batches:
+        run.progress("Fitting the head", len(read) / count / 2, "")
+        with torch.no_grad(), run.autocast():
+            read.append(objective.read(batch))
+    optimizer = torch.optim.Adam([{"params": [head.rows.own]}, {"params": [head.bias]}], betas=(0.5, 0.98), fused=True)
+    order = [at for _ in range(PASSES) for at in torch.randperm(count).tolist()]
+    for step, at in enumerate(order):
+        run.progress("Fitting the head", (1 + step / len(order)) / 2, "")
+        objective.loss(batches[at], *read[at]).backward(inputs=[head.rows.own, head.bias])
+        for group, rate in zip(optimizer.param_groups, (RATE, BIAS_RATE), strict=True):
+            group["lr"] = rate * min(1, (1 - step / len(order)) / 0.7)
+        optimizer.step()
+        optimizer.zero_grad()
