@@ -3,6 +3,8 @@
 import ctypes
 import platform
 import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -77,6 +79,19 @@ def matmul_rate(dtype: torch.dtype, device: torch.device) -> float:
         ((left @ right)[0, 0] + (left @ right.T)[0, 0] + (left.T @ right)[0, 0]).item()
         timings.append(time.perf_counter() - start)
     return 3 * 2 * size**3 / min(timings)
+
+
+@contextmanager
+def rounded(weights: Iterable[torch.Tensor], dtype: torch.dtype) -> Iterator[None]:
+    """Hold frozen fp32 weights in the precision of their products. Autocast would round them again at every call."""
+    originals = [(weight, weight.data) for weight in weights if weight.dtype == torch.float32]
+    for weight, original in originals:
+        weight.data = original.to(dtype)
+    try:
+        yield
+    finally:
+        for weight, original in originals:
+            weight.data = original
 
 
 def to_device(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:

@@ -52,6 +52,7 @@ class Choice(Storable):
     size: int
     reason: str
     guided: bool = False  # whether the graft starts from a teacher and learns from it, or starts as the source
+    own_head: bool = False  # whether a kept vocabulary gets a head apart from its inputs, as an extended one does
     chats: bool = False  # whether the source is a chat model
     familiar: bool = False  # whether it writes the language already
     tokens: float = 0  # about as many as will be trained on

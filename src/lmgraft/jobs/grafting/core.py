@@ -14,9 +14,11 @@ from transformers.pytorch_utils import Conv1D
 
 from lmgraft.errors import InputError
 from lmgraft.models.fusing import fuse
+from lmgraft.models.hardware import rounded
 from lmgraft.models.layers import one_stream, text_layers, text_model
 from lmgraft.models.loading import unpacked
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.training.run import Run
 
 CoreMode = Literal["frozen", "lora", "full"]
 
@@ -95,6 +97,14 @@ class Core(nn.Module):
             decoder_layers(self)[self.middle - 1].register_forward_hook(note) if wanted else nullcontext(),
         ):
             yield found
+
+    @contextmanager
+    def reading(self, run: Run) -> Iterator[None]:
+        """For many forward passes of the frozen network, in the run's precision."""
+        layers = [*linear_layers(self.network).values(), self.network.get_output_embeddings()]
+        weights = dict.fromkeys(layer.weight for layer in layers)
+        with torch.no_grad(), run.autocast(), rounded(weights, run.precision):
+            yield
 
     def capped(self, logits: Tensor) -> Tensor:
         return logits if self.cap is None else self.cap * torch.tanh(logits / self.cap)

@@ -91,7 +91,7 @@ class Loss(Storable):
         return {}
 
     def observe(self, validation: Tensor, log_probs: Tensor, slot_log_probs: Tensor, run: Run) -> None:
-        """Is shown the validation text, and the graft's log probability of each token after the first, and of its slot."""
+        """Is shown the validation text, and the graft's log probability of each token but the first, and its slot's."""
 
     def drift(self, graft: Graft, embeddings: Tensor) -> float:
         """The log of the factor by which a validation counts as worse, for how the graft does on this kind of text."""

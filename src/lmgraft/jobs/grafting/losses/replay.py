@@ -75,7 +75,8 @@ def replay_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> list
     share, width = options.of_the_rest(options.replay_share), setup.core.source_head.shape[1]
     wanted = np.clip(share * choice.tokens / READINGS, FEWEST_TOKENS, MOST_STATE_BYTES / (2 * width))
     held_out = -(-HELD_OUT_TOKENS // text.length) * (1 + int(wanted) // 100_000)
-    sequences = _sample(source, -(-int(wanted) // text.length) + held_out, text.length, run)
+    with setup.core.reading(run):
+        sequences = _sample(source, -(-int(wanted) // text.length) + held_out, text.length, run)
     states = _states(setup, sequences, "replay", run)
     return [ReplayLoss(share=share, sequences=sequences, states=states, held_out=held_out)]
 
@@ -114,8 +115,7 @@ def _sample(source: Pretrained, count: int, length: int, run: Run) -> Stream:
         state = None
         while ids.shape[1] < size:
             run.progress("Sampling the source", (number + ids.shape[1] / size) / len(batches), "")
-            with run.autocast():
-                log_probs, state = source.step_on_device(ids[:, -1:], state)
+            log_probs, state = source.step_on_device(ids[:, -1:], state)
             chances = log_probs.exp()
             if ids.shape[1] > 1:  # a model that has begun a run of blank lines goes on with it
                 chances.scatter_(1, ids[:, -1:], chances.gather(1, ids[:, -1:]) * (ids[:, -1:] != ids[:, -2:-1]))
@@ -126,14 +126,12 @@ def _sample(source: Pretrained, count: int, length: int, run: Run) -> Stream:
     return torch.cat(texts).view(count, -1)[:, : length + 1].int().contiguous().numpy()
 
 
-@torch.no_grad()
 def _states(setup: Setup, sequences: Stream, name: str, run: Run) -> np.ndarray:
     core, ids = setup.core, torch.from_numpy(unmarked(sequences[:, :-1])).long()
     shape, first = (*ids.shape, core.source_head.shape[1]), 0
     states = np.memmap(setup.folder / f"{name}.states", np.float16, "w+", shape=shape)
-    for part in ids.split(max(1, setup.source.tokens_at_once // ids.shape[1])):
-        part = part.to(run.device)
-        with run.autocast():
+    with core.reading(run):
+        for part in ids.to(run.device).split(max(1, setup.source.tokens_at_once // ids.shape[1])):
             states[first : (first := first + len(part))] = core(core.source_inputs[part], part).half().cpu()
     states.flush()
     return states

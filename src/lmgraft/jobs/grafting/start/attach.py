@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.graft import Embeddings, Graft
-from lmgraft.jobs.grafting.losses.prediction import Loss
+from lmgraft.jobs.grafting.losses.prediction import Loss, positions_at_once
 from lmgraft.jobs.grafting.losses.replay import ReplayLoss
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.start.guided import attach_guided
@@ -18,12 +18,14 @@ from lmgraft.jobs.grafting.start.inputs import distil_inputs
 from lmgraft.jobs.grafting.start.lexicon import translated_embeddings
 from lmgraft.jobs.grafting.start.whitening import STATES_PER_DIMENSION
 from lmgraft.jobs.grafting.teacher import Teacher
-from lmgraft.jobs.grafting.tokenised import RARE, Counts, Tokenised
+from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, Counts, Tokenised
 from lmgraft.jobs.grafting.zero_shot.start import start_from_words
 from lmgraft.jobs.grafting.zero_shot.wording import Wording
+from lmgraft.text.stream import excerpt
 from lmgraft.training.run import Run
 
-OLD_PACE = 0.3  # of a new token's rate, for one that English needs too
+ENGLISH_WEIGHT = 4  # of a token's frequency in the source's text, against that in the corpus
+ENGLISH_STATES = 1024
 MEANING = 0.5  # the weight of a token's translation in its input embedding, beside its pieces
 
 
@@ -53,18 +55,30 @@ def attach(
         bases[0][first_new:] = distil_inputs(setup, text, bases[0][first_new:], choice, run)
     table = functional.pad(translated_embeddings(setup, text, first_new), (0, 0, 1, 0))
     entries = (torch.arange(len(slots), device=run.device) - first_new + 1).clamp(min=0)
-    paces = torch.full((int(slots.max()) + 1,), OLD_PACE, device=run.device).index_fill_(0, slots[first_new:], 1)
-    paces[RARE] = OLD_PACE
-    paces *= not setup.options.adapter  # which holds no embeddings
+    english = _english_states(setup, others).to(run.device)
+    paces = _paces(setup, text, slots, english) * (not setup.options.adapter)  # which holds no embeddings
     meaning, dtype = MEANING * torch.eye(table.shape[1], bases[0].shape[1], device=run.device), core.source_inputs.dtype
     inputs = Embeddings(bases[0].to(dtype), slots, table, entries, meaning, paces)
-    if own_start and not core.must_stay_tied:
+    if (own_start or choice.own_head) and not core.must_stay_tied:
         run.announce("Fitting the head")
-        return Graft(
-            core, inputs, fit_head(setup, text, inputs, _english_states(setup, others), run)
-        ), counts.frequencies
+        return Graft(core, inputs, fit_head(setup, text, inputs, english, run)), counts.frequencies
     head = Embeddings(bases[1].to(dtype), slots, table, entries, 0 * meaning, paces) if bases[1:] else inputs
     return Graft(core, inputs, head), counts.frequencies
+
+
+def _paces(setup: Setup, text: Tokenised, slots: Tensor, english: Tensor) -> Tensor:
+    """A token's embeddings learn the faster, the more it belongs to the new language and not to the source's.
+
+    Adam moves every embedding about as far, and the replayed text is too little to hold each of English's in place.
+    """
+    size, head = int(slots.max()) + 1, setup.core.source_head
+    ids = torch.tensor(excerpt(text.corpus, COUNTED_SAMPLE), device=slots.device).long()
+    new, old = (slots[ids].bincount(minlength=size) + 0.5) / len(ids), torch.zeros(size, device=slots.device)
+    states, shared = english[:: max(1, len(english) // ENGLISH_STATES)], min(len(head), len(text.vocabulary.moved))
+    for part in states.split(positions_at_once(head)):
+        predicted = setup.core.capped(functional.linear(part.to(head.dtype), head).float()).softmax(-1)
+        old.index_add_(0, slots[:shared], predicted.sum(0)[:shared] / len(states))
+    return new / (new + ENGLISH_WEIGHT * old)
 
 
 def _english_states(setup: Setup, others: Sequence[Loss]) -> Tensor:

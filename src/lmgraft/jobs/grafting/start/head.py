@@ -53,8 +53,7 @@ def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor,
         [mean_of_pieces(source, spelt), source[[min(each[-1], len(source) - 1) for each in spelt]]] if spelt else []
     )
     ways = [contextual((rows - centre) @ colouring) for rows in others] + [contextual(base[added])]
-    translates = bool(inputs.table.shape[1]) and source.data_ptr() == setup.core.source_inputs.data_ptr()
-    if translates:
+    if inputs.table.shape[1] and source.data_ptr() == setup.core.source_inputs.data_ptr():
         ways.append(contextual(inputs.table[inputs.entries[added]] @ colouring))
 
     listed = Shortlists(counts / counts.sum(), SHORTLIST).draw(targets)
@@ -65,7 +64,7 @@ def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor,
     base[added] += torch.tensordot(weights[: len(ways)], torch.stack(ways), 1)
     base.addr_(weights[-1] * new, in_target)
     translation = base.new_zeros(inputs.table.shape[1], base.shape[1])
-    rows = Embeddings(base.to(source.dtype), inputs.slots, inputs.table, inputs.entries, translation)
+    rows = Embeddings(base.to(source.dtype), inputs.slots, inputs.table, inputs.entries, translation, inputs.paces)
     return WhitenedHead(rows, whitening, in_target)
 
 

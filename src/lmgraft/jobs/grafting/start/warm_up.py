@@ -1,4 +1,4 @@
-"""Training the new head alone, on states that the frozen core gives once. Such a step costs a twentieth of a whole one."""
+"""Training the new head alone, on states that the frozen core gives once. Such a step costs a twentieth of another."""
 
 from dataclasses import replace
 
@@ -27,19 +27,24 @@ def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared
         return
     begin, alone = begin_token(text.tokenizer), replace(run.alone(), seed=run.seed + 1)
     layout = replace(setup.layout, batch_size=max(1, TOKENS_AT_ONCE // text.length), accumulation=1)
-    objective, mixture = Objective(graft, prepared, layout.context, begin, alone), mixture_of(prepared, layout, alone, begin)
+    objective, mixture = (
+        Objective(graft, prepared, layout.context, begin, alone),
+        mixture_of(prepared, layout, alone, begin),
+    )
     count = int(min(SHARE * prepared.choice.tokens, MOST_TOKENS) / (layout.batch_size * text.length))
     # From the end of the first pass, which training reaches last.
     batches, read = [mixture[max(len(mixture), count) - 1 - step][0] for step in range(count)], []
-    for batch in batches:
-        run.progress("Fitting the head", len(read) / count / 2, "")
-        with torch.no_grad(), run.autocast():
+    with graft.core.reading(run):
+        for batch in batches:
+            run.progress("Reading the corpus", len(read) / count, "")
             read.append(objective.read(batch))
     optimizer = torch.optim.Adam([{"params": [head.rows.own]}, {"params": [head.bias]}], betas=(0.5, 0.98), fused=True)
     order = [at for _ in range(PASSES) for at in torch.randperm(count).tolist()]
     for step, at in enumerate(order):
-        run.progress("Fitting the head", (1 + step / len(order)) / 2, "")
-        objective.loss(batches[at], *read[at]).backward(inputs=[head.rows.own, head.bias])
+        run.progress("Warming up the head", step / len(order), "")
+        with run.autocast():
+            loss = objective.loss(batches[at], *read[at])
+        loss.backward(inputs=[head.rows.own, head.bias])
         for group, rate in zip(optimizer.param_groups, (RATE, BIAS_RATE), strict=True):
             group["lr"] = rate * min(1, (1 - step / len(order)) / 0.7)
         optimizer.step()
