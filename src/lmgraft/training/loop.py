@@ -25,6 +25,7 @@ P = TypeVar("P")
 B_co = TypeVar("B_co", covariant=True)
 
 WARMUP_STEPS, LONGEST_WARMUP = 10, 500
+SHORT_WARMUP = 0.3  # of a run in which WARMUP_STEPS would be more
 UNWATCHED_STEPS = 10  # on a GPU, which would fall idle each time that the loss is read
 SETBACKS = 3  # validations in a row that bring no improvement, before training stops
 LONGEST_UNCHECKED = 500  # steps, where there is no budget to divide
@@ -210,10 +211,11 @@ class _Budget:
         self.bounded = run.steps is not None or self.seconds is not None
 
     def warmth(self, step: int, done: float, share: float | None) -> float:
-        """The learning rate's factor while it rises."""
+        """The learning rate's factor while it rises. Adam's first steps are its largest, so a short run rises longer."""
         if share is None:
             return (step + 1) / WARMUP_STEPS
-        return max(done / share, (step + 1) / min(max(share * self.steps, 2), LONGEST_WARMUP))
+        by_share = max(done / share, (step + 1) / min(max(share * self.steps, 2), LONGEST_WARMUP))
+        return min(by_share, max((step + 1) / WARMUP_STEPS, done / SHORT_WARMUP))
 
     def done(self, step: int) -> float:
         """The share that is spent, of the steps or of the time."""

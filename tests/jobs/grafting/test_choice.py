@@ -25,6 +25,11 @@ FOREIGN = Evidence(
         ({"bits_per_byte": 1.3, "bytes_per_character": 2.0}, "extend", "can teach"),
         ({"bits_per_byte": 1.1}, "keep", "knows this language already"),
         ({"bits_per_byte": 1.1, "bytes_per_token": 1.4}, "extend", "1.4 bytes a token"),
+        ({"bits_per_byte": 1.8}, "keep", "more text or time"),
+        ({"bits_per_byte": 1.8, "tokens": 10**6}, "extend", "can teach"),
+        ({"bits_per_byte": 1.8, "tokens": 10**6, "corpus_bytes": 100_000}, "keep", "more text or time"),
+        ({"tokens": 10_000}, "keep", "more text or time"),
+        ({"tokens": 10_000, "bytes_per_token": 1.4}, "extend", "1.4 bytes a token"),
         ({"corpus_bytes": 11_000}, "keep", "too small"),
         ({"tokens": 1000}, "keep", "too small"),
         ({"changeable": False}, "keep", "Only BPE"),
@@ -41,6 +46,19 @@ def test_auto_goes_by_the_corpus_the_model_and_the_budget(change, mode, reason):
 )
 def test_auto_never_gives_up_the_tokens_that_kept_text_needs(given):
     assert choose_vocabulary(FOREIGN, TransferOptions(**given)).mode == "extend"
+
+
+@pytest.mark.parametrize(
+    ("change", "given", "own"),
+    [
+        ({}, {"vocabulary": "keep"}, True),
+        ({}, {"adapter": True}, False),
+        ({"bits_per_byte": 1.1}, {}, False),
+        ({"tokens": 1000}, {}, False),
+    ],
+)
+def test_a_kept_vocabulary_gets_its_own_head_where_there_is_a_language_to_learn(change, given, own):
+    assert choose_vocabulary(replace(FOREIGN, **change), TransferOptions(**given)).own_head == own
 
 
 def test_a_given_size_is_never_ignored():

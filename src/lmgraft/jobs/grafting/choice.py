@@ -18,6 +18,8 @@ WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language near
 TOKENS_A_MERGE = 40  # of training, for each new token
 BYTES_A_MERGE = 250  # of the corpus, likewise
 FEWEST_MERGES = 100  # that are worth a head of its own
+HALF_KNOWN = 2.0  # bits per byte, below which what the source knows of a language is worth more than shorter spellings
+SHORT_RUN, LONG_RUN = 20_000, 500_000  # tokens that new ones take to repay their cost, in a new or a half-known language
 WORD_TOKENS = 30_000  # for the words that have a vector
 PASSES, GUIDED_PASSES = 3, 6  # the most over the corpus that are of use
 _UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed."
@@ -36,14 +38,23 @@ class Evidence:
 
     @property
     def familiar(self) -> bool:
-        """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
-        return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
+        return self._reads_below(FAMILIAR)
+
+    @property
+    def repays_new_tokens(self) -> bool:
+        """A new token first costs something on text unlike the corpus, where the source knew other ways to go on."""
+        tokens = min(self.tokens, PASSES * self.corpus_bytes / self.bytes_per_token)
+        return tokens >= (LONG_RUN if self._reads_below(HALF_KNOWN) else SHORT_RUN)
 
     @property
     def merges(self) -> int:
         """As many new tokens as both the text and the time can teach."""
         teachable = min(self.tokens / TOKENS_A_MERGE, self.corpus_bytes / BYTES_A_MERGE)
         return min(suitable_size(self.corpus_bytes), int(round(teachable, -2)))
+
+    def _reads_below(self, bits_per_byte: float) -> bool:
+        """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
+        return self.bits_per_byte < bits_per_byte / self.bytes_per_character**0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +118,10 @@ def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:
         _automatic(evidence, options) if options.vocabulary == "auto" else (options.vocabulary, "It was asked for.")
     )
     size = suitable_size(evidence.corpus_bytes) if mode == "replace" else max(FEWEST_MERGES, evidence.merges)
-    return Choice(mode=mode, size=options.vocabulary_size or size, reason=reason, guided=mode == "replace")
+    own_head = mode == "keep" and evidence.merges >= FEWEST_MERGES
+    own_head &= not (evidence.familiar or evidence.tuning_only or options.adapter)
+    size = options.vocabulary_size or size
+    return Choice(mode=mode, size=size, reason=reason, guided=mode == "replace", own_head=own_head)
 
 
 def choose_for_words(options: TransferOptions, *, changeable: bool, chat: bool) -> Choice:
@@ -146,6 +160,8 @@ def _automatic(evidence: Evidence, options: TransferOptions) -> tuple[Mode, str]
     if evidence.familiar and evidence.bytes_per_token >= WASTEFUL:
         known = f"The model knows this language already ({evidence.bits_per_byte:.2f} bits per byte)"
         return "keep", f"{known}, and spells it well enough ({spelling})."
+    if not evidence.repays_new_tokens and evidence.bytes_per_token >= WASTEFUL:
+        return "keep", f"At {spelling}, new tokens would need more text or time to repay what they cost."
     return (
         "extend",
         f"The source spells this language at {spelling}; it gets as many as the text and the budget can teach.",

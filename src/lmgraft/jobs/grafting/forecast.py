@@ -14,6 +14,7 @@ from lmgraft.jobs.grafting.losses.replay import READINGS
 from lmgraft.jobs.grafting.outcome import Plan
 from lmgraft.jobs.grafting.recipe import prepare
 from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.start.warm_up import WARMING, warm_up_tokens
 from lmgraft.jobs.grafting.teacher import TEACHER, TEACHER_SHARE, teacher_run
 from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, TOKENISING, VOCABULARY_SAMPLE
 from lmgraft.jobs.grafting.training import CHECKS, TRAINING, mixture_of, train
@@ -44,6 +45,8 @@ def forecast(setup: Setup, shape: Shape, run: Run) -> Forecast:
     trial = replace(run, deadline=None, steps=TRIAL_BUDGET, progress=watch)
     prepared = prepare(replace(setup, material=material), trial, replace(choice, tokens=tried))
     spent = run.seconds_used + (scale - 1) * watch.seconds(TOKENISING)
+    if tried:
+        spent += watch.seconds_of(*WARMING) * (warm_up_tokens(choice.tokens) / warm_up_tokens(tried) - 1)
     budget = math.inf if options.minutes is None else 60 * options.minutes
     if choice.guided:
         tokens, pace = min(COUNTED_SAMPLE, round(scale * len(prepared.losses[0]) * layout.context)), watch.pace(TEACHER)
@@ -82,6 +85,10 @@ class _Stopwatch:
     def pace(self, stage: str) -> float:
         """Seconds a step."""
         return median(later - earlier for earlier, later in pairwise(self.times[stage]))
+
+    def seconds_of(self, *stages: str) -> float:
+        """From the first report of each to its last."""
+        return sum(times[-1] - times[0] for stage in stages if (times := self.times[stage]))
 
     def seconds(self, stage: str) -> float:
         """Until the next stage reported."""

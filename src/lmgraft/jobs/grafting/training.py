@@ -28,7 +28,7 @@ LARGEST_GRADIENT = 1.0
 ROW_RATE = 0.012  # of the size of a typical entry
 HEAD_RATE = 1.5e-3
 BIAS_RATE = 1e-2
-UNGUIDED_CORE = 0.3  # of its rate: such a graft has more to lose, and single tokens are noisier targets
+UNGUIDED_CORE, UNGUIDED_HEAD = 0.3, 0.4  # of their rates: such a graft has more to lose
 MEANING_RATE = 1e-4  # of a translation layer between embeddings of one size, which starts where it should
 TRAINING = "Training"
 
@@ -118,14 +118,15 @@ def parameter_groups(graft: Graft, core_rate: float, *, guided: bool, chosen_rat
     """A rate for each part. One that the user chose is the core's, or else the input rows'; the rest keep in step."""
     core = [parameter for parameter in graft.core.parameters() if parameter.requires_grad]
     rates = [(core, core_rate * (1 if guided else UNGUIDED_CORE))] if core else []
+    gentle = 1 if guided else UNGUIDED_HEAD
     for part in dict.fromkeys([graft.inputs, graft.head]):
         rows = part.rows if isinstance(part, WhitenedHead) else part
-        rate = HEAD_RATE if isinstance(part, WhitenedHead) else ROW_RATE * rows.base.std().item()
+        rate = gentle * HEAD_RATE if isinstance(part, WhitenedHead) else ROW_RATE * rows.base.std().item()
         rates.append(([rows.own], rate))
         if rows.translation.requires_grad:
             usual = rate / 2 if isinstance(part, WhitenedHead) else 2 * rate
             rates.append(([rows.translation], MEANING_RATE if (graft.inputs.paces < 1).any() else usual))
         if isinstance(part, WhitenedHead):
-            rates.append(([part.bias], BIAS_RATE))
+            rates.append(([part.bias], gentle * BIAS_RATE))
     factor = 1 if chosen_rate is None else chosen_rate / rates[0][1]
     return [Group(parameters, factor * rate) for parameters, rate in rates]

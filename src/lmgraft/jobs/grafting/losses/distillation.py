@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.losses.prediction import Loss, Prediction
 from lmgraft.jobs.grafting.losses.text import TextLoss
 from lmgraft.jobs.grafting.ngrams import Ngrams
@@ -15,8 +16,7 @@ from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, Tokenised
 from lmgraft.text.stream import excerpt
 from lmgraft.training.run import Run
 
-ANCHOR = 0.3
-POWER = 0.5
+ANCHOR, ANCHORED_TOKENS, SLACKENING = 0.55, 20_000, 0.35  # the share up to so many tokens, and the power of its fall
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -74,11 +74,11 @@ class SmoothedLoss(TextLoss):
     def observe(self, validation: Tensor, log_probs: Tensor, slot_log_probs: Tensor, run: Run) -> None:
         histories = self.ngrams.histories(validation[None, :-1])[0]
         taught = self.ngrams.probabilities(histories, validation[1:, None], log_probs.exp()[:, None])[:, 0].log()
-        self.weight.fill_(run.world.broadcast(mixture_weight(taught, log_probs) ** POWER))
+        self.weight.fill_(run.world.broadcast(mixture_weight(taught, log_probs) ** 0.5))
 
 
 def corpus_loss(
-    setup: Setup, text: Tokenised, others: Sequence[Loss], teacher: Teacher | None, run: Run
+    setup: Setup, text: Tokenised, others: Sequence[Loss], teacher: Teacher | None, choice: Choice, run: Run
 ) -> list[TextLoss]:
     """It has the sequences that the `others` leave."""
     if setup.material.tuning_only:
@@ -89,7 +89,8 @@ def corpus_loss(
     if teacher:
         return [DistillationLoss(**vars(plain), teacher=teacher, weight=torch.zeros((), device=run.device))]
     ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
-    return [SmoothedLoss(**vars(plain), ngrams=ngrams, anchor=ANCHOR, weight=torch.ones((), device=run.device))]
+    anchor = ANCHOR / max(1, min(choice.tokens, len(text.corpus)) / ANCHORED_TOKENS) ** SLACKENING
+    return [SmoothedLoss(**vars(plain), ngrams=ngrams, anchor=anchor, weight=torch.ones((), device=run.device))]
 
 
 def mixture_weight(first: Tensor, second: Tensor) -> float:

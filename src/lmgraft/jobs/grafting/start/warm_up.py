@@ -19,6 +19,11 @@ MOST_TOKENS = 65_536
 TOKENS_AT_ONCE = 512
 PASSES = 4
 RATE, BIAS_RATE = 2.5e-3, 0.1
+WARMING = READING, FITTING = "Reading the corpus", "Warming up the head"
+
+
+def warm_up_tokens(budget: float) -> float:
+    return min(SHARE * budget, MOST_TOKENS)
 
 
 def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared, run: Run) -> None:
@@ -27,21 +32,19 @@ def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared
         return
     begin, alone = begin_token(text.tokenizer), replace(run.alone(), seed=run.seed + 1)
     layout = replace(setup.layout, batch_size=max(1, TOKENS_AT_ONCE // text.length), accumulation=1)
-    objective, mixture = (
-        Objective(graft, prepared, layout.context, begin, alone),
-        mixture_of(prepared, layout, alone, begin),
-    )
-    count = int(min(SHARE * prepared.choice.tokens, MOST_TOKENS) / (layout.batch_size * text.length))
+    objective = Objective(graft, prepared, layout.context, begin, alone)
+    mixture = mixture_of(prepared, layout, alone, begin)
+    count = int(warm_up_tokens(prepared.choice.tokens) / (layout.batch_size * text.length))
     # From the end of the first pass, which training reaches last.
     batches, read = [mixture[max(len(mixture), count) - 1 - step][0] for step in range(count)], []
     with graft.core.reading(run):
         for batch in batches:
-            run.progress("Reading the corpus", len(read) / count, "")
+            run.progress(READING, len(read) / count, "")
             read.append(objective.read(batch))
     optimizer = torch.optim.Adam([{"params": [head.rows.own]}, {"params": [head.bias]}], betas=(0.5, 0.98), fused=True)
     order = [at for _ in range(PASSES) for at in torch.randperm(count).tolist()]
     for step, at in enumerate(order):
-        run.progress("Warming up the head", step / len(order), "")
+        run.progress(FITTING, step / len(order), "")
         with run.autocast():
             loss = objective.loss(batches[at], *read[at])
         loss.backward(inputs=[head.rows.own, head.bias])
