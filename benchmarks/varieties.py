@@ -1,10 +1,10 @@
-"""The tables of docs/varieties.md: the periods of Vulgaris, and identification on DSLCC beside its peers.
+"""The tables of docs/varieties.md: the periods of Vulgaris, and identification beside its peers.
 
     pip install ".[varieties]" fasttext-community
     python benchmarks/varieties.py DATA [ROW...]
 
-DATA is a folder with the `italian/` and `transfer/` data. Rows are kept in benchmarks/work/, and one that is there is
-not run again. About 15 minutes on two cores.
+DATA is a folder with the `italian/`, `transfer/` and `varieties/` data. Rows are kept in benchmarks/work/, and one
+that is there is not run again. About 25 minutes on two cores.
 """
 
 import random
@@ -13,14 +13,18 @@ import time
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from unicodedata import combining, normalize
 
 from command import WORK, kept, lines_file, lmgraft, print_header, print_row
 
-from lmgraft import identify_varieties, read_corpus
+from lmgraft import identify_varieties, read_corpus, train_identifier
 
 STEPS = 1_500  # of each LSTM
+TUNED_ON = 200  # the first lines of each variety's 500 in close-test, which are left out here
+FAMILIES = ("dan nob nno swe isl fao", "bos hrv slv ces slk msa ind", "spa glg cat por zul xho ssw")
+CLOSE = "varieties/close-train.tsv.gz"
+IN_DSLCC = {"bs": "bos", "hr": "hrv", "id": "ind", "my": "msa"}
 OUTSIDE = {
-    "Danish": "transfer/europarl/da.test.txt",
     "French": "transfer/ntrex/fr.txt.gz",
     "Italian": "transfer/pud/it_pud-ud-test.conllu.gz",
     "Russian": "transfer/ntrex/ru.txt.gz",
@@ -58,44 +62,101 @@ def ours(data: Path, name: str, texts: list[str], labels: list[str]) -> dict:
     return found | {"training": trained["seconds"], "rate": len(found["labels"]) / (time.monotonic() - start)}
 
 
-def dslcc(*, data: Path) -> dict:
-    import fasttext
+def svm(texts: list[str], labels: list[str]):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
-    (texts, labels), (tests, wanted) = labelled(data, "train"), labelled(data, "test")
+    weights = TfidfVectorizer(analyzer="char", ngram_range=(1, 6), sublinear_tf=True, min_df=2, lowercase=False)
+    return make_pipeline(weights, LinearSVC()).fit(texts, labels)
 
-    def svm() -> list[str]:
-        weights = TfidfVectorizer(analyzer="char", ngram_range=(1, 6), sublinear_tf=True, min_df=2, lowercase=False)
-        return make_pipeline(weights, LinearSVC()).fit(texts, labels).predict(tests).tolist()
 
-    def fast() -> list[str]:
-        lines = [f"__label__{label} {text}" for text, label in zip(texts, labels, strict=True)]
-        random.Random(0).shuffle(lines)
-        settings = {"minn": 2, "maxn": 5, "wordNgrams": 2, "dim": 32, "epoch": 25, "lr": 1.0, "thread": 2}
-        model = fasttext.train_supervised(str(lines_file("fasttext.txt", lines)), verbose=0, **settings)
-        return [label.removeprefix("__label__") for (label,) in model.predict(tests)[0]]
+def close_lines(data: Path, part: str) -> list[tuple[str, str]]:
+    records = read_corpus(data / f"varieties/close-{part}.tsv.gz", text_field="2")
+    pairs = [(record.fields["1"], record.text.strip()) for record in records]
+    return pairs if part == "train" else [pair for at, pair in enumerate(pairs) if at % 500 >= TUNED_ON]
 
-    found = ours(data, "identifier", texts, labels)
+
+def close_tests(data: Path) -> dict[str, list[list[tuple[str, str]]]]:
+    """Each test's files, as labels with their lines. No source of theirs is that of close-train."""
+    news = close_lines(data, "test")
+    bare = [(label, "".join(each for each in normalize("NFD", text) if not combining(each))) for label, text in news]
+    return {
+        "NTREX": [news],
+        "NTREX, a file for each variety": [[pair for pair in news if pair[0] == name] for name in dict(news)],
+        "NTREX without accents": [bare],
+        "DSLCC": [[(IN_DSLCC[b], a) for a, b in zip(*labelled(data, "test"), strict=True) if b in IN_DSLCC]],
+    }
+
+
+def close_identifier(data: Path) -> Path:
+    kept("close", lambda: lmgraft("varieties", "train", data / CLOSE, "--out", WORK / "close", "--overwrite"))
+    return WORK / "close"
+
+
+def close(*, adapt: bool, data: Path) -> dict:
+    row = {}
+    for name, files in close_tests(data).items():
+        paths = (lines_file("asked.txt", [text for _, text in pairs]) for pairs in files)
+        found = [identify_varieties(close_identifier(data), path, adapt=adapt) for path in paths]
+        wanted = [label for pairs in files for label, _ in pairs]
+        labels = [label for each in found for label in each.labels]
+        row |= {
+            f"{name}: nearest": share([label for each in found for label in each.nearest], wanted),
+            f"{name}: labels": share(labels, wanted),
+            f"{name}: unknown": labels.count("unknown") / len(labels),
+        }
+    return row
+
+
+def close_svm(*, data: Path) -> dict:
+    labels, texts = map(list, zip(*close_lines(data, "train"), strict=True))
+    peer, row = svm(texts, labels), {}
+    for name, files in close_tests(data).items():
+        wanted, lines = map(list, zip(*(pair for pairs in files for pair in pairs), strict=True))
+        row[name] = share(peer.predict(lines).tolist(), wanted)
+    return row
+
+
+def left_out(*, data: Path) -> dict:
+    """Each variety in turn is missing from the training text of its family, whose test lines are then labelled."""
+    train, test, row, known = close_lines(data, "train"), close_lines(data, "test"), {}, []
+    for family in map(str.split, FAMILIES):
+        wanted, lines = zip(*(pair for pair in test if pair[0] in family), strict=True)
+        for name in family:
+            table = lines_file("left-out.tsv", ["\t".join(pair) for pair in train if pair[0] in {*family} - {name}])
+            train_identifier(table, out=WORK / "left-out", overwrite=True)
+            found = identify_varieties(WORK / "left-out", lines_file("asked.txt", list(lines))).labels
+            refused = [(label == name, answer == "unknown") for label, answer in zip(wanted, found, strict=True)]
+            row[name] = fmean(is_refused for unseen, is_refused in refused if unseen)
+            known += [is_refused for unseen, is_refused in refused if not unseen]
+    return {"Mean": fmean(row.values()), "Known lines": fmean(known), **row}
+
+
+def dslcc(*, data: Path) -> dict:
+    found, wanted = ours(data, "identifier", *labelled(data, "train")), labelled(data, "test")[1]
     row = {"lmgraft": share(found["labels"], wanted), "lmgraft, never unknown": share(found["nearest"], wanted)}
-    row |= {"tf-idf SVM": share(svm(), wanted), "fastText": share(fast(), wanted)}
     return row | {"Seconds to train": found["training"], "Lines a second": found["rate"]}
 
 
+def dslcc_peers(*, data: Path) -> dict:
+    import fasttext
+
+    (texts, labels), (tests, wanted) = labelled(data, "train"), labelled(data, "test")
+    lines = [f"__label__{label} {text}" for text, label in zip(texts, labels, strict=True)]
+    random.Random(0).shuffle(lines)
+    settings = {"minn": 2, "maxn": 5, "wordNgrams": 2, "dim": 32, "epoch": 25, "lr": 1.0, "thread": 2}
+    model = fasttext.train_supervised(str(lines_file("fasttext.txt", lines)), verbose=0, **settings)
+    return {
+        "tf-idf SVM": share(svm(texts, labels).predict(tests).tolist(), wanted),
+        "fastText": share([label.removeprefix("__label__") for (label,) in model.predict(tests)[0]], wanted),
+    }
+
+
 def unknown(*, data: Path) -> dict:
-    """Trained without the label xx, which is for other languages, and then asked about those."""
-    inside = [pair for pair in zip(*labelled(data, "train"), strict=True) if pair[1] != "xx"]
-    found = ours(data, "identifier-without-xx", *map(list, zip(*inside, strict=True)))["labels"]
-    other = [label == "xx" for label in labelled(data, "test")[1]]
-    groups = {
-        name: [label for label, is_other in zip(found, other, strict=True) if is_other == outside]
-        for name, outside in (("The 13 varieties", False), ("DSLCC's other languages", True))
-    }
-    groups |= {
-        name: identify_varieties(WORK / "identifier-without-xx", data / path).labels for name, path in OUTSIDE.items()
-    }
-    return {name: labels.count("unknown") / len(labels) for name, labels in groups.items()}
+    """Texts in languages that close-train lacks."""
+    answers = {name: identify_varieties(close_identifier(data), data / path).labels for name, path in OUTSIDE.items()}
+    return {name: labels.count("unknown") / len(labels) for name, labels in answers.items()}
 
 
 ROWS = {
@@ -105,7 +166,12 @@ ROWS = {
         periods, "conditioned", "--model", "lstm", "--steps", STEPS, "--condition", "author,family,kind"
     ),
     "halves": halves,
+    "close": partial(close, adapt=True),
+    "close-fixed": partial(close, adapt=False),
+    "close-svm": close_svm,
+    "left-out": left_out,
     "dslcc": dslcc,
+    "dslcc-peers": dslcc_peers,
     "unknown": unknown,
 }
 

@@ -61,7 +61,11 @@ def read_table(
     names: list[str] = []
     for number, cell in enumerate(header, 1):
         names.append(cell.strip() if cell.strip() not in ("", *names) else str(number))
+    label = _label_side(head) if separator == "\t" and len(names) == 2 else None
     for number, cells in chain(first_rows[0 if at is None else at + 1 :], rows):
+        if label is not None and cells[2:] and len(filled := list(filter(str.strip, cells))) > 1:
+            # Beside a label, a tab too many is in the text.
+            cells = [" ".join(filled[:-1]), filled[-1]] if label else [filled[0], " ".join(filled[1:])]
         if any(map(str.strip, cells[len(names) :])):
             raise InputError(
                 f"{path}, line {number}: {len(cells)} cells in a table of {len(names)} columns; "
@@ -69,6 +73,12 @@ def read_table(
             )
         if at is None or cells != header:  # tables joined end to end repeat their header
             yield number, dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
+
+
+def _label_side(rows: list[list[str]]) -> int | None:
+    """0 if the first cells are labels, which recur, and -1 if the last are. None between two texts."""
+    sides = [side for side in (0, -1) if 2 * len({cells[side] for cells in rows}) <= len(rows)]
+    return min(sides, key=lambda side: sum(len(cells[side]) for cells in rows), default=None)
 
 
 def _fit(lines: list[str], separator: str, wanted: set[str], key: Callable[[str], str]) -> tuple[bool, bool, float]:

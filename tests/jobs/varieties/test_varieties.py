@@ -165,3 +165,88 @@ def test_lines_are_identified_and_a_foreign_one_is_unknown(files, count, tmp_pat
     (tmp_path / "id/identifier.safetensors").write_bytes(b"cut")
     with pytest.raises(InputError, match="damaged"):
         lmgraft.identify_varieties(tmp_path / "id", tmp_path / "asked.txt")
+
+
+def test_capitals_change_no_distance(files):
+    plain = compare_varieties(files)
+    files[1].write_text(files[1].read_text("utf-8").upper(), "utf-8")
+    assert compare_varieties(files).pld == plain.pld
+
+
+@pytest.mark.parametrize(("name", "order"), [("train.txt", 1), ("train.tsv", 1), ("train.tsv", -1)])
+def test_a_label_and_a_text_with_a_stray_tab_need_no_flags(tmp_path, name, order):
+    rows = [(label, line) for label, letters in (("FUR", NEAR), ("LIJ", FAR)) for line in lines(letters, 60)]
+    strayed = [(label, line.replace(" ", "\t", at % 50 == 3)) for at, (label, line) in enumerate(rows)]
+    path = write(tmp_path / name, ["\t".join(row[::order]) for row in strayed])
+    found = read_varieties(path, by=None, text_field=None, seed=0)
+    assert [(n, each.text.strip()) for n, own in zip(found.names, found.documents, strict=True) for each in own] == rows
+
+
+def dialect(number, count, seed, *, new=0):
+    """Each dialect has 20 words of its own and shares 20. In a new domain, `new` of a line's 10 words are new."""
+
+    def words(name):
+        spelling = random.Random(name)
+        return ["".join(spelling.choices("aeiouklmnst", k=spelling.randint(3, 6))) for _ in range(20)]
+
+    chance, old, fresh = (
+        random.Random(f"{number} {seed}"),
+        words(f"own {number}") + words("all"),
+        words(f"new {number}"),
+    )
+    return [" ".join(chance.choices(old, k=10 - new) + chance.choices(fresh, k=new)) for _ in range(count)]
+
+
+@pytest.fixture(scope="module")
+def dialects(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dialects")
+    return lmgraft.train_identifier(
+        [write(folder / f"{number}.txt", dialect(number, 200, 0)) for number in range(3)], out=folder / "id"
+    ).out
+
+
+def test_lines_of_new_words_are_labelled_by_the_company_that_those_keep(dialects, tmp_path):
+    asked = [line for number in range(3) for new in (3, 3, 10) for line in dialect(number, 50, new, new=new)]
+    asked += [line for number in range(3) for line in dialect(number, 50, 7, new=4)]
+    wanted = np.array([*np.repeat(list("012"), 150), *np.repeat(list("012"), 50)])
+    path = write(tmp_path / "asked.txt", asked)
+    adapted, fixed = (lmgraft.identify_varieties(dialects, path, adapt=adapt) for adapt in (True, False))
+    assert (wanted == fixed.nearest).mean() < 0.95 < 0.99 < (wanted == adapted.nearest).mean()
+
+
+def test_a_new_domain_is_not_unknown_but_a_new_dialect_is(dialects, tmp_path):
+    def refused(asked, **more):
+        found = lmgraft.identify_varieties(dialects, write(tmp_path / "asked.txt", asked), **more)
+        return np.array(found.labels) == "unknown"
+
+    known, unseen = [line for number in range(3) for line in dialect(number, 150, 1, new=1)], dialect(3, 150, 1)
+    assert refused(known).mean() < 0.05 < 0.15 < refused(known, adapt=False).mean()
+    assert refused(known + unseen)[len(known) :].mean() > 0.8
+    assert refused(unseen).mean() > 0.9
+
+
+@pytest.mark.xfail(strict=True, reason="Adapting still costs such a text a few lines: 140 are right, against 147")
+def test_a_variety_loses_no_lines_by_being_the_only_one_in_a_text(tmp_path):
+    """The two differ only in how often they use each word, so many lines are near the boundary."""
+    spelling = random.Random(0)
+    words = ["".join(spelling.choices("aeiouklmnst", k=6)) for _ in range(3000)]
+
+    def text(number, count, seed):
+        leaning, chance = random.Random(number), random.Random(f"{number} {seed}")
+        weights = [leaning.uniform(1, 3) / rank for rank in range(5, len(words) + 5)]
+        return write(
+            tmp_path / f"{number}-{seed}.txt", [" ".join(chance.choices(words, weights, k=15)) for _ in range(count)]
+        )
+
+    out = lmgraft.train_identifier([text(number, 600, 0) for number in range(2)], out=tmp_path / "id").out
+    for number in range(2):
+        found = (lmgraft.identify_varieties(out, text(number, 200, 1), adapt=adapt) for adapt in (True, False))
+        adapted, fixed = (each.nearest.count(f"{number}-0") for each in found)
+        assert 100 < fixed <= adapted
+
+
+def test_a_stray_tab_between_two_texts_is_not_guessed_at(tmp_path):
+    rows = [f"{one}\t{other}" for one, other in zip(lines(NEAR, 20), lines(FAR, 20), strict=True)]
+    rows[7] = rows[7].replace(" ", "\t", 1)
+    with pytest.raises(InputError, match="line 8: 3 cells"):
+        list(lmgraft.read_corpus(write(tmp_path / "pairs.tsv", rows), text_field="2"))

@@ -112,7 +112,7 @@ def train_identifier(
     from lmgraft.jobs.varieties.passages import deal
     from lmgraft.training.progress import progress_display
 
-    passages, _ = deal(varieties, options.seed)
+    passages, _ = deal(varieties, options.seed, in_order=True)
     deadline = options.minutes and started + 60 * options.minutes
     with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
         identifier, lines, accuracy = fit_identifier(
@@ -149,13 +149,14 @@ def identify_varieties(
     identifier: Annotated[PathName, Argument("DIR", "A folder from `varieties train`.")],
     text: Annotated[PathName, Argument("FILE", "The lines to label.")],
     *,
+    adapt: Annotated[bool, Option("Learn from the text too. Without, no line's label depends on another.")] = True,
     text_field: TextField = None,
 ) -> IdentifyResult:
     """Label each line of the file `text`, or each record, with the folder that `train_identifier` made."""
     from lmgraft.jobs.varieties.identifier import load_identifier
 
     loaded, texts = load_identifier(Path(identifier)), list(filter(None, read_entries(Path(text), text_field)))
-    numbers, confidences, unknown = loaded.identify([" ".join(each.split()) for each in texts])
+    numbers, confidences, unknown = loaded.identify([" ".join(each.split()) for each in texts], adapting=adapt)
     nearest = [loaded.names[number] for number in numbers]
     labels = [UNKNOWN if strange else name for name, strange in zip(nearest, unknown, strict=True)]
     return IdentifyResult(labels=labels, confidences=confidences.tolist(), nearest=nearest, texts=texts)

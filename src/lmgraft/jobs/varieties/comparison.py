@@ -1,7 +1,9 @@
 """Comparing varieties, and writing the folder of the comparison."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from lmgraft.jobs.varieties.distances import bootstrap, perplexities, pld, plr, score_by_ngrams, training_text
 from lmgraft.jobs.varieties.inputs import Varieties
@@ -27,6 +29,7 @@ def compare(
 ) -> CompareVarietiesResult:
     """`folder` is filled, and becomes `out`."""
     run.announce("Setting text aside")
+    varieties = _in_lower_case(varieties)
     passages, repeats = deal(varieties, run.seed)
     trained_on, warnings = training_text(passages, 0, equal=options.equal), list(varieties.warnings)
     if size(trained_on[least := min(range(len(passages)), key=lambda at: size(passages[at]))]) < LITTLE_TEXT:
@@ -69,6 +72,14 @@ def compare(
             mapped = [each.passages if states else each.passages[: 2 * MAPPED] for each in scored]
             write_page(result, map_points(mapped, states or list(map(profiles, mapped))), folder)
     return result
+
+
+def _in_lower_case(varieties: Varieties) -> Varieties:
+    """By way of capitals, so that ß and ı come out alike whichever case they were typed in."""
+    documents = [
+        [replace(each, text=normalize("NFC", each.text.upper().lower())) for each in own] for own in varieties.documents
+    ]
+    return replace(varieties, documents=documents)
 
 
 def folder_names(names: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from lmgraft.jobs.varieties.characters import Hashes, code_points, rolling_hashe
 
 LONGEST = {"characters": 6, "words": 2}  # sequence
 FEWEST_LINES = {"characters": 2, "words": 1}  # that a sequence must stand in
-MOST_FEATURES = 1_200_000
+MOST_FEATURES, MOST_WEIGHTS = 1_200_000, 20_000_000
 ROW_BITS = 12  # the low bits of a hash make room for the number of its line
 LINES_AT_ONCE, CHARACTERS_AT_ONCE = 2**ROW_BITS, 500_000
 
@@ -38,14 +38,44 @@ class Features:
         """(lines, features), with rows of length 1."""
         return vstack([self._of_batch(part) for part in batches(lines)], format="csr")
 
+    def find(self, keys: Hashes) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+        """Each key's column, and whether it has one."""
+        columns = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1).astype(np.int32)
+        return columns, self.keys[columns] == keys
+
     def _of_batch(self, lines: list[str]) -> csr_array:
         keys, rows, counts = _sequences(self.unit, lines)
-        columns = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1).astype(np.int32)
-        known = self.keys[columns] == keys
+        columns, known = self.find(keys)
         rows, columns = rows[known], columns[known]
         weights = (1 + np.log(counts[known])) * self.idf[columns]
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
         return csr_array((weights.astype(np.float32), (rows, columns)), shape=(len(lines), len(self.keys)))
+
+
+@dataclass(frozen=True)
+class Counted:
+    """In how many of each variety's training lines each sequence stands, had all as many lines."""
+
+    features: Features
+    counts: csr_array  # (features, varieties)
+
+    def of(self, keys: Hashes) -> NDArray[np.float32]:
+        """(keys, varieties)."""
+        columns, known = self.features.find(keys)
+        return self.counts[columns].toarray() * known[:, None]
+
+    def under(self, keys: Hashes, varieties: NDArray[np.int64]) -> NDArray[np.float32]:
+        """Of each key in its own variety."""
+        columns, known = self.features.find(keys)
+        return self.counts[columns, varieties] * known
+
+
+def most_features(varieties: int) -> int:
+    return min(MOST_FEATURES, MOST_WEIGHTS // varieties)
+
+
+def word_keys(words: list[str]) -> Hashes:
+    return rolling_hashes(word_codes(words), 1) & np.uint64(2 ** (64 - ROW_BITS) - 1)
 
 
 def batches(lines: list[str]) -> Iterator[list[str]]:

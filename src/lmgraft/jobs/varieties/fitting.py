@@ -1,4 +1,4 @@
-"""Fitting an identifier: linear SVMs and naive Bayes, weighed against each other on held-out lines."""
+"""Fitting an identifier: linear SVMs, naive Bayes and character models, weighed on held-out lines."""
 
 import time
 import warnings
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import MultinomialNB
@@ -15,14 +16,15 @@ from sklearn.svm import LinearSVC
 
 from lmgraft.jobs.varieties.characters import Alphabet
 from lmgraft.jobs.varieties.distances import Passages
-from lmgraft.jobs.varieties.features import LONGEST, MOST_FEATURES, Features
-from lmgraft.jobs.varieties.identifier import SPELLING_ORDER, Identifier, common_words, strangeness, surprise
+from lmgraft.jobs.varieties.features import LONGEST, Counted, Features, most_features
+from lmgraft.jobs.varieties.identifier import Identifier
 from lmgraft.jobs.varieties.options import TrainIdentifierOptions
-from lmgraft.jobs.varieties.passages import first, size
-from lmgraft.models.smoothed import Floats, Smoothed
+from lmgraft.jobs.varieties.passages import FOLDS, first, size
+from lmgraft.jobs.varieties.spelling import SPELLING_ORDER, Spellers, common_words, without_shouting
+from lmgraft.jobs.varieties.strangeness import measures, strangeness
+from lmgraft.models.smoothed import Floats
 
 MOST_CHARACTERS, TRIAL_CHARACTERS = 8_000_000, 200_000  # of all varieties
-MOST_WEIGHTS = 20_000_000
 BAYES_SMOOTHING = {"characters": 0.01, "words": 0.03}
 REFUSED = 0.008  # the share of held-out lines that may be called unknown
 PRIOR_LINES = 5  # a variety's spread is drawn towards that of all, as by so many lines
@@ -35,6 +37,7 @@ class Linear:
     features: Features
     weights: Floats  # (classifiers, features, varieties)
     biases: Floats  # (classifiers, varieties)
+    counted: Counted
 
     def scores(self, lines: list[str]) -> list[Floats]:
         rows = self.features.of(lines)
@@ -44,8 +47,7 @@ class Linear:
 @dataclass(frozen=True)
 class Fitted:
     linear: list[Linear]
-    alphabet: Alphabet
-    spellers: list[Smoothed]
+    spellers: Spellers
 
 
 def fit_identifier(
@@ -65,28 +67,35 @@ def fit_identifier(
     passages = _at_most(passages, affordable)
 
     announce("Weighing the classifiers on held-out lines")
-    held = [[passage for passage in own if passage.fold == own[0].fold] for own in passages]
-    rest = [[passage for passage in own if passage.fold != own[0].fold] or own for own in passages]
+    fold = FOLDS - 1
+    held = [[passage for passage in own if passage.fold == fold] or own[:1] for own in passages]
+    rest = [[passage for passage in own if passage.fold != fold] or own for own in passages]
     early, (lines, labels) = _fit(*_lines(rest), options), _lines(held)
     scores = np.concatenate([each.scores(lines) for each in early.linear])
-    blend = _best_blend(scores, labels)
-    nearest = np.tensordot(blend, scores, 1).argmax(1)
-    usual = _usual(*surprise(early.alphabet, early.spellers, lines, labels), labels)
-    strange = strangeness(*surprise(early.alphabet, early.spellers, lines, nearest), usual[nearest])
+    texts = list(map(common_words, lines))
+    fits, surprises = early.spellers.compare(texts, np.tensordot(_best_blend(scores, labels), scores, 1))
+    blend = _best_blend(scores := np.concatenate([scores, [fits]]), labels)
+    nearest, lengths = np.tensordot(blend, scores, 1).argmax(1), np.array(list(map(len, texts)))
+    own, found = (
+        measures(texts, each, surprises, early.spellers, early.linear[-1].counted) for each in (labels, nearest)
+    )
+    usual = np.stack([_usual(measured, lengths, labels) for measured in own])
+    strange = strangeness(found, lengths, usual[:, nearest]).mean(0)
     accuracy = float((nearest == labels).mean())
     del early
 
     announce("Fitting on all the lines")
     lines, labels = _lines(passages)
     whole = _fit(lines, labels, options)
-    shares = list(zip(blend.reshape(len(whole.linear), -1).astype(np.float32), whole.linear, strict=True))
+    shares = list(zip(blend[:-1].reshape(len(whole.linear), -1).astype(np.float32), whole.linear, strict=True))
     identifier = Identifier(
         names=names,
         features=[each.features for each in whole.linear],
         weights=[np.tensordot(share, each.weights, 1) for share, each in shares],
         biases=np.sum([share @ each.biases for share, each in shares], axis=0),
-        alphabet=whole.alphabet,
+        counted=[each.counted for each in whole.linear],
         spellers=whole.spellers,
+        spelling_weight=float(blend[-1]),
         usual=usual,
         limit=max(2.0, float(np.quantile(strange, 1 - REFUSED))),
     )
@@ -101,7 +110,7 @@ def _at_most(passages: Passages, characters: int) -> Passages:
 
 
 def _lines(passages: Passages) -> tuple[list[str], NDArray[np.int64]]:
-    lines = [[line for passage in own for line in passage.text.split("\n") if line] for own in passages]
+    lines = [[without_shouting(line) for each in own for line in each.text.split("\n") if line] for own in passages]
     return [line for own in lines for line in own], np.repeat(np.arange(len(lines)), list(map(len, lines)))
 
 
@@ -109,11 +118,10 @@ def _fit(lines: list[str], labels: NDArray[np.int64], options: TrainIdentifierOp
     varieties = labels.max() + 1
     texts = ["".join(common_words(lines[at]) for at in np.flatnonzero(labels == label)) for label in range(varieties)]
     alphabet = Alphabet.of("".join(texts))
-    features = (Features.learn(unit, lines, min(MOST_FEATURES, MOST_WEIGHTS // varieties)) for unit in LONGEST)
+    features = (Features.learn(unit, lines, most_features(varieties)) for unit in LONGEST)
     return Fitted(
         [_fit_linear(each, lines, labels, options) for each in features],
-        alphabet,
-        [alphabet.fit(text, SPELLING_ORDER) for text in texts],
+        Spellers(alphabet, [alphabet.fit(text, SPELLING_ORDER) for text in texts]),
     )
 
 
@@ -130,10 +138,12 @@ def _fit_linear(
     sides = np.array([-0.5, 0.5]) if len(counts) == 2 else np.ones(len(counts))  # two classes have one boundary
     bayes = MultinomialNB(alpha=BAYES_SMOOTHING[features.unit])
     logs = bayes.fit(rows, labels, sample_weight=(counts.mean() / counts)[labels]).feature_log_prob_.T
+    members = csr_array(((counts.mean() / counts)[labels].astype(np.float32), (labels, np.arange(len(labels)))))
     return Linear(
         features,
         np.stack([machine.coef_.T * sides, logs - logs.mean(1, keepdims=True)], dtype=np.float32),
         np.stack([machine.intercept_ * sides, np.zeros(len(counts))]),
+        Counted(features, (members @ rows.sign()).T.tocsr()),
     )
 
 

@@ -5,22 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import regex
 import safetensors.numpy
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from lmgraft.errors import InputError
-from lmgraft.jobs.varieties.characters import Alphabet, sums
-from lmgraft.jobs.varieties.features import LONGEST, Features, batches
+from lmgraft.jobs.varieties.adapting import adapt
+from lmgraft.jobs.varieties.characters import Alphabet
+from lmgraft.jobs.varieties.features import LONGEST, Counted, Features, batches
+from lmgraft.jobs.varieties.spelling import SPELLING_ORDER, Numbers, Spellers, common_words, without_shouting
+from lmgraft.jobs.varieties.strangeness import measures, strangeness, unknown
 from lmgraft.models.smoothed import Floats, Level, Smoothed
 
 DESCRIPTION, ARRAYS = "identifier.json", "identifier.safetensors"
-FORMAT_VERSION = 1
-SPELLING_ORDER = 5
-WORD_NATS = (2, 4)  # a character: below, a word is familiar, and above it is foreign, however far
-
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
+FORMAT_VERSION = 2
+SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,59 +29,47 @@ class Identifier:
     features: list[Features]  # of characters and of words
     weights: list[Floats]  # for each, (features, varieties)
     biases: Floats
-    alphabet: Alphabet
-    spellers: list[Smoothed]  # a character model of each variety's common words
-    usual: Floats  # (varieties, 3): of held-out lines, the usual surprise, its spread, and the usual length
-    limit: float  # spreads above the mean, past which a line is unknown
+    counted: list[Counted]  # likewise for each; format 1 has none, and so cannot adapt
+    spellers: Spellers
+    spelling_weight: float
+    usual: Floats  # (measures, varieties, 3): of held-out lines, the usual value, its spread, and the usual length
+    limit: float  # of strangeness, past which a line is unknown
 
-    def identify(self, lines: list[str]) -> tuple[NDArray[np.int64], Floats, NDArray[np.bool_]]:
+    def identify(self, lines: list[str], *, adapting: bool) -> tuple[Numbers, Floats, NDArray[np.bool_]]:
         """For each line, the nearest variety, its probability, and whether the line is too strange for it."""
-        parts = []
-        for part in batches(lines):
-            scores = (each.of(part) @ weights for each, weights in zip(self.features, self.weights, strict=True))
-            probabilities = softmax(sum(scores) + self.biases, axis=1)
-            nearest = probabilities.argmax(1)
-            nats, lengths = surprise(self.alphabet, self.spellers, part, nearest)
-            strange = (strangeness(nats, lengths, self.usual[nearest]) > self.limit) | (lengths == 1)
-            parts.append((nearest, probabilities.max(1), strange))
-        nearest, confidences, unknown = map(np.concatenate, zip(*parts, strict=True))
-        return nearest, confidences, unknown
+        lines, adapting = list(map(without_shouting, lines)), adapting and bool(self.counted)
+        texts = list(map(common_words, lines))
+        scores, surprises = map(np.concatenate, zip(*map(self._scores, batches(lines)), strict=True))
+        if adapting:
+            scores = adapt(lines, scores, self.counted)
+        nearest, lengths = scores.argmax(1), np.array(list(map(len, texts)))
+        strange = self._strangeness(texts, nearest, surprises)
+        refused = unknown(texts, nearest, strange, self.limit) if adapting else strange.mean(0) > self.limit
+        return nearest, softmax(scores, axis=1).max(1), refused | (lengths == 1)
 
+    def _scores(self, lines: list[str]) -> tuple[Floats, Floats]:
+        linear = sum(each.of(lines) @ weights for each, weights in zip(self.features, self.weights, strict=True))
+        fits, surprises = self.spellers.compare(list(map(common_words, lines)), linear + self.biases)
+        return linear + self.biases + self.spelling_weight * fits, surprises
 
-def common_words(line: str) -> str:
-    """Names and numbers are strange in any language, so they are left out, unless little else is there."""
-    words = _WORD.findall(line.replace("\N{SOFT HYPHEN}", ""))
-    plain = [word for at, word in enumerate(words) if not at or not word[0].isupper()]
-    return " ".join(plain if 2 * len(plain) >= len(words) else words).lower() + " "
-
-
-def surprise(
-    alphabet: Alphabet, spellers: list[Smoothed], lines: list[str], varieties: NDArray[np.int64]
-) -> tuple[Floats, NDArray[np.int64]]:
-    """The mean of each line's words' nats a character, under its variety's speller, and the line's characters."""
-    texts, nats = list(map(common_words, lines)), np.zeros(len(lines))
-    for variety in np.unique(varieties):
-        own = np.flatnonzero(varieties == variety)
-        words = [texts[at].split(" ")[:-1] for at in own]
-        counts, sizes = list(map(len, words)), [len(word) + 1 for line in words for word in line]
-        each = sums(alphabet.nats(spellers[variety], [texts[at] for at in own], " "), sizes) / sizes
-        nats[own] = sums(each.clip(*WORD_NATS), counts) / counts
-    return nats, np.array(list(map(len, texts)))
-
-
-def strangeness(nats: Floats, lengths: NDArray[np.int64], usual: Floats) -> Floats:
-    """In spreads above the mean. A line shorter than usual varies more."""
-    mean, spread, length = usual.T
-    return (nats - mean) / spread * np.sqrt(np.minimum(lengths / length, 1))
+    def _strangeness(self, texts: list[str], nearest: Numbers, surprises: Floats) -> Floats:
+        words, parts, start = self.counted[-1] if self.counted else None, [], 0
+        for part in batches(texts):
+            span = slice(start, start := start + len(part))
+            parts.append(measures(part, nearest[span], surprises[span], self.spellers, words))
+        return strangeness(np.concatenate(parts, axis=1), np.array(list(map(len, texts))), self.usual[:, nearest])
 
 
 def save_identifier(identifier: Identifier, folder: Path) -> None:
     description = {"format_version": FORMAT_VERSION, "varieties": identifier.names, "limit": identifier.limit}
+    description["spelling_weight"] = identifier.spelling_weight
     (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
-    arrays = {"biases": identifier.biases, "usual": identifier.usual, "points": identifier.alphabet.points}
+    arrays = {"biases": identifier.biases, "usual": identifier.usual, "points": identifier.spellers.alphabet.points}
     for each, weights in zip(identifier.features, identifier.weights, strict=True):
         arrays |= {f"{each.unit}.keys": each.keys, f"{each.unit}.idf": each.idf, f"{each.unit}.weights": weights}
-    for number, speller in enumerate(identifier.spellers):
+    for counted in identifier.counted:
+        arrays |= {f"{counted.features.unit}.{part}": getattr(counted.counts, part) for part in SPARSE_PARTS}
+    for number, speller in enumerate(identifier.spellers.models):
         for order, level in enumerate(speller.levels):
             arrays |= {f"{number}.{order}.{name}": array for name, array in vars(level).items()}
     safetensors.numpy.save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, folder / ARRAYS)
@@ -103,14 +91,20 @@ def load_identifier(folder: Path) -> Identifier:
             )
             return Smoothed([Level(*level) for level in parts], len(arrays["points"]) + 1)
 
+        def counted(each: Features) -> Counted:
+            parts = tuple(arrays[f"{each.unit}.{part}"] for part in SPARSE_PARTS)
+            return Counted(each, csr_array(parts, shape=(len(each.keys), len(names))))
+
+        features = [Features(unit, arrays[f"{unit}.keys"], arrays[f"{unit}.idf"]) for unit in LONGEST]
         return Identifier(
             names=names,
-            features=[Features(unit, arrays[f"{unit}.keys"], arrays[f"{unit}.idf"]) for unit in LONGEST],
+            features=features,
             weights=[arrays[f"{unit}.weights"].reshape(-1, len(names)) for unit in LONGEST],
             biases=arrays["biases"],
-            alphabet=Alphabet(arrays["points"]),
-            spellers=list(map(speller, range(len(names)))),
-            usual=arrays["usual"],
+            counted=list(map(counted, features)) if description["format_version"] > 1 else [],
+            spellers=Spellers(Alphabet(arrays["points"]), list(map(speller, range(len(names))))),
+            spelling_weight=float(description.get("spelling_weight", 0)),
+            usual=arrays["usual"].reshape(-1, len(names), 3),
             limit=float(description["limit"]),
         )
     except (OSError, ValueError, KeyError, TypeError, RecursionError, safetensors.SafetensorError) as error:

@@ -3,17 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from lmgraft.errors import InputError
-from lmgraft.files.lines import format_suffix
-from lmgraft.files.tables import column_key, label_key
+from lmgraft.files.lines import format_suffix, read_lines
+from lmgraft.files.tables import column_key, label_key, read_table
 from lmgraft.options import TextField
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.document import Document
-from lmgraft.text.formats import tidy
+from lmgraft.text.formats import from_records, tidy
 
 MOST_VARIETIES = 200
 MOST_BYTES = 60_000_000  # in all; more is sampled
@@ -31,17 +33,17 @@ def read_varieties(
     inputs: Paths, *, by: str | None, text_field: TextField, fields: Sequence[str] = (), seed: int
 ) -> Varieties:
     given, warnings = each_path(inputs), list[str]()
-    if by is None:
-        if len(given) < 2:
-            raise InputError("one input holds one variety; name a file or folder for each, or a column with --by.")
+    if by is None and len(given) > 1:
         corpora = [read_corpus(path, text_field=text_field) for path in given]
         found = {
             name: list(c.sample(MOST_BYTES // len(given), seed=seed))
             for name, c in zip(_stems(given), corpora, strict=True)
         }
     else:
-        corpora = [read_corpus(given, text_field=text_field)]
-        found, warnings = _by_field(corpora[0].sample(MOST_BYTES, seed=seed), by)
+        corpora = [_read_labelled(given, text_field)]
+        records = corpora[0].sample(MOST_BYTES, seed=seed)
+        by = by or _only_column(records)
+        found, warnings = _by_field(records, by)
     if not 2 <= len(found) <= MOST_VARIETIES:
         cause = f"--by {by} has {len(found):,} values" if by else f"{len(found):,} inputs were given"
         raise InputError(f"{cause}, and there must be 2 to {MOST_VARIETIES} varieties; choose others.")
@@ -54,6 +56,26 @@ def read_varieties(
         for some in found.values()
     ]
     return Varieties(list(found), kept, [path for corpus in corpora for path in corpus.paths], warnings)
+
+
+def _read_labelled(given: list[str], text_field: TextField) -> Corpus:
+    """Shared tasks hand out their tables as text files."""
+    paths = tuple(map(Path, given))
+    if not paths or not all(path.is_file() and format_suffix(path) in ("", ".txt") for path in paths):
+        return read_corpus(given, text_field=text_field)
+    plain = read_corpus(given)
+    if not all("\t" in line for line in islice(filter(str.strip, read_lines(paths[0])), 5)):
+        return read_corpus(given, text_field=text_field)
+    tables = [(str(path), partial(read_table, path, expected=text_field or "text")) for path in paths]
+    return Corpus(
+        lambda: (each for name, rows in tables for each in from_records(name, rows(), text_field)), plain.name, paths
+    )
+
+
+def _only_column(records: Corpus) -> str:
+    if len(columns := {column for document in records for column in document.fields}) != 1:
+        raise InputError("one input holds one variety; name a file or folder for each, or a column with --by.")
+    return columns.pop()
 
 
 def _stems(given: list[str]) -> list[str]:

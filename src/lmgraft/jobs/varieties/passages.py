@@ -31,8 +31,12 @@ class Passage:
     fold: int = 0
 
 
-def deal(varieties: Varieties, seed: int) -> tuple[list[list[Passage]], list[int]]:
-    """Each variety's passages in a random order, and how many of its lines were repeats."""
+def deal(varieties: Varieties, seed: int, *, in_order: bool = False) -> tuple[list[list[Passage]], list[int]]:
+    """Each variety's passages in a random order, and how many of its lines were repeats.
+
+    With `in_order` a fold is a stretch of each variety's text, so that it has topics of its own, and so that the
+    translations of a line in a parallel corpus are in its fold.
+    """
     chance = random.Random(seed)
     parts = [(number, *part) for number, documents in enumerate(varieties.documents) for part in _parts(documents)]
     keys = [[" ".join(terms(line)) or line for line in lines] for _, lines, _ in parts]
@@ -41,7 +45,7 @@ def deal(varieties: Varieties, seed: int) -> tuple[list[list[Passage]], list[int
     np.add.at(
         sizes, (works, np.array([number for number, *_ in parts])), [sum(map(len, lines)) for _, lines, _ in parts]
     )
-    folds = _balance(sizes, chance)
+    folds = _stretches(sizes) if in_order else _balance(sizes, chance)
 
     passages: list[list[Passage]] = [[] for _ in varieties.names]
     repeats, fold_of_line, seen = [0] * len(passages), dict[str, int](), set[tuple[int, str]]()
@@ -122,6 +126,13 @@ def _versions(texts: list[list[str]]) -> np.ndarray:
     )
     shared.eliminate_zeros()
     return connected_components(shared, directed=False)[1]
+
+
+def _stretches(sizes: np.ndarray) -> list[int]:
+    """By where each work stands among those of its main variety: (works, varieties) -> (works,)."""
+    main = sizes.argmax(1)
+    own = main[:, None] == np.arange(sizes.shape[1])
+    return (FOLDS * (own.cumsum(0)[own] - 1) // own.sum(0)[main]).tolist()
 
 
 def _balance(sizes: np.ndarray, chance: random.Random) -> list[int]:
