@@ -1,6 +1,6 @@
-"""The tables of docs/poem.md: scansion and rhyme on the Comedy, staged training, and what the two methods write.
+"""The tables of docs/poem.md: scansion, metres, staged training, and what each method and model writes.
 
-    python benchmarks/poem.py DATA [scansion|stages|writing...]
+    python benchmarks/poem.py DATA [scansion|metres|stages|writing|pretrained...]
 
 DATA is a folder with the `italian/` data. Rows are kept in benchmarks/work/, and one that is there is not run again.
 About 25 minutes on two cores.
@@ -10,8 +10,10 @@ import random
 import sys
 import time
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, geometric_mean
+from textwrap import wrap
 
 from command import WORK, kept, lines_file, lmgraft, print_header, print_row
 
@@ -24,6 +26,7 @@ from lmgraft.jobs.poetry.scores import perplexity
 from lmgraft.text.syllables import has_vowel, syllabifier
 
 INFERNO = 34  # cantos, on which the rules were developed
+POEM_ENDS = (66, 135, 202, 252, 336, 352, 398, 500, 528, 570, 586, 610, 730, 744, 758, 772, 786)  # in other-metres.tsv
 PROSE_MINUTES, POET_MINUTES = 4, 2.5
 TERCETS, SELECTED_FROM = 200, 2_000
 
@@ -38,8 +41,8 @@ def cantos(data: Path) -> list[list[list[str]]]:
     return found
 
 
-def scan(verses: list[str], language: str = "it") -> list:
-    return scan_verses(lines_file("scanned.txt", verses), language=language).verses
+def scan(verses: list[str], language: str = "it", *, espeak: bool = False) -> list:
+    return scan_verses(lines_file("scanned.txt", verses), language=language, espeak=espeak).verses
 
 
 def damaged(verses: list[str]) -> list[str]:
@@ -66,9 +69,13 @@ def scansion(data: Path) -> dict:
     lmgraft("poem", "scan", data / "commedia.txt")
     seconds, scanned = time.monotonic() - start, scan(verses)
     rows = (data / "commedia-stress.tsv").read_text("utf-8").splitlines()[sum(map(len, every[:INFERNO])) :]
-    marked = [
-        (set(map(int, row.split("\t")[1].split())), set(v.stresses)) for row, v in zip(rows, scanned, strict=False)
-    ]
+    wanted = [set(map(int, row.split("\t")[1].split())) for row in rows]
+    marked, spoken = (
+        [(gold, set(verse.stresses)) for gold, verse in zip(wanted, each, strict=False)]
+        for each in (scanned, scan(verses[: len(rows)], espeak=True))
+    )
+    faulty = damaged(verses)[::20]  # each among nine sound verses, so that the poem's metre is plain
+    among = scan([line for at, each in enumerate(faulty) for line in (each, *verses[9 * at : 9 * at + 9])])[::10]
     pairs, first = [], 0
     for canto in every[INFERNO:]:
         pairs += [(first + at, first + at + 2) for at in range(len(canto) - 2) if at % 3 != 2]
@@ -79,7 +86,9 @@ def scansion(data: Path) -> dict:
     sonnets = scan(list(read_corpus(data / "shakespeare-sonnets.txt").lines()), "en")
     return {
         "Accepted": fmean(verse.hendecasyllable for verse in scanned),
-        "Damaged, refused": fmean(not verse.hendecasyllable for verse in scan(damaged(verses))),
+        "Damaged, refused": fmean(not verse.hendecasyllable for verse in among),
+        "Every stress right": fmean(a == b for a, b in marked),
+        "Every stress right, --espeak": fmean(a == b for a, b in spoken),
         "Stress F1": 2 * sum(len(a & b) for a, b in marked) / sum(len(a) + len(b) for a, b in marked),
         "Rhymes found": fmean(scanned[one].rhyme == scanned[other].rhyme for one, other in pairs),
         "Random pairs accepted": fmean(a.rhyme == b.rhyme for a, b in zip(drawn[::2], drawn[1::2], strict=True)),
@@ -88,6 +97,22 @@ def scansion(data: Path) -> dict:
         "Shakespeare, 10 syllables": fmean(verse.syllables == 10 for verse in sonnets),
         "Shakespeare, 9 to 11": fmean(9 <= verse.syllables <= 11 for verse in sonnets),
     }
+
+
+def metres(data: Path) -> dict:
+    """Each poem is scanned by itself, and so is each 40 lines of prose."""
+    rows = [line.split("\t") for line in (data / "other-metres.tsv").read_text("utf-8").splitlines()]
+    right: dict[str, list[bool]] = {}
+    for first, last in pairwise((0, *POEM_ENDS)):
+        lengths, verses = zip(*rows[first:last], strict=True)
+        right.setdefault(lengths[0], []).extend(verse.syllables == int(lengths[0]) for verse in scan(list(verses)))
+    row = {f"{length} syllables": fmean(each) for length, each in right.items()}
+    prose = " ".join(list(read_corpus(data / "modern-prose.txt.gz").lines())[::100])
+    for width in (32, 38, 44):
+        lines = wrap(prose, width)[:800]
+        pages = [scan(lines[first : first + 40]) for first in range(0, len(lines), 40)]
+        row[f"Prose at {width} columns"] = fmean(verse.hendecasyllable for page in pages for verse in page)
+    return row
 
 
 def split(data: Path) -> dict[str, list[list[str]]]:
@@ -168,7 +193,7 @@ def writing(data: Path) -> dict:
 
 def main() -> None:
     data, *names = sys.argv[1:]
-    tables = {table.__name__: table for table in (scansion, stages, writing)}
+    tables = {table.__name__: table for table in (scansion, metres, stages, writing)}
     for name in names or tables:
         print_header(name, "")
         for cells in kept(f"poem-{name}", partial(tables[name], Path(data, "italian"))).items():

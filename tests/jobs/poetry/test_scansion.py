@@ -1,7 +1,9 @@
 """The verses here are model-written."""
 
 import unicodedata
+from ctypes.util import find_library
 from statistics import fmean
+from textwrap import wrap
 
 import pytest
 from shared_data import SHARED
@@ -28,7 +30,7 @@ def scan(tmp_path):
         ("il |ven|to a|ma|ro |scen|de in|tor|no al |mon|te", [2, 4, 6, 8, 10]),  # synalepha
         ("co|sì |an|da|va |len|to |per |la |val|le", [2, 4, 6, 10]),  # dialepha after a stress
         ("la |quï|e|te |del |bo|sco |mi |con|so|la", [3, 6, 10]),  # diaeresis
-        ("l’a|mo|re |ch’è |sul |mon|te e ’l |ven|to |ta|ce", [2, 4, 6, 8, 10]),  # elision
+        ("l’a|mo|re |pas|sa |l’on|da e ’l |ven|to |ta|ce", [2, 4, 6, 8, 10]),  # elision
         ("la |lu|ce |del|la |se|ra |se |ne an|dò", [2, 6, 10]),  # ten syllables
         ("la |lu|ce |del|la |se|ra |pa|re |de|bo|le", [2, 6, 8, 10]),  # twelve
     ],
@@ -72,6 +74,64 @@ def test_english_is_counted_by_patterns(scan):
         "The winter night was cold and long and still", "and morning came upon the hill", language="en"
     )
     assert (first.syllables, first.stresses, first.rhyme, second.rhyme) == (10, [], "A", "A")
+
+
+DECASYLLABLES = ["Sulla riva del fiume che tace", "si riposa la greggia la sera", "e la luna ne guarda la pace"] * 2
+EITHER = "e la selva era scura e severa"  # ten syllables, or eleven with a hiatus
+HENDECASYLLABLES = ["La luce della sera si riposa", "il vento amaro scende intorno al monte"] * 3
+
+
+@pytest.fixture
+def poems(tmp_path):
+    def scanned(text, name="poems.txt"):
+        (path := tmp_path / name).write_text(text, "utf-8")
+        return scan_verses(path)
+
+    return scanned
+
+
+def test_a_line_is_read_in_its_poems_metre_and_a_title_has_no_rhyme(poems):
+    result = poems("\n".join(["Il fiume", "", *DECASYLLABLES, EITHER, "", "La sera", "", *HENDECASYLLABLES, EITHER]))
+    described = [(poem.title, poem.lines, poem.metres) for poem in result.poems]
+    assert described == [("Il fiume", 8, ["decasillabo"]), ("La sera", 8, ["endecasillabo"])]
+    assert [(v.syllables, v.metre) for v in result.verses[7::8]] == [(10, "decasillabo"), (11, "endecasillabo")]
+    assert [verse.rhyme for verse in result.verses[:3]] == [None, "A", "B"]
+
+
+def test_a_canzone_has_two_metres(poems):
+    result = poems("\n".join([*HENDECASYLLABLES, "La luce della sera", "si posa sopra il mare", "e tace la foresta"]))
+    assert result.poems[0].metres == ["endecasillabo", "settenario"]
+
+
+def test_wrapped_prose_is_not_verse(poems):
+    prose = (
+        "Il consiglio comunale ha deciso di rinviare alla prossima settimana il voto sul bilancio, perché i revisori "
+        "non hanno ancora consegnato la relazione che era attesa per la fine del mese e che dovrebbe chiarire se le "
+        "spese per la nuova scuola sono coperte dai fondi della regione o da un mutuo con la banca del paese."
+    )
+    result = poems("\n".join(wrap(prose, 36)))
+    assert result.poems[0].verse is False
+    assert not any(verse.hendecasyllable for verse in result.verses)
+
+
+def test_tei_scans_as_its_text_does(poems):
+    lines = "".join(f"<l n='{n}'>{line}</l>\n" for n, line in enumerate(DECASYLLABLES))
+    lines = lines.replace("riva", "<hi>ri</hi>va<note>Una nota.</note>")
+    lines = lines.replace("luna", "<choice><sic>lna</sic> <corr>luna</corr></choice>")
+    tei = (
+        '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><title>Versi</title></teiHeader>'
+        f"<text><body><div><head>Il fiume</head><lg>{lines}</lg></div></body></text></TEI>"
+    )
+    assert poems(tei, "poems.xml") == poems(tei) == poems("\n".join(["Il fiume", "", *DECASYLLABLES]))
+    with pytest.raises(InputError, match="not well-formed"):
+        poems(tei[:-9], "poems.xml")
+    with pytest.raises(InputError, match="no verse in <l>"):
+        poems("<TEI><p>Prosa.</p></TEI>", "poems.xml")
+
+
+@pytest.mark.skipif(not find_library("espeak-ng"), reason="espeak-ng is not installed")
+def test_espeak_knows_stresses_that_spelling_hides(scan):
+    assert [scan("parlava Socrate", espeak=espeak)[0].stresses[-1] for espeak in (False, True)] == [5, 4]
 
 
 def test_prose_is_refused(scan):

@@ -132,7 +132,7 @@ def test_the_commands(poet, corpus):
         return CliRunner().invoke(app, ["poem", *map(str, arguments)], catch_exceptions=False).stdout
 
     assert json.loads(run("write", poet, "--json"))["poems"][0]["text"] + "\n" == run("write", poet)
-    assert "Hendecasyllables: 450 of 451." in run("scan", corpus)
+    assert "Metre: endecasillabo.\nHendecasyllables: 450 of 450." in run("scan", corpus)
 
 
 def test_a_folder_that_is_no_poet_or_is_damaged_is_refused(poet, tmp_path):

@@ -1,6 +1,7 @@
 """`lmgraft poem`: scan verse, train a model of a poet, and write with it."""
 
 import time
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -14,17 +15,15 @@ from lmgraft.jobs.classic.options import TrainOptions, choose_blueprint
 from lmgraft.jobs.classic.stage import Stage
 from lmgraft.jobs.poetry.options import (
     LONGEST_VERSE,
-    ScannedVerse,
     ScanResult,
     TrainPoetOptions,
     TrainPoetResult,
     WritePoemsOptions,
     WritePoemsResult,
 )
+from lmgraft.jobs.poetry.poems import read_poems, read_verse
 from lmgraft.jobs.poetry.poet import POET, load_poet, save_poet, study
-from lmgraft.jobs.poetry.prosody import division, prosody_of
-from lmgraft.jobs.poetry.reading import HENDECASYLLABLE
-from lmgraft.jobs.poetry.rhyme import rhyme_letters
+from lmgraft.jobs.poetry.prosody import prosody_of
 from lmgraft.jobs.poetry.verses import as_verse
 from lmgraft.models.any_kind import load_model
 from lmgraft.models.blueprint import Blueprint, read_blueprint
@@ -36,46 +35,32 @@ from lmgraft.options import (
     PathName,
     TextField,
 )
-from lmgraft.text.corpus import Paths, at_most, each_path, read_corpus, read_scored
-from lmgraft.text.syllables import ITALIAN
+from lmgraft.text.corpus import Paths, each_path, read_scored
+from lmgraft.text.syllables import ITALIAN, is_italian
 
 app = Commands("Scan verse, and write it in a poet's manner.")
 
-LARGEST_SCAN = 20_000_000  # bytes
-
 
 def scan_verses(
-    text: Annotated[Paths, Argument("FILE", "One verse a line.")],
+    text: Annotated[Paths, Argument("FILE", "One verse a line, or TEI.")],
     *,
     language: Annotated[str, Option("Any other is counted by hyphenation patterns.")] = ITALIAN,
+    espeak: Annotated[bool, Option("Take word stress from espeak-ng, which must be installed.")] = False,
     text_field: TextField = None,
 ) -> ScanResult:
-    """The syllables, stresses and rhyme of each line of `text`."""
-    prosody = prosody_of(language)
-    corpus = at_most(LARGEST_SCAN, read_corpus(text, text_field=text_field), "scanned")
-    lines = list(corpus.lines())
-    if len(longest := max(lines, key=len)) > LONGEST_VERSE:
-        raise InputError(
-            f"{corpus.name}: the line {longest[:30]!r}... has over {LONGEST_VERSE:,} characters; divide it."
-        )
-    scansions = list(map(prosody.scan, lines))
-    verses = [
-        ScannedVerse(
-            text=line,
-            syllables=scansion.length,
-            division=division(line, scansion),
-            stresses=scansion.stresses,
-            rhyme=letter,
-            hendecasyllable=scansion.length == HENDECASYLLABLE,
-        )
-        for line, scansion, letter in zip(lines, scansions, rhyme_letters(scansions), strict=True)
-    ]
-    return ScanResult(verses=verses)
+    """The metres of each poem of `text`, and the syllables, stresses and rhyme of each line."""
+    from lmgraft.jobs.poetry.scanning import scan
+
+    prosody, poems = prosody_of(language, espeak=espeak), read_poems(text, text_field)
+    if len(longest := max((line for poem in poems for line in poem.titles + poem.verses), key=len)) > LONGEST_VERSE:
+        name = ", ".join(each_path(text))
+        raise InputError(f"{name}: the line {longest[:30]!r}... has over {LONGEST_VERSE:,} characters; divide it.")
+    return scan(poems, prosody)
 
 
 @app.printer_of(scan_verses, "scan")
 def _print_scansion(result: ScanResult, language: str) -> None:
-    """Give each verse's syllables, stresses and rhyme.
+    """Name the metre, and give each verse's syllables, stresses and rhyme.
 
     \b
     Example:
@@ -86,9 +71,14 @@ def _print_scansion(result: ScanResult, language: str) -> None:
         for verse in result.verses
     )
     print_table(["Verse", "Syllables", "Rhyme", "Stresses"], rows)
-    found = sum(verse.hendecasyllable for verse in result.verses)
-    if language == ITALIAN:
-        print_text(f"\nHendecasyllables: {found:,} of {len(result.verses):,}. For other than Italian, add --language.")
+    if not is_italian(language):
+        return
+    print_text()
+    kinds = Counter(" and ".join(poem.metres) or "not verse in any regular metre" for poem in result.poems)
+    for kind, count in kinds.most_common():
+        print_text(f"Metre: {kind}" + f" ({count:,} of {len(result.poems):,} poems)" * (len(result.poems) > 1) + ".")
+    found = [verse.hendecasyllable for verse in result.verses if not verse.title]
+    print_text(f"Hendecasyllables: {sum(found):,} of {len(found):,}. For other than Italian, add --language.")
 
 
 def train_poet(
@@ -114,7 +104,7 @@ def train_poet(
     recipe = TrainOptions(unit="syllable", language=options.language, seed=options.seed)
     blueprint = choose_blueprint("lstm", recipe, _earlier_blueprint(earlier) if earlier else None)
     language = blueprint.language or ITALIAN
-    if not (texts := [as_verse(read_corpus(path, text_field=text_field)) for path in each_path(corpora)]):
+    if not (texts := [as_verse(read_verse(path, text_field)) for path in each_path(corpora)]):
         raise InputError("no corpus was given; name at least one file or folder.")
     given, tested = (as_verse(read_scored(each, text_field)) if each_path(each) else None for each in (valid, test))
     inputs = [path for text in (*texts, given, tested) if text for path in text.paths]

@@ -1,11 +1,14 @@
 """Scanning an Italian verse: the cheapest path through its words' readings and the joins between them."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import regex
 
-from lmgraft.jobs.poetry.italian_words import is_slight, readings
-from lmgraft.jobs.poetry.reading import HENDECASYLLABLE, Reading, Said, Scansion, one_apostrophe
+from lmgraft.jobs.poetry.ictus import stresses
+from lmgraft.jobs.poetry.italian_words import Lexicon
+from lmgraft.jobs.poetry.reading import HENDECASYLLABLE, LICENCE, Reading, Said, Scansion, one_apostrophe
 
-LICENCE = 3.6  # the cost that is allowed for fitting the meter, beyond that of the most natural reading
 NO_CAESURA = 1.5  # of a hendecasyllable with no stress on its fourth or sixth syllable
 LEANING_END = 3.0  # of a verse that ends in an article or the like
 OTHER_RHYME = 2.6  # a reading this much dearer still gives a rhyme
@@ -19,27 +22,64 @@ Path = tuple[float, tuple[Said, ...]]
 State = tuple[int, float | None, bool]  # syllables so far, the last word's `joining`, and whether it has a caesura
 
 
+class Ending(NamedTuple):
+    """A reading of a whole verse."""
+
+    cost: float
+    length: int
+    fault: float  # which counts only against fitting a metre
+    said: tuple[Said, ...]
+
+
 class Italian:
     stressed = True
 
-    def scan(self, verse: str, meter: int = HENDECASYLLABLE) -> Scansion:
-        text = one_apostrophe(verse)
-        words = [(found.start(), found[0].lower()) for found in _WORD.finditer(text)]
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._read = lru_cache(2_000)(self._read_anew)
+
+    def lengths(self, verse: str) -> dict[int, float]:
+        """Those that the verse can be read in, and the licence that each takes."""
+        ends = self._read(verse)[1]
+        fits = ((end.cost + end.fault - ends[0].cost, end.length) for end in ends)
+        return {length: cost for cost, length in sorted(fits, reverse=True) if cost <= LICENCE}
+
+    def ends_leaning(self, verse: str) -> bool:
+        """On an article or the like, with no punctuation after it."""
+        words, ends = self._read(verse)
+        return bool(ends) and not ends[0].said[-1].reading.tonic and one_apostrophe(verse).lower().endswith(words[-1])
+
+    def scan(self, verse: str, meter: int | None = HENDECASYLLABLE) -> Scansion:
+        if not (words := self.words(verse)):
+            return Scansion(0, [], [], [])
+        chosen = self.fitted(verse, meter)
+        best = chosen[0]
+        rhymes = dict.fromkeys(end.said[-1].reading.rhyme for end in chosen if end.cost <= best.cost + OTHER_RHYME)
+        heard = stresses(one_apostrophe(verse), best.said, words, self.lexicon, best.length)
+        return Scansion(best.length, heard, list(rhymes), list(best.said))
+
+    def fitted(self, verse: str, meter: int | None) -> list[Ending]:
+        """The readings in `meter`, or failing those, of the most natural length. The best comes first."""
+        ends = self._read(verse)[1]
+        fitting = [end for end in ends if end.length == meter and end.cost + end.fault <= ends[0].cost + LICENCE]
+        natural = [end for end in ends if end.length == ends[0].length]
+        return sorted(fitting or natural, key=lambda end: end.cost + end.fault)
+
+    def words(self, verse: str) -> list[str]:
+        return self._read(verse)[0]
+
+    def _read_anew(self, verse: str) -> tuple[list[str], list[Ending]]:
+        readings = self.lexicon.readings
+        words = [(found.start(), found[0].lower()) for found in _WORD.finditer(one_apostrophe(verse))]
         while words and not readings(words[-1][1])[0].syllables:
             words.pop()
         if not words:
-            return Scansion(0, [], [], [])
+            return [], []
         paths: dict[State, Path] = {(0, None, False): (0.0, ())}
         for start, word in words[:-1]:
             paths = _extend(paths, start, readings(word))
-        ends = _endings(paths, *words[-1])
-        natural = min(ends, key=lambda end: end[0])
-        fitting = [end for end in ends if end[1] == meter and end[0] + end[2] <= natural[0] + LICENCE]
-        # A verse that does not fit is not said to have the length, even if it lacks only the caesura.
-        chosen = sorted(fitting or [end for end in ends if end[1] == natural[1]], key=lambda end: end[0] + end[2])
-        cost, length, _, said = chosen[0]
-        rhymes = dict.fromkeys(end[3][-1].reading.rhyme for end in chosen if end[0] <= cost + OTHER_RHYME)
-        return Scansion(length, _stresses(said, [word for _, word in words]), list(rhymes), list(said))
+        ends = _endings(paths, words[-1][0], readings(words[-1][1]))
+        return [word for _, word in words], sorted(ends, key=lambda end: end.cost)
 
 
 def join_costs(joining: float | None, reading: Reading) -> tuple[tuple[bool, float], ...]:
@@ -68,34 +108,17 @@ def _extend(paths: dict[State, Path], start: int, ways: tuple[Reading, ...]) -> 
     return {
         state: path
         for state, path in longer.items()
-        if path[0] <= least + 2 * LICENCE and abs(state[0] - centre) <= WIDEST_SEARCH
+        if path[0] <= least + LICENCE + 2.5 and abs(state[0] - centre) <= WIDEST_SEARCH
     }
 
 
-def _endings(paths: dict[State, Path], start: int, word: str) -> list[tuple[float, int, float, tuple[Said, ...]]]:
-    """Each whole reading's cost, length and metrical fault. One syllable counts after the last stress, however many."""
+def _endings(paths: dict[State, Path], start: int, ways: tuple[Reading, ...]) -> list[Ending]:
+    """One syllable counts after the last stress, however many there are."""
     ends = []
     for (length, joining, caesura), (cost, said) in paths.items():
-        for reading in readings(word):
+        for reading in ways:
             for joined, more in join_costs(joining, reading):
                 metrical = length - joined + reading.stress + 1
                 fault = NO_CAESURA * (metrical == HENDECASYLLABLE and not caesura) + LEANING_END * (not reading.tonic)
-                ends.append((cost + reading.cost + more, metrical, fault, (*said, Said(start, reading, joined))))
+                ends.append(Ending(cost + reading.cost + more, metrical, fault, (*said, Said(start, reading, joined))))
     return ends
-
-
-def _stresses(said: tuple[Said, ...], words: list[str]) -> list[int]:
-    firm, slight, length = set(), [], 0
-    for number, ((_, reading, joined), word) in enumerate(zip(said, words, strict=True), 1):
-        at = length - joined + reading.stress
-        if number == len(words) or (reading.tonic and not is_slight(word)):
-            firm.add(at)
-        elif reading.tonic:
-            slight.append(at)
-        length += reading.syllables - joined
-    if firm.isdisjoint(CAESURAS):
-        firm.update([at for at in slight if at in CAESURAS][-1:])
-    for at in sorted(slight, key=lambda at: at % 2):
-        if at > 1 and firm.isdisjoint((at - 1, at + 1)):
-            firm.add(at)
-    return sorted(firm)

@@ -1,12 +1,13 @@
 """The ways to say an Italian word in verse: its stress, and which of its vowels share a syllable."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import pairwise
 from unicodedata import combining, normalize
 
 from lmgraft.jobs.poetry.reading import Reading
-from lmgraft.jobs.poetry.stress import ACCENTED, stress_costs, vowel_groups
+from lmgraft.jobs.poetry.stress import ACCENTED, stress_costs, third_last, vowel_groups
 
 MOST_COST = 6.0
 MOST_READINGS = 8
@@ -31,17 +32,23 @@ _GLIDE = re.compile(r"(?:[cg]h?|gl|[pfb])i$")  # hardly ever a syllable of its o
 
 def is_slight(word: str) -> bool:
     """It has a stress, which yields to any beside it."""
-    return word.strip("’") in _SLIGHT or (word.endswith("’") and readings(word)[0].syllables == 1)
+    return word.strip("’") in _SLIGHT or (word.endswith("’") and len(vowel_groups(word.strip("’"))) == 1)
 
 
-@lru_cache(2**16)
-def readings(written: str) -> tuple[Reading, ...]:
+class Lexicon:
+    """`third_last` says whether a word whose spelling leaves it open is stressed on its third-last syllable."""
+
+    def __init__(self, third_last: Callable[[str], bool] = third_last) -> None:
+        self.readings = lru_cache(2**16)(partial(_readings, third_last))
+
+
+def _readings(third_last: Callable[[str], bool], written: str) -> tuple[Reading, ...]:
     """Of a word in lower case, which may begin or end with ’. The likeliest comes first."""
     word, offset = written.strip("’"), written.startswith("’")
     if not (groups := vowel_groups(word)):
         return (Reading(0, 0, tonic=False),)
     found = []
-    for stressed, cost in stress_costs(word, groups, elided=written.endswith("’")).items():
+    for stressed, cost in stress_costs(word, groups, elided=written.endswith("’"), third_last=third_last).items():
         shapes: list[tuple[float, tuple[int, ...]]] = [(cost, ())]
         for previous, at in pairwise(place for group in groups for place in group):
             ways = _between(word, previous, at, stressed)

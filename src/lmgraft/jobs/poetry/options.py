@@ -21,13 +21,24 @@ class ScannedVerse:
     syllables: int  # metrical: up to the last stress, and one more
     division: list[str]  # as they are said; joined, they are the text
     stresses: list[int]  # from 1
-    rhyme: str | None  # None for a line without words
+    rhyme: str | None  # None for a line without words, and for a title
     hendecasyllable: bool
+    metre: str | None  # the one of its poem's that it was read in
+    title: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScannedPoem:
+    title: str | None
+    lines: int  # so many of the verses, in order, are its own; titles included
+    verse: bool | None  # whether it has a regular metre; None for other languages than Italian
+    metres: list[str]  # the commonest first
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScanResult:
     verses: list[ScannedVerse]
+    poems: list[ScannedPoem]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,12 @@ from itertools import accumulate
 
 import regex
 
+from lmgraft.errors import require
+from lmgraft.jobs.poetry.espeak import third_last_by_espeak
 from lmgraft.jobs.poetry.italian import Italian
+from lmgraft.jobs.poetry.italian_words import Lexicon
 from lmgraft.jobs.poetry.reading import HENDECASYLLABLE, Prosody, Reading, Said, Scansion, one_apostrophe
+from lmgraft.jobs.poetry.stress import third_last
 from lmgraft.text.syllables import has_vowel, is_italian, syllabifier
 
 _WORD = regex.compile(r"’?\p{L}[\p{L}\p{M}’]{0,62}")
@@ -19,7 +23,7 @@ class Hyphenated:
     def __init__(self, language: str) -> None:
         self.cut = syllabifier(language)
 
-    def scan(self, verse: str, meter: int = HENDECASYLLABLE) -> Scansion:
+    def scan(self, verse: str, meter: int | None = HENDECASYLLABLE) -> Scansion:
         words = [Said(found.start(), self._reading(found[0]), False) for found in _WORD.finditer(one_apostrophe(verse))]
         rhymes = [said.reading.rhyme for said in words if said.reading.rhyme][-1:]
         return Scansion(sum(said.reading.syllables for said in words), [], rhymes, words)
@@ -32,8 +36,13 @@ class Hyphenated:
         return Reading(len(earlier) + 1, len(earlier) + 1, rhyme=rhyme, cuts=tuple(accumulate(map(len, earlier))))
 
 
-def prosody_of(language: str) -> Prosody:
-    return Italian() if is_italian(language) else Hyphenated(language)
+def prosody_of(language: str, *, espeak: bool = False) -> Prosody:
+    require(is_italian(language) or not espeak, "--language", language, "it, if --espeak is given")
+    return (
+        Italian(Lexicon(third_last_by_espeak() if espeak else third_last))
+        if is_italian(language)
+        else Hyphenated(language)
+    )
 
 
 def division(verse: str, scansion: Scansion) -> list[str]:

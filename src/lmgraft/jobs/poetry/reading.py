@@ -7,6 +7,7 @@ import regex
 from lmgraft.text.syllables import APOSTROPHES
 
 HENDECASYLLABLE = 11
+LICENCE = 4.6  # the cost that is allowed for fitting a metre, beyond that of the most natural reading
 
 _APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "’"))
 _EDGES = regex.compile(r"^[^\p{L}’]+|[^\p{L}\p{M}’]+$")
@@ -41,7 +42,7 @@ class Scansion(NamedTuple):
 class Prosody(Protocol):
     stressed: bool  # whether stresses are known; without them a word's last syllable stands in
 
-    def scan(self, verse: str, meter: int = HENDECASYLLABLE) -> Scansion:
+    def scan(self, verse: str, meter: int | None = HENDECASYLLABLE) -> Scansion:
         """The most natural reading, or one with `meter` syllables if that takes little licence."""
 
 

@@ -1,6 +1,7 @@
 """Which vowel of an Italian word is stressed. Spelling rarely says, so each candidate has a cost."""
 
 import re
+from collections.abc import Callable
 
 Costs = dict[int, float]  # by the vowel's place in the word
 
@@ -14,13 +15,17 @@ _THIRD_LAST = re.compile(
     | (?: ss | bb | ett | [cv]ev | .av | .{2}iv ) (?:ero|ano)$ | [aeiu]rono$  # dissero, parlavano, furono
     | (?: ss | nd | rd | ng | ll | nn | gg | nc | lg | [^p]rs | ggi ) (?:ere|ono)$  # prendere, vengono
     | (?: sse | ece | ndo | olse | tte | ove | nne | ose ) (?:[mtscv]i|ne|l[aeio])$ | va(?:[msc]i|ne)$  # dissemi
+    | [^aeiou]ono$ (?<!abbandono) (?<!perdono|patrono) | gliono$ | (?: [eiou]s | ec | cqu ) ero$  # dicono, chiusero
+    | (?: [cg] | rr ) ere$ (?<!piacere|giacere) (?<!tacere) | anim[aeio]$ | mmo[cv]i$ | [aei]te[cv]i$
+    | [aei]mi$ (?<!sublimi|estremi|supremi) (?<!chiami|legami|infami)  # parlami
     | ^(?: abit | aer | alber | angel | anim | arbor | argin | camer | carcer | ceder | cener | chieder | conoscer
       | creder | credit | debil | debit | debol | decim | diavol | domin | dubit | eran | esser | esul | facil | favol
       | femmin | folgor | fulmin | giovan | giovin | giudic | impet | intim | isol | lacrim | lagrim | lecit | letter
       | liber | limit | lucid | macchin | margin | marmor | medic | merit | metter | minim | miser | monac | nobil
       | numer | nuvol | omer | oper | ordin | origin | ottim | pagin | pecor | pelag | perder | polver | popol | porpor
       | pover | rider | scriver | secol | settim | sibil | simil | spirit | subit | tacit | tavol | tenebr | tener
-      | termin | ultim | umid | unic | uomin | vener | vergin | vider | viver | zefir ) [aeio]$
+      | termin | ultim | umid | unic | uomin | vener | vergin | vider | viver | zefir
+      | aquil | arid | cesar | regol | umil | util ) [aeio]$
     """,
     re.VERBOSE,
 )
@@ -29,15 +34,21 @@ _NOT_THIRD_LAST = re.compile(r"(?:(?:ant|feder|fel|rad|pend|corn|fat|mend|tr)ich
 _CUT_THIRD_LAST = re.compile(
     r"""
     (?: [bcgmt]il | evol | [cg]ol | popol | angel | ordin | termin | uomin | giovan | vergin | aer | arbor
-      | [^m]um | us | nt )$ (?<!gentil) (?<!sottil)
-    | (?: ^er | [aei]v | .{2}[^it] | ï | e ) an$ (?<!uman) (?<!pagan|roman|riman|doman) (?<!sovran|villan)  # parlavan
+      | [^m]um | us | nt )$ (?<!gentil|sottil|porcil)
+    | (?: ^er | [aei]v | .{2}[^it] | ï | e ) an$ (?<!uman) (?<!pagan|roman|riman|doman) (?<!sovran|villan)
+      (?<!saran|faran|daran|avran) (?<!rran)  # parlavan
+    | (?: st | rt | tt | [bcdglm]i ) an$ (?<!cristian)
     | (?: ur | ar | gg | ss | ng | gli | [^d]i[cv] | nd | ov | gn ) on$ (?<!caron|baron)  # furon
-    | (?: ss | bb | nd | rd | ng | gg | nn | sc | rr | tt | [ie]c | [rv]id | cred | chied | [io]v | [lnr][cgsv] | [io]s
-      | mp | rn | acqu ) er$ (?<!dover)  # esser
+    | (?: ss | bb | nd | rd | ng | gg | nn | sc | rr | tt | [ie]c | [rv]id | cred | chied | [io]v | [lnr][cgsv]
+      | [eiou]s | mp | rn | acqu ) er$ (?<!dover)  # esser
     """,
     re.VERBOSE,
 )
+_WITH_PRONOUN = re.compile(r"(?:[ao]n|sser|lser)(?:[ms]i|l[aeio])$")  # gittansi
 _STRESSED_I = re.compile(r"(?:d[ei]s|foll|cortes|fantas|signor|compagn|mar|luc|nat|rest|obl|avv|inv|add|tuttav)i[aeo]")
+_STRESSED_IA = re.compile(
+    r"(?:^(?:sa|fa|di|da|sta|po|pot|dov|av|ver|vor|par|ter)r|[^tps]er|ven|part|sent|usc|dorm|apr)i[ae]$"
+)  # saria
 
 
 def vowel_groups(word: str) -> list[list[int]]:
@@ -46,29 +57,33 @@ def vowel_groups(word: str) -> list[list[int]]:
     return [list(range(*found.span())) for found in re.finditer(f"[aeiouyäëïöü{ACCENTED}]+", sounded)]
 
 
-def stress_costs(word: str, groups: list[list[int]], *, elided: bool) -> Costs:
+def stress_costs(word: str, groups: list[list[int]], *, elided: bool, third_last: Callable[[str], bool]) -> Costs:
     """`word` is in lower case. `elided` says that an apostrophe follows it."""
     if marked := [at for group in groups for at in group if word[at] in ACCENTED]:
         return {marked[-1]: 0}
     *before, last = groups
     earlier = _within(word, before[-1]) if before else {}
     if last[-1] < len(word) - 1:  # a vowel has been cut off
-        further = _third_last(word + "o") if elided else bool(_CUT_THIRD_LAST.search(word))
+        further = third_last(word + "o") if elided else bool(_CUT_THIRD_LAST.search(word))
+        further |= bool(re.search("(?:[cg]|gl|mm|ch)ian$|[aeo]ion$", word))  # comincian, paion
         if len(last) > 1 and word[last[-2]] in "ïe" and word.endswith(("an", "er")):  # avean, aer
             return {last[-2]: 0, last[-1]: 2}
         return _plus(_within(word, last), 1.5 * (further and bool(before))) | _plus(earlier, 0 if further else 2)
     if elided:  # trova' for trovai, and perche' for perché; or a closing quote
-        return _plus(stress_costs(word, groups, elided=False), 1) | {last[-1]: 0}
+        return _plus(stress_costs(word, groups, elided=False, third_last=third_last), 1) | {last[-1]: 0}
     if word in ("ahi", "ohi"):
         return {0: 0}
     if len(last) > 1:
         return _before_last_vowel(word, last, earlier)
     if not before:
         return {last[0]: 0}
+    if len(before) > 1 and _WITH_PRONOUN.search(word):
+        return _within(word, before[-2]) | _plus(earlier, 2)
     between = word[before[-1][-1] + 1 : last[0]]
     if len(before) < 2 or not re.fullmatch(r"[^z_]|[bcdgpt]r|[cg]h", between):  # a closed syllable draws the stress
-        return earlier | (_plus(_within(word, before[-2]), 5) if len(before) > 1 else {})
-    further = _third_last(word)
+        cost = 3 if re.search("er(?:[mtscv]i|l[aeio]|ne)$", word) else 5  # metterti
+        return earlier | (_plus(_within(word, before[-2]), cost) if len(before) > 1 else {})
+    further = third_last(word)
     return _plus(earlier, 2 * further) | _plus(_within(word, before[-2]), 0 if further else 2.5)
 
 
@@ -81,7 +96,7 @@ def _before_last_vowel(word: str, last: list[int], earlier: Costs) -> Costs:
         return {at: 0} | _plus(earlier, 1)
     if word[at] != "i":
         return {at: 0} | _plus(earlier, 3)
-    if _STRESSED_I.fullmatch(word):
+    if _STRESSED_I.fullmatch(word) or _STRESSED_IA.search(word):
         return {at: 0} | _plus(earlier, 2)
     return earlier | {at: 4 if re.search("(?:cc|gg|gl|ch|gh|sc|zz?)i.$", word) else 1}
 
@@ -98,7 +113,7 @@ def _within(word: str, group: list[int]) -> Costs:
     return costs
 
 
-def _third_last(word: str) -> bool:
+def third_last(word: str) -> bool:
     return bool(_THIRD_LAST.search(word)) and not _NOT_THIRD_LAST.search(word)
 
 

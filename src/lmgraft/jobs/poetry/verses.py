@@ -11,12 +11,16 @@ from lmgraft.text.document import Document, clean
 _HEADING = re.compile(r"#.*|\d+\.?|[IVXLC]+\.?|(?:\w+\W+)?(?i:canto|sonetto|sonnet) +(?:[IVXLCivxlc]+|\d+)\W*")
 
 
+def is_heading(line: str) -> bool:
+    return bool(_HEADING.fullmatch(line))
+
+
 def as_verse(corpus: Corpus) -> Corpus:
     """Without headings, and with one apostrophe, so that what one stage learns holds for the next."""
 
     def read() -> Iterator[Document]:
         for document in corpus:
             lines = (" ".join(one_apostrophe(line).split()) for line in document.lines())
-            yield from clean((line for line in lines if not _HEADING.fullmatch(line)), document.fields)
+            yield from clean((line for line in lines if not is_heading(line)), document.fields)
 
     return Corpus(read, corpus.name, corpus.paths)
