@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from gensim.models import KeyedVectors
 from typer.testing import CliRunner
 
 from lmgraft import InputError, TrainEncoderOptions, embed, read_corpus, train_encoder
@@ -90,6 +91,8 @@ def test_vectors_are_written_for_distinct_or_running_words():
     Path("new.txt").write_text("a cat, a Ærø\n" + "dog " * 2500 + "\nthe end")
     assert result("embed model new.txt --out w.vec")["rows"] == 7
     table = read_vectors(Path("w.vec"))
+    run("embed model new.txt --out w.txt")
+    assert KeyedVectors.load_word2vec_format("w.txt").index_to_key == table.words
     run("embed model new.txt --out w.npy")
     np.testing.assert_allclose(
         np.load("w.npy")[[1, 4]], table.matrix[[table.index["cat"], table.index["Ærø"]]], atol=1e-3
@@ -156,7 +159,8 @@ def test_senses_follow_their_surroundings_and_back_off(flag):
         ("embed model", "give a FILE"),
         ("embed . --neighbours a", "not a folder that"),
         ("embed model --fill nothing", "one gap"),
-        ("embed model text.txt --out text.txt", "a .vec or .npy"),
+        ("embed model text.txt --out text.csv", "a .vec, .txt or .npy"),
+        ("embed model text.txt --out text.txt --overwrite", "input"),
         ("tag model --test test.conll", "holds no tagger"),
         ("tag model --train train.conll", "nothing would come"),
         ("tag model --train train.conll --out model --overwrite", "replace the input"),

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from gensim.models import KeyedVectors
 from typer.testing import CliRunner
 
 from lmgraft import InputError
@@ -46,6 +47,12 @@ def test_an_alignment_translates_words_that_it_was_not_given(flags):
     assert (aligned["fitted_pairs"], aligned["warnings"]) == (200, [])
     for retrieval in ("csls", "nearest"):
         assert result(f"evaluate both --dictionary test.txt --retrieval {retrieval}")["p_at_1"] == 1
+
+
+def test_gensim_finds_translations_in_the_aligned_text_files():
+    run(f"{ALIGN} --vec")
+    source, target = (KeyedVectors.load_word2vec_format(f"both/{side}.vec") for side in ("source", "target"))
+    assert [target.similar_by_vector(source[f"e{n}"])[0][0] for n in range(20)] == [f"f{n}" for n in range(20)]
 
 
 def test_no_refine_and_top_limit_what_is_used():

@@ -112,7 +112,9 @@ def embed(
     model: Folder,
     text: Annotated[Paths, Argument("FILE", "The text whose words get vectors.")] = (),
     *,
-    out: Annotated[PathName | None, Option("The .vec or .npy file to write.", metavar="FILE")] = None,
+    out: Annotated[
+        PathName | None, Option("The file to write: word2vec text (.vec, .txt) or .npy.", metavar="FILE")
+    ] = None,
     kind: Annotated[Kind, Option("Of the spelling, of the words around it, or of both.")] = "word",
     neighbours: Annotated[str | None, Option("List the nearest words.", metavar="WORD")] = None,
     fill: Annotated[str | None, Option("List the words that fit the __ in a line.", metavar="TEXT")] = None,
@@ -131,7 +133,8 @@ def embed(
     require(neighbours is None or bool(word), "--neighbours", neighbours, "a word")
     require(fill is None or len(sides) == 2, "--fill", fill, 'a line with one gap, as in "a __ b"')
     if out is not None:
-        require(str(out).lower().endswith((".vec", ".vec.gz", ".npy")), "--out", str(out), "a .vec or .npy file")
+        named = re.search(r"\.(?:(?:vec|txt)(?:\.gz)?|npy)$", str(out).lower())
+        require(bool(named), "--out", str(out), "a .vec, .txt or .npy file")
         corpus = read_corpus(paths, text_field=text_field)
         output = OutputFiles(paths=[Path(out)], overwrite=overwrite, is_ours=_holds_vectors)
         output.check(corpus.paths)

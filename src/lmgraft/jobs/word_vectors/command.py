@@ -98,6 +98,7 @@ def align_vectors(
         PathName | None, Option("Word pairs, source first. Default: identically spelled words.")
     ] = None,
     options: AlignOptions | None = None,
+    vec: Annotated[bool, Option("Also write the aligned vectors as word2vec text: source.vec and target.vec.")] = False,
     overwrite: Overwrite = False,
     progress: bool = False,
 ) -> AlignResult:
@@ -113,7 +114,7 @@ def align_vectors(
     from lmgraft.jobs.word_vectors.lexicon import align, dictionary_rows, identical_rows, save_lexicon
     from lmgraft.training.progress import progress_display
     from lmgraft.training.run import Run
-    from lmgraft.vectors.files import read_vectors
+    from lmgraft.vectors.files import read_vectors, write_vectors
 
     with progress_display(progress) as show, staged_output(out, overwrite=overwrite) as stage:
         run = Run(progress=show)
@@ -125,6 +126,9 @@ def align_vectors(
             given = dictionary_rows(left, right, pairs, name=str(dictionary))
         lexicon, fitted = align(left, right, given, options, run)
         save_lexicon(lexicon, stage.folder)
+        if vec:
+            write_vectors(lexicon.source, stage.folder / "source.vec")
+            write_vectors(lexicon.target, stage.folder / "target.vec")
         write_manifest(stage.folder, kind=KIND, options=asdict(options), inputs=inputs)
     doubts = []
     if len(given) < (dimensions := min(left.matrix.shape[1], right.matrix.shape[1])):
