@@ -46,6 +46,11 @@ def test_quotes_in_plain_tsv_are_text(read, rows_before):
     assert [row["1"] for row in rows[rows_before:]] == ['"Kom nu', '"Nej," sagde han.']
 
 
+def test_a_sentence_that_is_quoted_whole_does_not_make_quotes_syntax(read):
+    rows = read('id\ttext\n1\t"Kom nu."\n' + "2\tJa.\n" * 2000 + '3\t"Nej," sagde han.\n')
+    assert [rows[0]["text"], rows[-1]["text"]] == ['"Kom nu."', '"Nej," sagde han.']
+
+
 def test_a_repeated_header_is_not_a_row(read):
     assert read("id,text\n1,Ja.\nid,text\n2,Nej.\n") == [{"id": "1", "text": "Ja."}, {"id": "2", "text": "Nej."}]
 

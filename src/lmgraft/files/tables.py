@@ -16,6 +16,7 @@ from lmgraft.files.records import Record
 _SEPARATORS = "\t;|,"  # of two that fit equally well, the one that is rarer in prose comes first
 _HEAD_LINES = 500
 _TITLE_ROWS = 20
+_QUOTES_AHEAD = 4_000_000  # characters; a sentence that is quoted whole fits either kind of TSV, so look well past it
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 _NAME = re.compile(r"(?!\d)[^\s,;|]{1,40}( [^\s,;|]{1,40}){0,2}(?<![.!?…。])|")  # up to three words, not a sentence
 
@@ -133,10 +134,12 @@ def split_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tup
     """Each row's first line number and its cells."""
     done, quoted = 0, True
     if separator == "\t":
-        # Spreadsheets quote TSV as they do CSV; in most other TSV a quote is just text. The first one tells which.
+        # Spreadsheets quote TSV as they do CSV; in most other TSV a quote is just text. The first ones tell which.
         for line in lines:
             if line.startswith('"') or '\t"' in line:
-                ahead = [line, *islice(lines, _HEAD_LINES)]
+                ahead, held = [line], 0
+                while held < _QUOTES_AHEAD and (more := list(islice(lines, _HEAD_LINES))):
+                    ahead, held = ahead + more, held + sum(map(len, more))
                 quoted, lines = _quotes_are_syntax(ahead), chain(ahead, lines)
                 break
             done += 1
