@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 from textwrap import wrap
 
-from command import WORK, kept, lines_file, lmgraft, print_header, print_row
+from command import SMOLLM2, WORK, head, kept, lines_file, lmgraft, print_header, print_row
 
 from lmgraft import load_model, read_corpus, scan_verses
 from lmgraft.evaluation.text_metrics import distinct
@@ -29,6 +29,9 @@ INFERNO = 34  # cantos, on which the rules were developed
 POEM_ENDS = (66, 135, 202, 252, 336, 352, 398, 500, 528, 570, 586, 610, 730, 744, 758, 772, 786)  # in other-metres.tsv
 PROSE_MINUTES, POET_MINUTES = 4, 2.5
 TERCETS, SELECTED_FROM = 200, 2_000
+POETS = {"LSTM": ["--steps", 1_500], "SmolLM2": ["--from", SMOLLM2, "--steps", 50]}
+WRITERS = [("LSTM", 1), ("SmolLM2", 1), ("SmolLM2", 0.7)]  # and their temperatures
+JUDGE, JUDGED = "FacebookAI/xlm-roberta-base", 10  # tercets
 
 
 def cantos(data: Path) -> list[list[list[str]]]:
@@ -123,12 +126,16 @@ def split(data: Path) -> dict[str, list[list[str]]]:
     return {name: [stanza for canto in part for stanza in canto] for name, part in parts.items()}
 
 
-def stages(data: Path) -> dict:
-    """The prose stage is trained once, and both rows that have it go on from there."""
-    files = {
+def split_files(data: Path) -> dict[str, Path]:
+    return {
         name: lines_file(f"commedia-{name}.txt", ["\n".join([*each, ""]) for each in part])
         for name, part in split(data).items()
     }
+
+
+def stages(data: Path) -> dict:
+    """The prose stage is trained once, and both rows that have it go on from there."""
+    files = split_files(data)
     prose, out = WORK / "poem-prose", ["--overwrite", "--out"]
     flags = ["--unit", "syllable", "--minutes", PROSE_MINUTES, *out, prose]
     plain = lines_file(
@@ -191,9 +198,40 @@ def writing(data: Path) -> dict:
     return rows | {"Seconds for ten tercets": time.monotonic() - start, "Those": " / ".join(chain)}
 
 
+def pretrained(data: Path) -> dict:
+    """Both poets train on the Comedy alone. The judge has no part in either."""
+    files, rows = split_files(data), {}
+    valid = head(files["valid"], 8_000, "commedia-valid-head.txt")
+    real = [stanza for stanza in split(data)["test"] if len(stanza) == 3]
+    written = {"Dante": random.Random(0).sample(real, JUDGED)}
+    for name, flags in POETS.items():
+        flags = [*flags, "--valid", valid, "--overwrite", "--out", WORK / f"poem-{name}"]
+        trained = kept(f"poem-{name}-trained", partial(lmgraft, "poem", "train", files["train"], *flags))
+        rows[f"{name}: validation perplexity"] = trained["stages"][-1]["validation_perplexity"]
+    for name, temperature in WRITERS:
+        flags = [WORK / f"poem-{name}", "--tercets", JUDGED, "--temperature", temperature]
+        (poem,) = kept(f"poem-{name}-at-{temperature}", partial(lmgraft, "poem", "write", *flags))["poems"]
+        written[f"{name} at {temperature}"] = [stanza.split("\n") for stanza in poem["text"].split("\n\n")]
+    texts = {name: [verse for each in tercets for verse in each] for name, tercets in written.items()}
+    # Modern Italian, which is what the judge knows, is mostly typed with the plain apostrophe.
+    paths = [lines_file(f"judged-{name}.txt", [v.replace("’", "'") for v in each]) for name, each in texts.items()]
+    (judged,) = lmgraft("evaluate", JUDGE, *(part for path in paths for part in ("--text", path)))["results"]
+    for (name, verses), task in zip(texts.items(), judged["tasks"], strict=True):
+        scans, words = scan(verses), [word.lower() for verse in verses for word in bare_words(verse)]
+        rows[f"{name}: sound"] = fmean(
+            a.syllables == b.syllables == c.syllables == 11 and a.rhyme == c.rhyme
+            for a, b, c in zip(scans[::3], scans[1::3], scans[2::3], strict=True)
+        )
+        rows[f"{name}: scraps"] = sum(not has_vowel(word) and not word.startswith("’") for word in words)
+        rows[f"{name}: pseudo-bits per byte"] = "{score:.3f} ({low:.3f} to {high:.3f})".format(**task)
+        rows[f"{name}: distinct-1"], rows[f"{name}: distinct-2"] = distinct(verses, 1), distinct(verses, 2)
+        rows[f"{name}: the first three"] = " / ".join(verses[:9])
+    return rows
+
+
 def main() -> None:
     data, *names = sys.argv[1:]
-    tables = {table.__name__: table for table in (scansion, metres, stages, writing)}
+    tables = {table.__name__: table for table in (scansion, metres, stages, writing, pretrained)}
     for name in names or tables:
         print_header(name, "")
         for cells in kept(f"poem-{name}", partial(tables[name], Path(data, "italian"))).items():

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -79,6 +80,35 @@ def test_a_first_line_and_a_scheme_are_followed(poet, tmp_path):
         texts(poet, first_line="mi duole il fegato")
     with pytest.raises(InputError, match="too few rhymes with 9 words"):
         texts(poet, scheme="A" * 9)
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama2", "gemma3"])
+def test_any_causal_model_keeps_the_meter_and_the_rhyme(family, tiny_model, corpus, tmp_path):
+    (poem,) = write_poems(tiny_model(family), verse=corpus).poems
+    assert [(verse.syllables, verse.rhyme) for verse in scanned(poem.text, tmp_path)] == [(11, each) for each in "ABA"]
+    assert set(bare(poem.text)) <= set(bare(corpus.read_text("utf-8")))
+    assert "  " not in poem.text
+
+
+def test_no_verse_is_padded_with_scraps(tiny_model, corpus, tmp_path):
+    """A model that knows nothing likes them best, as they are short and cost no syllable."""
+    (path := tmp_path / "scraps.txt").write_text(
+        corpus.read_text("utf-8") + "S’ e ’l vento d’ la sera si riposa", "utf-8"
+    )
+    text = write_poems(tiny_model(), verse=path, options=WritePoemsOptions(tercets=3)).poems[0].text
+    assert not re.search(r"S’|d’|(?<![aeiouà] )(?<![aeiouà][,;:.!?] )’l|’l[^ ]", text)
+
+
+def test_a_pretrained_model_is_transferred_to_the_poet(tiny_model, tmp_path):
+    corpus, test = verse_file(tmp_path / "poet.txt", 250, seed=0), verse_file(tmp_path / "test.txt", 9, seed=2)
+    before, after = (
+        train_poet(corpus, start_from=tiny_model(), test=test, out=tmp_path / str(n), options=replace(STEPS, steps=n))
+        for n in (1, 20)
+    )
+    assert after.test_perplexity < before.test_perplexity
+    assert "".join(verse.rhyme for verse in scanned(texts(after.out)[0], tmp_path)) == "ABA"
+    with pytest.raises(InputError, match=r"test\.txt"):
+        train_poet(test, start_from=tiny_model(), out=tmp_path / "small", options=STEPS)
 
 
 def test_a_seed_repeats(poet):

@@ -3,6 +3,8 @@
 import time
 from collections import Counter
 from dataclasses import asdict
+from itertools import chain
+from os import fspath
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,7 @@ from lmgraft.console.commands import Commands
 from lmgraft.console.printing import print_table, print_text
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import write_manifest
+from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output, staged_output
 from lmgraft.jobs.classic.options import TrainOptions, choose_blueprint
 from lmgraft.jobs.classic.stage import Stage
@@ -26,7 +29,7 @@ from lmgraft.jobs.poetry.poet import POET, load_poet, save_poet, study
 from lmgraft.jobs.poetry.prosody import prosody_of
 from lmgraft.jobs.poetry.verses import as_verse
 from lmgraft.models.any_kind import load_model
-from lmgraft.models.blueprint import Blueprint, read_blueprint
+from lmgraft.models.blueprint import read_blueprint
 from lmgraft.options import (
     Argument,
     Option,
@@ -35,7 +38,7 @@ from lmgraft.options import (
     PathName,
     TextField,
 )
-from lmgraft.text.corpus import Paths, each_path, read_scored
+from lmgraft.text.corpus import Corpus, Paths, each_path, read_scored
 from lmgraft.text.syllables import ITALIAN, is_italian
 
 app = Commands("Scan verse, and write it in a poet's manner.")
@@ -88,7 +91,7 @@ def train_poet(
     valid: Annotated[Paths, Option("The poet's validation text. Default: cut from the corpus.", metavar="FILE")] = (),
     test: Annotated[Paths, Option("Verse to give the perplexity of.", metavar="FILE")] = (),
     start_from: Annotated[
-        PathName | None, Option("An LSTM of syllables to go on from.", flag="--from", metavar="DIR")
+        PathName | None, Option("A pretrained model, or an LSTM of syllables.", flag="--from", metavar="MODEL")
     ] = None,
     options: TrainPoetOptions | None = None,
     text_field: TextField = None,
@@ -97,30 +100,50 @@ def train_poet(
 ) -> TrainPoetResult:
     """Each corpus is a stage, in order, and the last is the poet's. `valid` and `test` are of that poet.
 
-    `start_from` is a folder of an LSTM of syllables, which then stands for the first stages.
+    `start_from` stands for the first stages: a folder of an LSTM of syllables, or a pretrained model for `transfer`.
     """
     started, options, out = time.monotonic(), options or TrainPoetOptions(), Path(out)
     earlier = None if start_from is None else Path(start_from)
-    recipe = TrainOptions(unit="syllable", language=options.language, seed=options.seed)
-    blueprint = choose_blueprint("lstm", recipe, _earlier_blueprint(earlier) if earlier else None)
-    language = blueprint.language or ITALIAN
+    saved = read_blueprint(earlier) if earlier else None
+    known = load_poet(earlier) if earlier and (earlier / POET).exists() else None
+    if start_from is None or (saved and saved.kind != "transformer"):
+        if saved and (saved.kind, saved.unit) != ("lstm", "syllable"):
+            raise InputError(f"--from {earlier} is no LSTM of syllables, nor pretrained; use one from `poem train`.")
+        recipe = TrainOptions(unit="syllable", language=options.language, seed=options.seed)
+        blueprint = choose_blueprint("lstm", recipe, saved)
+        language = blueprint.language or ITALIAN
+    else:
+        require_model_folder(fspath(start_from))
+        blueprint, language = None, options.language or (known.language if known else ITALIAN)
     if not (texts := [as_verse(read_verse(path, text_field)) for path in each_path(corpora)]):
         raise InputError("no corpus was given; name at least one file or folder.")
     given, tested = (as_verse(read_scored(each, text_field)) if each_path(each) else None for each in (valid, test))
     inputs = [path for text in (*texts, given, tested) if text for path in text.paths]
     check_output(out, overwrite=overwrite, inputs=[*inputs, *filter(None, [earlier])])
-    stages = [Stage(blueprint, recipe, text, given if text is texts[-1] else None) for text in texts]
-    known = load_poet(earlier) if earlier and (earlier / POET).exists() else None
+    stages = (
+        [Stage(blueprint, recipe, each, given if each is texts[-1] else None) for each in texts] if blueprint else []
+    )
     poet = study(texts[-1], [*texts, *filter(None, [given])], language, known)
 
     from lmgraft.jobs.poetry.training import corpus_perplexity, fit_stages
     from lmgraft.training.progress import running
 
-    with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as staged:
-        sizes = [text.size for text in texts]
-        model, results = fit_stages(stages, sizes, earlier, language, run, staged.folder, staged.scratch)
+    with staged_output(out, overwrite=overwrite) as staged:
+        if stages:
+            with running(options, started, progress) as run:
+                sizes = [text.size for text in texts]
+                model, results = fit_stages(stages, sizes, earlier, language, run, staged.folder, staged.scratch)
+            warnings = [f"{stage.training.name}: {each}" for stage in stages for each in stage.warnings]
+            staged.untrained = run.starved.is_set()
+        else:
+            from lmgraft.jobs.poetry.transferring import transfer_stages
+
+            model, results, warnings = transfer_stages(
+                str(start_from), texts, given, language, options, started=started, stage=staged, progress=progress
+            )
+            staged.untrained = options.steps != 0 and not results[-1].steps
         save_poet(poet, staged.folder)
-        staged.unfinished, staged.untrained = results[-1].stop == "interrupted", run.starved.is_set()
+        staged.unfinished = results[-1].stop == "interrupted"
         settings = {"from": start_from, "text_field": text_field, **asdict(options)}
         write_manifest(
             staged.folder,
@@ -137,22 +160,15 @@ def train_poet(
         vocabulary_size=model.tokenizer.size,
         words=len(poet.words),
         meter=poet.meter,
-        seconds=run.seconds_used,
+        seconds=time.monotonic() - started,
         test_perplexity=corpus_perplexity(tested, model, language) if tested else None,
-        warnings=[f"{stage.training.name}: {each}" for stage in stages for each in stage.warnings] + staged.warnings(),
+        warnings=warnings + staged.warnings(),
     )
-
-
-def _earlier_blueprint(folder: Path) -> Blueprint:
-    blueprint = read_blueprint(folder)
-    if blueprint is None or (blueprint.kind, blueprint.unit) != ("lstm", "syllable"):
-        raise InputError(f"--from {folder} is no LSTM of syllables; use one from `poem train` or `train lstm`.")
-    return blueprint
 
 
 @app.printer_of(train_poet, "train", tracked=True, interrupted=lambda result: result.stages[-1].stop == "interrupted")
 def _print_training(result: TrainPoetResult) -> None:
-    """Train a model of syllables, from general text to the poet.
+    """Train a model, from general text to the poet.
 
     \b
     Example:
@@ -169,13 +185,22 @@ def _print_training(result: TrainPoetResult) -> None:
 
 
 def write_poems(
-    poet: Annotated[PathName, Argument("DIR", "A folder from `poem train`.")],
+    poet: Annotated[PathName, Argument("MODEL", "A folder from `poem train`, or with --verse any causal model.")],
     *,
+    verse: Annotated[Paths, Option("Verse whose metre and words to write in.", metavar="FILE")] = (),
+    language: Annotated[str, Option("Of --verse.")] = ITALIAN,
     options: WritePoemsOptions | None = None,
     progress: bool = False,
 ) -> WritePoemsResult:
-    """Write in the manner of the poet whose folder `train_poet` made."""
-    options, studied = options or WritePoemsOptions(), load_poet(Path(poet))
+    """Write in the manner of the poet whose folder `train_poet` made, or with any model in the words of `verse`."""
+    options = options or WritePoemsOptions()
+    if each_path(verse):
+        require_model_folder(fspath(poet), any_kind=True)
+        read = [as_verse(read_verse(path, None)) for path in each_path(verse)]
+        poems = Corpus(lambda: chain.from_iterable(read), ", ".join(each_path(verse)))
+        studied = study(poems, [poems], language, None)
+    else:
+        studied = load_poet(Path(poet))
     model = load_model(poet, device=options.device)
 
     from lmgraft.jobs.poetry.writing import write
@@ -187,7 +212,7 @@ def write_poems(
         )
 
 
-@app.printer_of(write_poems, "write", reads_text=False)
+@app.printer_of(write_poems, "write")
 def _print_poems(result: WritePoemsResult) -> None:
     """Write poems.
 

@@ -16,7 +16,7 @@ from lmgraft.jobs.poetry.scores import prompt_ids
 from lmgraft.models.interface import LanguageModel
 
 DRAFTS = (64, 128, 256, 512)  # of a verse, at each attempt
-TOKENS_A_SYLLABLE = 4
+TOKENS_A_SYLLABLE = 6
 RESTING = 12  # rhymes that must come before one is taken up again, where the poet has enough
 
 
@@ -81,7 +81,7 @@ class Composer:
             for draft in weighed_drafts(
                 self.model, page, blank, count=count, room=room, temperature=self.temperature, generator=self.generator
             ):
-                verse = tokenizer.decode(draft.ids).strip()
+                verse = page.text(draft).strip()
                 scansion, sound = poet.scan(verse), sounds.get(bare_words(verse)[-1])
                 new = not poet.has_written(verse) and not any(verse in stanza for stanza in stanzas)
                 if new and sound and scansion.length == poet.meter and scansion.rhymes[:1] == [sound]:

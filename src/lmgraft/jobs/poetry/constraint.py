@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lmgraft.jobs.poetry.measure import END, NOWHERE, Plan
+from lmgraft.jobs.poetry.measure import END, NOWHERE, Plan, spellings
 from lmgraft.text.tokenizer import Tokenizer
 
 PAUSES, FULL_STOPS = ",;:", ".!?"  # no quotes or brackets, which would have to be closed
@@ -19,9 +19,9 @@ class Rules:
 
     def __init__(self, plan: Plan, tokenizer: Tokenizer, *, ends_poem: bool) -> None:
         self.plan, self.size, self.ends_poem = plan, tokenizer.size, ends_poem
-        self.line_end = tokenizer.encode("\n")[-1]
-        self.marks = {mark: tokenizer.encode("a" + mark)[-1] for mark in PAUSES + FULL_STOPS}
-        self.forbidden = cache(self._forbidden)
+        self.line_end, *marks = (ids[-1] for ids in spellings(tokenizer, "1", list("\n" + PAUSES + FULL_STOPS)))
+        self.marks = dict(zip(PAUSES + FULL_STOPS, marks, strict=True))
+        self.forbidden = lru_cache(256)(self._forbidden)
 
     def begin(self) -> "Verse":
         return Verse(self, 0, 0, len(self.plan.measure.words), 0)
@@ -32,7 +32,7 @@ class Rules:
         if verse.slot != END:
             span = slice(verse.first, verse.last)
             allowed[tokens[span, verse.depth][self.plan.moves[verse.slot, span] != NOWHERE]] = True
-        if slot != NOWHERE:
+        if slot != NOWHERE and not self.plan.measure.vowelless[verse.first]:
             allowed[[self.marks[mark] for mark in FULL_STOPS + PAUSES * (slot != END or not self.ends_poem)]] = True
         if slot >= 0:
             allowed[tokens[self.plan.moves[slot] != NOWHERE, 0]] = True

@@ -28,11 +28,18 @@ class Slot(NamedTuple):
 
 
 class Measure:
-    """The words are in the order of their tokens, so those that begin alike are neighbours."""
+    """The words are in the order of their tokens, so those that begin alike are neighbours.
+
+    A word that is spelt in other tokens at the start of a line stands twice.
+    """
 
     def __init__(self, poet: Poet, tokenizer: Tokenizer) -> None:
         self.poet = poet
-        spelt = sorted(zip(tokenizer.encode_all(list(poet.words)), poet.words, strict=True))
+        opening, inner = (
+            {*zip(spellings(tokenizer, before, [gap + word for word in poet.words]), poet.words, strict=True)}
+            for before, gap in (("a\n", ""), ("a", " "))
+        )
+        spelt = sorted(opening | inner)
         self.words = [word for _, word in spelt]
         self.tokens = np.full((len(spelt), max(len(ids) for ids, _ in spelt) + 1), END)  # (words, place)
         for row, (ids, _) in zip(self.tokens, spelt, strict=True):
@@ -41,7 +48,7 @@ class Measure:
         self.attested = np.array([word in poet.endings for word in self.words])
         self.by_rhyme = defaultdict[str, list[int]](list)
         for number, reading in enumerate(self.last_readings):
-            if reading.tonic and not self.words[number].endswith("’"):
+            if reading.tonic and reading.syllables and not self.words[number].endswith("’"):
                 self.by_rhyme[reading.rhyme].append(number)
 
         self.rich_rhymes = cache(self._rich_rhymes)
@@ -55,6 +62,11 @@ class Measure:
         closes = cache(lambda reading: [self._closes(slot, reading) for slot in slots])
         self.moves = np.array(list(map(moves, inside)), np.int16).T.copy()  # (slots, words)
         self.closes = np.array(list(map(closes, last))).T.copy()
+        for places, allowed in ((slice(1), opening), (slice(1, None), inner)):
+            misplaced = [each not in allowed for each in spelt]
+            self.moves[places, misplaced], self.closes[places, misplaced] = NOWHERE, False
+        self.vowelless = np.array([not poet.words[word].syllables for word in self.words])
+        self.moves[:, self.vowelless & [not word.startswith("’") for word in self.words]] = NOWHERE
         self.successors = [np.unique(row[row >= 0]) for row in self.moves]
 
     def rhyme_words(self, rhyme: str, used: Collection[str]) -> list[int]:
@@ -86,7 +98,7 @@ class Measure:
         before = slot.syllables - joins_by_default(slot.joining, reading)
         caesura = slot.caesura or (self.needs_caesura and reading.tonic and before + reading.stress in CAESURAS)
         joining = None if reading.joining is None else JOININGS[1 + (reading.joining > -1)]
-        if not slot.syllables and not reading.syllables:
+        if not reading.syllables and slot.joining is None:  # ’l and ’n lean on a vowel, so no two follow each other
             return NOWHERE
         return self.numbers.get(Slot(before + reading.syllables, joining, caesura), NOWHERE)
 
@@ -99,6 +111,15 @@ class Measure:
 class Plan:
     measure: Measure
     moves: NDArray[np.int16]  # (slots, words): the slot that follows, END or NOWHERE. A verse begins in slot 0
+
+
+def spellings(tokenizer: Tokenizer, before: str, texts: list[str]) -> list[tuple[int, ...]]:
+    """The tokens of each text where it follows `before`, which for most tokenizers are not those that it has alone."""
+    context, joined = tokenizer.encode(before), tokenizer.encode_all([before + text for text in texts])
+    return [
+        tuple(ids[len(context) :] if ids[: len(context)] == context else tokenizer.encode(text))
+        for text, ids in zip(texts, joined, strict=True)
+    ]
 
 
 def last_word(written: str) -> str:

@@ -47,7 +47,7 @@ class Poet:
 def study(poems: Corpus, stages: Iterable[Corpus], language: str, earlier: Poet | None) -> Poet:
     prosody = prosody_of(language)
     verses = [line for line in poems.sample(MOST_SCANNED).lines() if len(line) <= LONGEST_LINE]
-    lengths = Counter(prosody.scan(verse).length for verse in verses[:: len(verses) // 2000 + 1])
+    lengths = Counter(prosody.scan(verse, None).length for verse in verses[:: len(verses) // 2000 + 1])
     meter = next((length for length, _ in lengths.most_common() if 2 <= length <= MOST_SYLLABLES), None)
     if meter is None:
         raise InputError(f"{poems.name} holds no verse; name the poet last, in a file with one verse a line.")
@@ -81,7 +81,9 @@ def save_poet(poet: Poet, folder: Path) -> None:
 
 def load_poet(folder: Path) -> Poet:
     if not (folder / POET).is_file():
-        raise InputError(f"{folder} is no folder that `poem train` wrote; run that first, or check the path.")
+        raise InputError(
+            f"{folder} is no folder that `poem train` wrote; run that first, or for another model add --verse."
+        )
     try:
         fields = json.loads((folder / POET).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:

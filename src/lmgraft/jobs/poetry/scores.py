@@ -13,7 +13,7 @@ from lmgraft.jobs.poetry.reading import bare_words
 from lmgraft.jobs.poetry.rhyme import rhymes
 from lmgraft.models.interface import LanguageModel
 from lmgraft.text.syllables import has_vowel, syllabifier
-from lmgraft.text.tokenizer import Tokenizer
+from lmgraft.text.tokenizer import Subwords, Tokenizer
 
 KNOWN_WORD, UNKNOWN_WORD = 0.05, -1.0  # the a and -b of R4
 
@@ -55,9 +55,10 @@ def perplexity(stanzas: Stanzas, model: LanguageModel, language: str) -> float:
 
 
 def stanza_ids(stanzas: Stanzas, tokenizer: Tokenizer) -> list[int]:
-    """Each stanza with the end token after it, which is also the start of the next."""
+    """With the end token after each stanza, or for a model of subwords, which knows running text, after the last."""
     texts = ["".join(verse + "\n" for verse in stanza) for stanza in stanzas]
-    return [token for ids in tokenizer.encode_all(texts) for token in (*ids, tokenizer.start)]
+    parts = tokenizer.encode_all(["".join(texts)] if isinstance(tokenizer, Subwords) else texts)
+    return [token for ids in parts for token in (*ids, tokenizer.start)]
 
 
 def prompt_ids(stanzas: Stanzas, tokenizer: Tokenizer) -> list[int]:

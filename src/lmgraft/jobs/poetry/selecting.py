@@ -11,6 +11,7 @@ from lmgraft.jobs.poetry.options import WritePoemsOptions
 from lmgraft.jobs.poetry.poet import Poet
 from lmgraft.jobs.poetry.scores import four_scores, prompt_ids
 from lmgraft.models.interface import LanguageModel
+from lmgraft.text.tokenizer import Subwords
 
 Stanzas = list[list[str]]
 
@@ -37,6 +38,8 @@ def select(
         ranked = []
         for _, draft in sample(model, [page] * free.samples, [Draft()] * free.samples, free):
             verses = [verse for line in page.text(draft).split("\n") if (verse := line.strip())]
+            if isinstance(model.tokenizer, Subwords):  # it writes running text, in which nothing ends a stanza
+                verses = verses[: len(scheme[len(before)]) - len(begun)]
             if verses and not any(map(poet.has_written, verses)):
                 poem, recent = [*before, begun + verses], slice(max(0, len(before) - 3), len(before) + 1)
                 ranked.append((-fmean(four_scores(poem[recent], scheme[recent], poet)), poem))

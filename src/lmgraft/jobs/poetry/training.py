@@ -26,8 +26,7 @@ def fit_stages(
     scratch: Path,
 ) -> tuple[LanguageModel, list[PoetStage]]:
     """The last stage's model, which is saved in `folder`, and how each stage went. `sizes` are the corpora's bytes."""
-    claims, results = [size**0.5 for size in sizes], []
-    claims[-1] *= POET_WEIGHT
+    claims, results = budget_claims(sizes), []
     for at, stage in enumerate(stages):
         # Time that a stage leaves goes to the later ones, and steps are divided once.
         part = replace(
@@ -52,6 +51,10 @@ def fit_stages(
             )
         )
     return model, results
+
+
+def budget_claims(sizes: Sequence[int]) -> list[float]:
+    return [size**0.5 for size in sizes[:-1]] + [POET_WEIGHT * sizes[-1] ** 0.5]
 
 
 def corpus_perplexity(text: Corpus, model: LanguageModel, language: str) -> float:
