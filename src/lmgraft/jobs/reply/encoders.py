@@ -1,4 +1,4 @@
-"""Encoders that read and do not write: sentence vectors, entailment, and answers that are quoted from a text."""
+"""Encoders that read and do not write: sentence vectors, entailment, relevance, and answers quoted from a text."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,7 +11,19 @@ from transformers import AutoModel, AutoModelForQuestionAnswering, AutoModelForS
 from lmgraft.errors import InputError
 from lmgraft.models.loading import load_network
 
-TEXTS_AT_ONCE, LONGEST_INPUT, LONGEST_ANSWER = 16, 320, 30  # the last two in tokens
+TEXTS_AT_ONCE, LONGEST_INPUT, LONGEST_ANSWER = 8, 320, 30  # the last two in tokens
+
+
+def _only_near_positions(attention: Any, inputs: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, Any]:
+    """DeBERTa projects all 512 relative positions in each layer, which costs more than a few sentences do.
+
+    No two tokens are further apart than the text is long, so the middle of the table gives the same result.
+    """
+    if inputs and (table := named.get("rel_embeddings")) is not None:
+        middle = len(table) // 2
+        attention.pos_ebd_size = reach = min(middle, inputs[0].shape[1])
+        named["rel_embeddings"] = table[middle - reach : middle + reach]
+    return inputs, named
 
 
 class _Encoder:
@@ -19,6 +31,9 @@ class _Encoder:
 
     def __init__(self, name: str, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         self.network, self.tokenizer = load_network(self.kind, name, device, dtype)
+        for module in self.network.modules():
+            if type(module).__name__ == "DisentangledSelfAttention" and hasattr(module, "pos_ebd_size"):
+                module.register_forward_pre_hook(_only_near_positions, with_kwargs=True)
 
     def _read(self, texts: Sequence[Any]) -> Iterator[tuple[list[int], Any, Any]]:
         """Batches of texts or pairs of like length: their places, their encoding and the network's output."""
@@ -59,6 +74,17 @@ class Entailment(_Encoder):
         for places, _, output in self._read(pairs):
             probs[places] = output.logits.float().softmax(1)[:, self._columns].cpu()
         return [(follows, contradicted) for follows, contradicted in probs.tolist()]
+
+
+class Reranker(_Encoder):
+    kind = AutoModelForSequenceClassification
+
+    def relevance(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For a question and a passage, the log odds that the passage answers it."""
+        scores = torch.empty(len(pairs))
+        for places, _, output in self._read(pairs):
+            scores[places] = output.logits[:, -1].float().cpu()
+        return scores.tolist()
 
 
 class Answerer(_Encoder):
