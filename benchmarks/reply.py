@@ -18,6 +18,7 @@ import yaml
 from command import WORK, kept, lines_file, lmgraft, print_header, print_row
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+from offices import sheet, word
 from pdfs import pdf
 
 from lmgraft import DraftOptions, GenerateOptions
@@ -34,12 +35,21 @@ def mail(case: dict, number: int, data: Path) -> bytes:
     message["Subject"], message["Message-ID"] = case["subject"], f"<{number}@example.com>"
     if number:
         message["In-Reply-To"] = f"<{number - 1}@example.com>"
-    message.set_content(turn["text"])
+    history = ""
+    if typed := turn.get("typed"):  # into our message, as Outlook quotes it
+        history = case["thread"][number - 1]["text"]
+        for after, answer in typed.items():
+            history = history.replace(after, after + answer)
+        history = f"\nFrom: {message['To']}\nSent: 3 March 2025 09:12\nSubject: {case['subject']}\n\n{history}"
+    message.set_content(turn["text"] + history)
     for at, name in enumerate(turn.get("photos", [])):  # under names that say nothing
         message.add_attachment((data / "photos" / name).read_bytes(), "image", "jpeg", filename=f"IMG_{at}.jpg")
     files = [("form.pdf", pdf(form["title"], form["fields"])) for form in turn.get("forms", [])]
-    for name, content in files + [(each["name"], pdf(each["text"])) for each in turn.get("documents", [])]:
-        message.add_attachment(content, "application", "pdf", filename=name)
+    files += [(each["name"], pdf(each["text"])) for each in turn.get("documents", [])]
+    files += [(each["name"], word(each["text"], each["rows"])) for each in turn.get("words", [])]
+    files += [(each["name"], sheet(each["rows"])) for each in turn.get("sheets", [])]
+    for name, content in files:
+        message.add_attachment(content, "application", "octet-stream", filename=name)
     return bytes(message)
 
 

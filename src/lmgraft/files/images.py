@@ -12,10 +12,14 @@ LONGEST_SIDE = 3_000  # pixels that are kept; enough to read a scanned page
 FORMATS = ["JPEG", "PNG", "GIF", "TIFF", "WEBP", "BMP", "AVIF"]  # and none that Pillow hands to another program
 
 
-def read_image(name: str, content: bytes) -> Image.Image | None:
-    """Upright and in RGB, or None if this is no picture of a known format."""
+def read_image(name: str, content: bytes, page: int = 0) -> Image.Image | None:
+    """Upright and in RGB, or None if this is no picture of a known format. Only a TIFF has further pages."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            if page:
+                if image.format != "TIFF" or page >= getattr(image, "n_frames", 1):
+                    return None
+                image.seek(page)
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))

@@ -1,14 +1,14 @@
 """What a reply must ask and say: the needs of the rules that hold, less what has been supplied."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lmgraft.jobs.reply.attachments import Received, open_attachment
 from lmgraft.jobs.reply.conversation import Conversation
-from lmgraft.jobs.reply.facts import find_fact
+from lmgraft.jobs.reply.facts import find_answer, find_fact, gives
 from lmgraft.jobs.reply.forms import filling, find_document, find_form, is_document, readable
-from lmgraft.jobs.reply.judging import Verdict, judge_statements, told, verdict_on
+from lmgraft.jobs.reply.judging import Verdict, is_about_asking, judge_requests, judge_statements, told, verdict_on
 from lmgraft.jobs.reply.mail.headers import without_reply_prefix
 from lmgraft.jobs.reply.options import Supplied
 from lmgraft.jobs.reply.passages import Index, passages
@@ -16,10 +16,10 @@ from lmgraft.jobs.reply.photos import Photo, allot
 from lmgraft.jobs.reply.profiles import Profile, context_token, insured_name, is_blank
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Form, Need, Rule, Rules, leaves
-from lmgraft.jobs.reply.wording import field_key, is_question, sentences
+from lmgraft.jobs.reply.subjects import only_about, subjects_of
+from lmgraft.jobs.reply.wording import field_key, sentences
 
 FIELDS_NAMED = 12
-ANSWERS = 0.6  # the cosine between a question and the words of a rule that answers it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,7 @@ class Item:
     evidence: str
     rule: str | None = None
     form: str | None = None  # the title of the form that has this as an empty field
+    subjects: Sequence[str] = ()  # those that it is missing for, where the rule holds for several
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Agenda:
     items: list[Item] = field(default_factory=list)
     supplied: list[Supplied] = field(default_factory=list)
     context: list[str] = field(default_factory=list)
-    questions: list[str] = field(default_factory=list)
+    evidence: dict[str, str] = field(default_factory=dict)  # by the id of a rule that holds
     check: list[str] = field(default_factory=list)
 
 
@@ -48,14 +49,22 @@ class Case:
         self.said, self.received = told(conversation.turns), list(map(open_attachment, conversation.attachments))
         self.documents = [each for each in self.received if each.kind == "document"]
         self.photos = [Photo(each.name, readers.viewer.keywords(each.photo)) for each in self.received if each.photo]
-        self._agenda, self._used = Agenda(), set[int]()
+        self.answers = [answer for turn in conversation.turns for answer in turn.answers]
+        self._agenda, self._used, self._subjects = Agenda(), set[int](), dict[str, list[str]]()
 
     def agenda(self) -> Agenda:
         agenda = self._agenda
         agenda.check += [each.text for each in self.received if each.kind == "unread"]
+        agenda.check += [f"Only the start of {each.name} was read; open it yourself." for each in self.received if each.cut]
         holding = self._holding()
         agenda.rules = [rule for rule, _ in holding]
-        wanted = {need: _reason(rule) for rule in agenda.rules for need in rule.needs if need.photos}
+        self._subjects = {rule.id: self._subjects_of(rule, verdict) for rule, verdict in holding if rule.needs}
+        wanted = {
+            replace(need, photos=self._photos_wanted(need, rule)): _reason(rule)
+            for rule in agenda.rules
+            for need in rule.needs
+            if need.photos
+        }
         photos, strays = allot(self.photos, wanted)
         agenda.check += [f"{each.name} was not counted; it seems to show: {each.words}." for each in strays if wanted]
 
@@ -69,27 +78,43 @@ class Case:
 
         agenda.check += [_not_counted(each) for each in self.documents if id(each) not in self._used]
         agenda.context = list(self._context())
-        agenda.questions = self._unanswered(holding)
+        agenda.evidence = {rule.id: verdict.evidence for rule, verdict in holding}
         return agenda
 
     def _holding(self) -> list[tuple[Rule, Verdict]]:
         claims = [each for rule in self.rules.rules for each in leaves(rule.when) if isinstance(each, str)]
         subject = without_reply_prefix(self.conversation.answered.subject)
+        requests = judge_requests(filter(is_about_asking, claims), self.conversation.unanswered, self.readers)
+        claims = [each for each in claims if each not in requests]
         statements = judge_statements(claims, self.said, self.readers, subject, insured_name(self.profile))
         unsaid = [claim for claim, verdict in statements.items() if not verdict.evidence and self.conversation.quoted]
         for claim, verdict in judge_statements(unsaid, list(passages(self.conversation.quoted)), self.readers).items():
             if verdict.holds:
                 statements[claim] = Verdict(False, doubt=f'"{verdict.evidence}" is only quoted; add that message')
-        verdicts = [(rule, verdict_on(rule.when, statements, self.profile)) for rule in self.rules.rules]
+        verdicts = [(rule, verdict_on(rule.when, statements | requests, self.profile)) for rule in self.rules.rules]
         self._agenda.check += [f"Rule {rule.id} was not applied: {v.doubt}." for rule, v in verdicts if v.doubt]
         return [(rule, verdict) for rule, verdict in verdicts if verdict.holds]
 
+    def _subjects_of(self, rule: Rule, verdict: Verdict) -> list[str]:
+        stated = [each for each in leaves(rule.when) if isinstance(each, str) and not is_about_asking(each)]
+        shown = [passage for passage in self.said if any(each in verdict.evidence for each in passage)]
+        return subjects_of(stated[0], shown[-1], self.readers) if stated and shown else []
+
+    def _photos_wanted(self, need: Need, rule: Rule) -> int:
+        return need.photos * max(1, len(self._subjects[rule.id]))
+
     def _consider(self, need: Need, rule: Rule, evidence: str, photos: Sequence[Photo]) -> None:
-        reason = _reason(rule)
-        if need.photos and len(photos) >= need.photos:
+        reason, wanted, subjects = _reason(rule), self._photos_wanted(need, rule), self._subjects[rule.id]
+        if wanted and len(photos) >= wanted:
             self._supply(need.id, ", ".join(photo.name for photo in photos))
-        elif need.photos:
-            self._ask(need, f"{reason} {len(photos)} of {need.photos} photos came.", evidence, rule)
+        elif wanted:
+            self._ask(need, f"{reason} {len(photos)} of {wanted} photos came.", evidence, rule, subjects=subjects)
+        elif subjects:
+            found = {name: self._found_for(name, need, subjects) for name in subjects}
+            if missing := [name for name in subjects if not found[name]]:
+                self._ask(need, reason, evidence, rule, subjects=missing)
+            else:
+                self._supply(need.id, " ".join(dict.fromkeys(filter(None, found.values()))))
         elif need.form:
             self._ask_form(need, need.form, rule, evidence)
         elif not is_document(need.ask):
@@ -99,6 +124,19 @@ class Case:
             self._supply(need.id, document.name)
         else:
             self._ask(need, reason, evidence, rule)
+
+    def _found_for(self, name: str, need: Need, subjects: Sequence[str]) -> str | None:
+        """What meets the need for one of several subjects. A document must name it, and a form be complete."""
+        if not need.form and not is_document(need.ask):
+            own = [kept for passage in self._facts.passages if (kept := only_about(name, subjects, passage))]
+            return find_fact(need.ask, Index(self.readers, own), insured_name(self.profile))
+        naming = [each for each in self.documents if field_key(name) in field_key(f"{each.name}{self._texts(each)}")]
+        form = self.rules.forms.get(field_key(need.form or ""), Form())
+        document = find_form(need.form, form, naming) if need.form else find_document(need.ask, naming)
+        if document is None or (need.form and ((filled := filling(document, form)).empty or filled.blank)):
+            return None
+        self._used.add(id(document))
+        return document.name
 
     def _ask_form(self, need: Need, title: str, rule: Rule, evidence: str) -> None:
         form = self.rules.forms.get(field_key(title), Form())
@@ -124,30 +162,38 @@ class Case:
     ) -> None:
         if rule and not form and (value := self.profile.get(need.id)):
             self._supply(need.id, context_token(need.id, value))
+        elif (answer := find_answer(need.ask, self._asks, self.answers, self.readers)) and gives(answer, need.ask):
+            self._supply(need.id, str(answer))
         elif found := find_fact(need.ask, self._facts, insured_name(self.profile)):
             self._supply(need.id, found)
         else:
             self._ask(need, reason, evidence, rule, form)
 
-    def _ask(self, need: Need, reason: str, evidence: str, rule: Rule | None, form: str | None = None) -> None:
+    def _ask(self, need: Need, reason: str, evidence: str, rule: Rule | None, form: str | None = None, subjects: Sequence[str] = ()) -> None:
         name = rule.id if rule else None
         self._agenda.items.append(
-            Item(id=need.id, ask=need.ask, reason=reason, evidence=evidence, rule=name, form=form)
+            Item(id=need.id, ask=need.ask, reason=reason, evidence=evidence, rule=name, form=form, subjects=subjects)
         )
 
     def _supply(self, name: str, evidence: str) -> None:
         self._agenda.supplied.append(Supplied(id=name, evidence=evidence))
 
     @cached_property
+    def _asks(self) -> list[str]:
+        """All that a question of ours may have been about."""
+        needs = [*map(self.rules.field_need, self.rules.required), *(n for r in self._agenda.rules for n in r.needs)]
+        return [*(need.ask for need in needs), *(ask for form in self.rules.forms.values() for ask in form.names.values())]
+
+    @cached_property
     def _facts(self) -> Index:
-        """A form's printed text only asks, so its answers stand for it."""
-        texts = [
-            [f"{name}: {value}" for name, value in self._answers(each) if not is_blank(value)]
-            if each.fields
-            else sentences(each.text)
-            for each in self.documents
-        ]
+        texts = map(self._texts, self.documents)
         return Index(self.readers, [*(passage for text in texts for passage in passages(text)), *self.said])
+
+    def _texts(self, document: Received) -> list[str]:
+        """A form's printed text only asks, so its answers stand for it."""
+        if not document.fields:
+            return sentences(document.text)
+        return [f"{name}: {value}" for name, value in self._answers(document) if not is_blank(value)]
 
     def _answers(self, document: Received) -> list[tuple[str, str]]:
         forms = (form for title, form in self.rules.forms.items() if find_form(title, form, [document]))
@@ -159,15 +205,6 @@ class Case:
         yield from (context_token(name, self.profile.get(name)) for name in names.values())
         yield from (context_token(*answer) for each in self.documents for answer in self._answers(each))
         yield from (f"Photo:{photo.words}" for photo in self.photos)
-
-    def _unanswered(self, holding: Sequence[tuple[Rule, Verdict]]) -> list[str]:
-        questions = list(filter(is_question, self.conversation.unanswered))
-        answers = [text for rule, _ in holding for text in (rule.say, *(need.ask for need in rule.needs)) if text]
-        if not questions or not answers:
-            return questions
-        nearness = (self.readers.encoder.vectors(questions) @ self.readers.encoder.vectors(answers).T).amax(1)
-        answered = {verdict.evidence for rule, verdict in holding if not rule.needs}
-        return [each for each, near in zip(questions, nearness, strict=True) if near < ANSWERS and each not in answered]
 
 
 def _not_counted(document: Received) -> str:

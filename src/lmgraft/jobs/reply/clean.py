@@ -43,5 +43,5 @@ def cleaned_texts(mail: PathName, keep_signature: bool = False) -> Iterator[str]
 
 
 def require_reply_extra() -> None:
-    for package in ("lxml", "oxmsg", "pypdf", "quotequail"):
+    for package in ("docx", "lxml", "openpyxl", "oxmsg", "pypdf", "quotequail"):
         require_extra(package, extra="reply")

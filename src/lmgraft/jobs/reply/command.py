@@ -4,7 +4,7 @@ from lmgraft.console.commands import Commands, Variant
 from lmgraft.console.printing import figure, print_table, print_text, print_warnings
 from lmgraft.jobs.reply.clean import SEPARATOR, clean_mail, cleaned_texts
 from lmgraft.jobs.reply.evaluate import evaluate_replies
-from lmgraft.jobs.reply.learn import learn_replies
+from lmgraft.jobs.reply.learn import PROPOSED, learn_replies
 from lmgraft.jobs.reply.mailbox import draft_mailbox
 from lmgraft.jobs.reply.options import (
     CheckRulesResult,
@@ -46,11 +46,12 @@ def _print_mailbox(result: DraftMailboxResult) -> None:
     variant=Variant("each", "Draft for every thread that awaits a reply.", draft_mailbox, _print_mailbox, strict=True),
 )
 def _print_draft(result: DraftResult) -> None:
-    """Draft a reply that asks for what is still missing.
+    """Draft a reply that answers the broker and asks for what is still missing.
 
     \b
     Examples:
-      lmgraft reply draft reply/message.eml --rules reply/rules.yaml --profile reply/profile.yaml --out draft.eml
+      lmgraft reply draft reply/message.eml --rules reply/rules.yaml --profile reply/profile.yaml \\
+        --knowledge reply/guide.md --out draft.eml
       lmgraft reply draft reply/mail.mbox --each --rules reply/rules.yaml --me @example.org \\
         --profiles reply/clients.csv --match policy --out drafts
     """
@@ -61,7 +62,8 @@ def _print_draft(result: DraftResult) -> None:
             for each in result.details
         ),
         *(f"Not asked for {each.id}, as it came: {each.evidence}" for each in result.supplied),
-        *(f"No rule answers: {question}" for question in result.questions),
+        *(f"Answered from {each.source}: {each.question}" for each in result.answers),
+        *(f"For you to answer: {question}" for question in result.questions),
         *(f"Check: {note}" for note in result.check),
     ]
     if notes:
@@ -83,20 +85,26 @@ def _print_examples(result: CheckRulesResult) -> None:
     print_warnings(f"rule {rule} has no examples" for rule in result.untried)
 
 
-@app.printer_of(learn_replies, "learn", tracked=True)
+@app.printer_of(learn_replies, "learn")
 def _print_learning(result: LearnResult) -> None:
-    """Learn from sent replies in which order to ask, and in which words.
+    """Learn from sent replies how to greet, ask and order, and propose rules.
 
     \b
     Example:
-      lmgraft reply learn reply/mail.mbox --rules reply/rules.yaml --me @example.org --style --out house
+      lmgraft reply learn reply/mail.mbox --rules reply/rules.yaml --me @example.org --out house
     """
-    print_text(
-        f"Learnt from {result.choices:,} choices. On held-out threads the planner picks the next item "
-        f"{result.validation_accuracy:.0%} of the time, and the rules' order {result.rule_order_accuracy:.0%}."
-    )
+    print_text(f"Learnt from {result.replies:,} replies.")
+    if result.choices:
+        print_text(
+            f"Of {result.choices:,} choices of the next ask, the order learnt from other threads foresees "
+            f"{result.validation_accuracy:.0%}, and the rules' order {result.rule_order_accuracy:.0%}."
+        )
     if result.style_sentences:
-        print_text(f"The house style is from {result.style_sentences:,} sentences.")
+        print_text(f"Asks with a wording of your own: {result.style_sentences:,}.")
+    for each in result.proposals:
+        print_text(f"Asked in {each.threads:,} threads, and in no rule: {each.ask}")
+    if result.proposals:
+        print_text(f"Rules for those are proposed in {PROPOSED}; copy the ones that you accept.")
     print_text(f"Draft with --learned {result.out}.")
 
 
@@ -109,12 +117,13 @@ def _print_scores(result: EvaluateRepliesResult) -> None:
       lmgraft reply evaluate reply/cases.jsonl --rules reply/rules.yaml
     """
     for case in result.cases:
-        for kind, found in (("missed", case.missed), ("needless", case.extra), ("invented", case.invented)):
+        mistakes = {"missed": case.missed, "needless": case.extra, "invented": case.invented}
+        for kind, found in (mistakes | {"misanswered": case.misanswered, "misnamed": case.misnamed}).items():
             if found:
                 print_text(f"{case.id}: {kind} {', '.join(found)}")
-    shares = [result.recall, result.precision, result.asks_in_text, result.model_written]
+    shares = [result.recall, result.precision, result.answered_rightly, result.exactly_right]
     print_table(
-        ["Cases", "Recall", "Precision", "In the text", "By the model", "Invented", "Seconds each"],
+        ["Cases", "Recall", "Precision", "Answered", "Exactly right", "Invented", "Seconds each"],
         [
             [
                 str(len(result.cases)),

@@ -1,14 +1,17 @@
 """A thread as drafting sees it: who said what, and what came with it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import regex
 
 from lmgraft.errors import InputError
+from lmgraft.jobs.reply.answers import Answer, answers_in, without_answers
 from lmgraft.jobs.reply.mail.cleaning import clean
 from lmgraft.jobs.reply.mail.message import Attachment, Message
-from lmgraft.jobs.reply.wording import sentences
+from lmgraft.jobs.reply.wording import language_of, sentences
+
+LONGEST_HISTORY = 50_000  # characters
 
 _NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){1,4}( ?\|.*|, \p{Lu}\S*)?")
 
@@ -17,12 +20,14 @@ _NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){1,4}( ?\
 class Turn:
     ours: bool
     sentences: list[str]
+    answers: Sequence[Answer] = ()  # to our questions; they are not among the sentences
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conversation:
     turns: list[Turn]
     answered: Message  # the one to reply to
+    copied: list[str]  # its other recipients, but for us
     quoted: list[str]  # its quoted or forwarded sentences that are in no turn
     attachments: list[Attachment]  # that we were sent, oldest first, each once
 
@@ -32,10 +37,20 @@ class Conversation:
         last = max((at for at, turn in enumerate(self.turns) if turn.ours), default=-1)
         return [sentence for turn in self.turns[last + 1 :] for sentence in turn.sentences]
 
+    @property
+    def language(self) -> str:
+        """That of the broker's latest words which show one."""
+        texts = (" ".join(turn.sentences) for turn in reversed(self.turns) if not turn.ours)
+        return next(filter(None, (language_of(text, "") for text in texts)), "en")
+
 
 def is_ours(message: Message, me: Collection[str]) -> bool:
     """`me` holds addresses in lower case, or domains as @example.com."""
-    return message.sender in me or "@" + message.sender.rpartition("@")[2] in me
+    return _among(message.sender, me)
+
+
+def _among(address: str, me: Collection[str]) -> bool:
+    return address in me or "@" + address.rpartition("@")[2] in me
 
 
 def exchanged(messages: Sequence[Message]) -> list[Message]:
@@ -49,15 +64,30 @@ def conversation_of(messages: Sequence[Message], me: Collection[str], more: Sequ
     me = me or set(messages[-1].to) - {messages[-1].sender}
     if not (theirs := [message for message in messages if not is_ours(message, me)]):
         raise InputError(f"{messages[-1].source}: every message is from {', '.join(me)}; check --me.")
-    turns = [Turn(is_ours(message, me), sentences(_unsigned(clean(message.body).text))) for message in messages]
+    turns, last = list(_turns(messages, me)), theirs[-1]
     said = {sentence for turn in turns for sentence in turn.sentences}
     attachments = [*(each for message in theirs for each in message.attachments), *more]
     return Conversation(
         turns=turns,
-        answered=theirs[-1],
-        quoted=[each for each in sentences(clean(theirs[-1].body).quoted) if each not in said],
+        answered=last,
+        copied=[each for each in dict.fromkeys([*last.to, *last.cc]) if not _among(each, [*me, last.sender])],
+        quoted=[each for each in sentences(clean(last.body).quoted) if each not in said],
         attachments=list({each.content or each.name: each for each in attachments}.values()),
     )
+
+
+def _turns(messages: Sequence[Message], me: Collection[str]) -> Iterator[Turn]:
+    ours = earlier = ""
+    for message in messages:
+        cleaned = clean(message.body)
+        text = _unsigned(cleaned.text)
+        if is_ours(message, me):
+            ours = clean(message.body, keep_signature=True).text
+            yield Turn(True, sentences(text))
+        else:
+            answers = answers_in(message.body, text, cleaned.quoted, ours, earlier)
+            yield Turn(False, without_answers(sentences(text), answers), answers)
+        earlier = f"{earlier[-LONGEST_HISTORY:]}\n{message.body[:LONGEST_HISTORY]}"
 
 
 def _unsigned(text: str) -> str:

@@ -12,15 +12,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 from lmgraft.errors import InputError
 from lmgraft.files.records import read_json
 from lmgraft.files.tables import by_column_key
-from lmgraft.jobs.reply.checks import around, invented
+from lmgraft.jobs.reply.checks import invented, stands_in
 from lmgraft.jobs.reply.clean import require_reply_extra
 from lmgraft.jobs.reply.options import (
     DraftOptions,
+    DraftResult,
     EvaluateRepliesResult,
+    Knowledge,
     LearnedFolder,
     Me,
     ScoredCase,
 )
+from lmgraft.jobs.reply.phrases import PHRASES
 from lmgraft.jobs.reply.profiles import Profile
 from lmgraft.jobs.reply.rules import Rules
 from lmgraft.jobs.reply.rules_file import read_rules
@@ -29,12 +32,13 @@ from lmgraft.options import (
     Argument,
     Option,
     PathName,
-    TrustRemoteCode,
 )
 from lmgraft.text.corpus import each_path
 
 if TYPE_CHECKING:
     from lmgraft.jobs.reply.conversation import Conversation
+
+FIXED_WORDS = " ".join(each.gap for each in PHRASES.values())  # its capitals are no name
 
 
 @dataclass(frozen=True)
@@ -44,59 +48,86 @@ class LabelledCase:
     profile: Profile
     rules: Rules
     asks: list[str]
+    answers: dict[str, str]  # words of a question, and of its right answer; none for a gap
+    subjects: dict[str, list[str]]  # by the id of an ask
+    knowledge: tuple[Path, ...]
 
     @property
     def inputs(self) -> str:
         """All that a reply may take a name or number from, but for the attachments."""
-        said = [sentence for turn in self.conversation.turns for sentence in turn.sentences]
+        said = [sentence for turn in self.conversation.turns for sentence in [*turn.sentences, *turn.answers]]
         return f"{said} {self.conversation.answered.sender_name} {self.profile} {self.rules}".replace("\\n", " ")
 
 
 def evaluate_replies(
-    cases: Annotated[PathName, Argument("CASES", "JSONL: thread, asks, profile, attach, rules.")],
+    cases: Annotated[PathName, Argument("CASES", "JSONL: thread, asks, answers, profile and more.")],
     *,
     rules: Annotated[PathName | None, Option("For the cases that name none.")] = None,
     me: Me = (),
+    knowledge: Knowledge = (),
     learned: LearnedFolder = None,
     options: DraftOptions | None = None,
-    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> EvaluateRepliesResult:
-    """`cases` is JSONL. Each has `thread` and `asks`, and may have `id`, `rules`, `profile` and `attach`."""
+    """`cases` is JSONL. Each has `thread` and `asks`, and may have `id`, `rules`, `profile`, `attach`, `knowledge`,
+    `answers` and `subjects`.
+    """
     require_reply_extra()
-    labelled, drafter = read_cases(Path(cases), rules, me), drafter_for(options, learned, trust_remote_code)
+    labelled, drafter = read_cases(Path(cases), rules, me), drafter_for(options, learned, knowledge)
 
+    from lmgraft.jobs.reply.answering import Answering
+    from lmgraft.jobs.reply.knowledge import read_knowledge
     from lmgraft.training.progress import progress_display
 
+    own = {each: Answering(read_knowledge(each), drafter.readers) for each in {c.knowledge for c in labelled} if each}
     scored, details, present, seconds = [], [], [], []
     with progress_display(progress) as show:
         for done, case in enumerate(labelled):
             show("Drafting", done / len(labelled), case.id)
             start = time.monotonic() - drafter.readers.loading_seconds
-            draft = drafter.draft(case.conversation, case.profile, case.rules)
+            answering = own.get(case.knowledge, drafter.answering)
+            draft = drafter.draft(case.conversation, case.profile, case.rules, answering)
             seconds.append(time.monotonic() - drafter.readers.loading_seconds - start)
             details += draft.details
-            present += [around(each.ask, draft.text) is not None for each in draft.details]
+            present += [stands_in(each.sentence if each.written_by == "house" else each.ask, draft.text) for each in draft.details]
+            known = [each.in_context for each in answering.entries]
             scored.append(
                 ScoredCase(
                     id=case.id,
                     missed=[ask for ask in case.asks if ask not in draft.asks],
                     extra=[ask for ask in draft.asks if ask not in case.asks],
-                    invented=invented(draft.text, " ".join([case.inputs, *draft.context])),
+                    misanswered=[key for key, right in case.answers.items() if not _is_answered(key, right, draft)],
+                    misnamed=[each.id for each in draft.details if each.subjects != case.subjects.get(each.id, each.subjects)],
+                    invented=invented(draft.text, " ".join([case.inputs, *draft.context, *known, FIXED_WORDS])),
+                    language=draft.language,
                     text=draft.text,
                 )
             )
     wanted = sum(len(case.asks) for case in labelled)
+    judged = [
+        (bool(right), key not in score.misanswered)
+        for case, score in zip(labelled, scored, strict=True)
+        for key, right in case.answers.items()
+    ]
+    answered, gaps = ([right for has, right in judged if has == side] for side in (True, False))
     return EvaluateRepliesResult(
         recall=1 - sum(len(case.missed) for case in scored) / wanted if wanted else None,
         precision=1 - sum(len(case.extra) for case in scored) / len(details) if details else None,
+        exactly_right=fmean(not (c.missed or c.extra or c.misanswered or c.misnamed or c.invented) for c in scored),
+        answered_rightly=fmean(answered) if answered else None,
+        gaps_kept=fmean(gaps) if gaps else None,
         asks_in_text=fmean(present) if details else None,
         invented=sum(len(case.invented) for case in scored),
-        model_written=fmean(each.written_by == "model" for each in details) if details else None,
         mean_seconds=fmean(seconds),
         longest_seconds=max(seconds),
         cases=scored,
     )
+
+
+def _is_answered(key: str, right: str, draft: DraftResult) -> bool:
+    if not right:
+        return any(stands_in(key, question) for question in draft.questions)
+    return any(stands_in(key, each.question) and stands_in(right, each.answer) for each in draft.answers)
 
 
 def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> list[LabelledCase]:
@@ -104,7 +135,7 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
     cases, rules_of = [], cache(read_rules)
     for line, raw in read_json(path):
         record = by_column_key(raw)
-        lists = {key: _strings(record, key, f"{path}, line {line}") for key in ("thread", "attach", "rules", "profile")}
+        lists = {key: _strings(record, key, f"{path}, line {line}") for key in ("thread", "attach", "rules", "profile", "knowledge")}
         files = {key: [path.parent / name for name in names] for key, names in lists.items()}
         if (
             "asks" not in record
@@ -120,7 +151,12 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
             # Any other may be a field of a PDF.
             if close := get_close_matches(ask, known, n=1, cutoff=0.9):
                 raise InputError(f'{path}, line {line}: no need has the id "{ask}". Did you mean "{close[0]}"?')
-        cases.append(LabelledCase(str(record.get("id", line)), conversation, profile, own, asks))
+        answers, subjects = record.get("answers") or {}, record.get("subjects") or {}
+        if not (isinstance(answers, dict) and isinstance(subjects, dict) and all(isinstance(x, str) for x in answers.values())):
+            raise InputError(f'{path}, line {line}: "answers" and "subjects" must be objects of strings; mend them.')
+        subjects = {key: _strings(subjects, key, f"{path}, line {line}") for key in subjects}
+        name, knowledge = str(record.get("id", line)), tuple(files["knowledge"])
+        cases.append(LabelledCase(name, conversation, profile, own, asks, answers, subjects, knowledge))
     if not cases:
         raise InputError(f"{path} holds no case; write one JSON object a line.")
     return cases

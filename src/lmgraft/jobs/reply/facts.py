@@ -1,69 +1,120 @@
-"""Whether a text already gives a fact that is needed: a model quotes an answer, and another checks it."""
+"""Whether a text already gives a fact that is needed: an answer is quoted from it, and entailment checks that."""
+
+from collections.abc import Iterator, Sequence
 
 import regex
 
+from lmgraft.jobs.reply.answers import Answer
 from lmgraft.jobs.reply.judging import about
-from lmgraft.jobs.reply.passages import Index, text_of
-from lmgraft.jobs.reply.wording import is_clause, is_question, stems
+from lmgraft.jobs.reply.passages import Index, Passage, text_of
+from lmgraft.jobs.reply.readers import Readers
+from lmgraft.jobs.reply.wording import is_clause, is_question, language_of, stems
 
-MOST_PASSAGES = 4  # for each fact
+MOST_PASSAGES, MOST_QUOTES = 3, 2  # for each fact, and of each passage
 # Asking twice costs a little, and not asking costs more. An answer of the right shape needs less of a lead.
-FOLLOWS, SURELY_FOLLOWS, FOLLOWS_DESPITE_DOUBT = 0.95, 0.985, 0.995  # probabilities
-CLEAR_LEAD, LEAST_LEAD = 0.5, -10.0  # nats, over giving no answer
+FOLLOWS, SURELY_FOLLOWS, FOLLOWS_DESPITE_DOUBT = 0.9, 0.97, 0.995  # probabilities
+CLEAR_LEAD, LEAST_LEAD = 0.5, -4.0  # nats, over giving no answer
+SAME_ASK = 0.6  # the cosine between an ask and our wording of it
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_COUNT = (
-    r"\d|\b(?:no|none|zero|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|hundred|thousand|million)\b"
+_MONTH = (
+    r"(?i:jan(?:uary|vier)?|feb(?:ruary)?|février|mar(?:ch|s)?|apr(?:il)?|avril|may|mai|june?|juin|july?|juillet"
+    r"|aug(?:ust)?|août|(?:sept?|nov|d[eé]c)(?:ember|embre)?|oct(?:ober|obre)?)\b"
 )
-_DAY = r"\b(?:today|yesterday|tomorrow|\w{3,6}day)\b"
-# By the words of an ask: what an answer must look like, and what leaves little doubt.
+_SPELT = (
+    r"\b(?i:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty|deux|trois"
+    r"|quatre|cinq|sept|huit|neuf|dix|onze|douze|treize|quatorze|quinze|seize|vingt|trente|quarante)\b"
+)
+_COUNT = rf"\d|{_SPELT}|(?i:\b(?:no|none|zero|hundred|thousand|million|une?|aucune?|mille)\b)"
+_DAY = r"(?i:\b(?:today|yesterday|tomorrow|\w{3,6}day|hier|aujourd.hui|demain|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)\b)"
+_DATE = (
+    rf"\b\d\d?(?:st|nd|rd|th|er)? (?:of )?{_MONTH}(?:,? \d{{4}})?|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th|\d\d)?\b(?:, \d{{4}})?"
+    r"|\b(?:\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4})\b"
+)
+# By the words of an ask: what an answer must have, and what looks so much like one that it is tried in any case.
 _SHAPES = [
-    (r"e-?mail", r"@", r"@"),
-    (r"phone|fax|mobile", r"\d{3}", r"^[\d\s().+-]{7,}$"),
+    (r"e-?mail|courriel", r"@", r"[\w.+-]{1,64}@[\w.-]+\w"),
+    (r"phone|fax|mobile", r"\d{3}", r"(?<![\w-])(?:\(?\d{3}\)?[ .-])?\d{3}[ .-]\d{4}\b"),
+    (r"\bdate\b|birthday", rf"\d|\b{_MONTH}|{_DAY}", _DATE),
+    (r"add?resse?", r"\d|,", r"\b\d{1,5},? (?:(?:rue|chemin|avenue|boulevard|rang|de|du|des|la) )*\p{Lu}\w+(?: \w+)?"),
+    (r"number of|how many|years|nombre d|combien|années", _COUNT, rf"{_SPELT}|(?<![\d\p{{Sc}},.-])\b\d\d?(?= \p{{Ll}})"),
+    (r"number\b|\bvin\b|numéro|\bniv\b", r"\d", r"\b(?=(?:[A-Z-]*\d){5})[A-Z\d][A-Z\d-]{5,}"),
     (
-        r"\bdate\b|birthday",
-        rf"(?i)\d|\b{_MONTH}|{_DAY}",
-        rf"(?i)\d.{{0,6}}{_MONTH}|{_MONTH}\w*\.? \d|\d+[-/.]\d+[-/.]\d",
+        r"\b(amount|cost|price|value|rent|revenue|payroll|limit|premium|montant|coût|prix|valeur|loyer|prime)\b",
+        _COUNT,
+        r"\p{Sc} ?\d(?:[\d,.]*\d)?(?: million|[kKM]\b)?|\b\d{1,3}(?:[ ,.]?\d{3})*(?:,\d\d)? ?\p{Sc}",
     ),
-    (r"address", r"\d|,", r"\d.* \p{Lu}"),
-    (r"number of|how many|years", f"(?i){_COUNT}", rf"(?i)^(\d+|{_COUNT})$"),
-    (r"number\b|\bvin\b", r"\d", r"(\d.*){6}"),
-    (r"\b(amount|cost|price|value|rent|revenue|payroll|limit|premium)\b", f"(?i){_COUNT}", r"\p{Sc} ?\d|\d ?\p{Sc}"),
-    (r"\bname\b", r"\w", r"^\p{Lu}\S+( \p{Lu}\S+)+$"),
+    (r"\bfull name\b|\bnom complet\b", r"\p{Lu}\S+ \p{Lu}", r"(?!)"),
+    (r"\b(name|nom|prénom)\b", r"\p{Lu}", r"(?!)"),
 ]
 _WITHHELD = regex.compile(
-    r"(?i)\b(not sure|unknown|unsure|(do|does|did|could|ca)(n.t| not) (know|say|tell)|to follow|tbd|tba|tbc)\b"
+    r"(?i)\b(not sure|unknown|unsure|no idea|(do|does|did|could|ca)(n.t| not) (know|say|tell|have)|to (follow|come)"
+    r"|tbd|tba|tbc|pending|not yet|(will|ll) (find|check|ask|confirm|send|get|look|follow|advise|let|forward)"
+    r"|chasing|waiting|checking|(sais|sait|savons|savent) pas|pas encore|à (venir|suivre|confirmer|vérifier)|suivra"
+    r"|inconnue?|en attente|j.attends|je (vais |vous |le |la )*(vérifi|demand|revien|enverr|confirm)\w*|ignore)\b"
 )
+
+
+def find_answer(ask: str, rivals: Sequence[str], answers: Sequence[Answer], readers: Readers) -> Answer | None:
+    """The latest to a question of ours that is nearer to this ask than to any of the `rivals`."""
+    if not answers:
+        return None
+    nearness = readers.encoder.vectors([each.asked for each in answers]) @ readers.encoder.vectors([ask, *rivals]).T
+    matched = (each for each, row in zip(answers, nearness, strict=True) if row[0] >= max(SAME_ASK, row.max() - 0.02))
+    return next(reversed(list(matched)), None)
+
+
+def is_withheld(text: str) -> bool:
+    return bool(_WITHHELD.search(text))
+
+
+def gives(answer: Answer, ask: str) -> bool:
+    bare_yes = regex.fullmatch(r"(?i)(yes|oui|ok|sure)\W*", answer.given) and not _whether(ask)
+    return bool(regex.search(_shapes(ask)[0], answer.given)) and not is_withheld(answer.given) and not bare_yes
 
 
 def find_fact(ask: str, index: Index, insured: str) -> str | None:
     """The sentence that gives it, the latest first."""
     places = index.nearest(ask, MOST_PASSAGES)[::-1]
-    if not places:
-        return None
-    if clause := regex.fullmatch(r"(?i)(?:whether|if)(?: or not)? (.+)", ask):
-        return _settled(clause[1], places, index, insured)
-    shapes = ((shape, sure) for words, shape, sure in _SHAPES if regex.search(words, ask.lower()))
-    shape, sure = next(shapes, (r"\w", r"^$"))
-    answers = index.readers.answerer.answer([(_question(ask), text_of(index.passages[at])) for at in places])
-    for place, (answer, lead) in zip(places, answers, strict=True):
-        clear = lead >= CLEAR_LEAD
-        if regex.search(shape, answer) and (clear or (lead >= LEAST_LEAD and regex.search(sure, answer))):
-            passage = index.passages[place]
-            at = next((at for at in range(len(passage)) if answer in text_of(passage[: at + 1])), 0)
-            pair = about(insured) + text_of(passage[max(0, at - 1) : at + 1]), f"{ask[0].upper()}{ask[1:]} is {answer}."
-            ((follows, _),) = index.readers.entailment.judge([pair])
-            doubted = _WITHHELD.search(text_of(passage[at : at + 2]))
-            least = FOLLOWS_DESPITE_DOUBT if doubted else FOLLOWS if clear else SURELY_FOLLOWS
-            if follows >= least and not _WITHHELD.search(answer):
+    if clause := _whether(ask):
+        return _settled(clause, places, index, insured)
+    for place in places:
+        passage = index.passages[place]
+        for quote, clear in list(_quotes(ask, passage, index.readers))[:MOST_QUOTES]:
+            at = next((at for at in range(len(passage)) if quote in text_of(passage[: at + 1])), 0)
+            claim = f"{ask[0].upper()}{ask[1:]} {'est' if language_of(ask) == 'fr' else 'is'} {quote}."
+            premise = about(insured) + text_of(passage[max(0, at - 1) : at + 1])
+            ((follows, _),) = index.readers.entailment.judge([(premise, claim)])
+            doubted = is_withheld(passage[at])
+            if follows >= (FOLLOWS_DESPITE_DOUBT if doubted else FOLLOWS if clear else SURELY_FOLLOWS):
                 return passage[at]
     return None
+
+
+def _shapes(ask: str) -> tuple[str, str]:
+    return next(((has, like) for words, has, like in _SHAPES if regex.search(words, ask.lower())), (r"\w", r"(?!)"))
+
+
+def _quotes(ask: str, passage: Passage, readers: Readers) -> Iterator[tuple[str, bool]]:
+    """What may be the answer, and whether the answerer is clear that it is."""
+    (has, like), text = _shapes(ask), text_of(passage)
+    if not regex.search(has, text):
+        return
+    ((span, lead),) = readers.answerer.answer([(_question(ask), text)])
+    alike = list(dict.fromkeys(regex.findall(like, text)))
+    if quoted := lead >= (CLEAR_LEAD if alike else LEAST_LEAD) and regex.search(has, span) and not is_withheld(span):
+        yield span, lead >= CLEAR_LEAD
+    yield from ((each, False) for each in sorted(alike, key=lambda each: each not in span) if not quoted or each != span)
+
+
+def _whether(ask: str) -> str:
+    found = regex.fullmatch(r"(?i)(?:(?:whether|if|si)(?: or not)? |s['’](?=il))(.+)", ask)
+    return found[1] if found else ""
 
 
 def _settled(clause: str, places: list[int], index: Index, insured: str) -> str | None:
     """The sentence that says yes or no."""
     near = (index.sentences_near(clause, place, 1)[0] for place in places)
-    plain = [each for each in near if stems(each) & stems(clause) and not (is_question(each) or _WITHHELD.search(each))]
+    plain = [each for each in near if stems(each) & stems(clause) and not (is_question(each) or is_withheld(each))]
     scores = index.readers.entailment.judge([(about(insured) + each, f"{clause.capitalize()}.") for each in plain])
     return next((each for each, both in zip(plain, scores, strict=True) if max(both) >= SURELY_FOLLOWS), None)
 

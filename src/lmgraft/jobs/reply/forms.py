@@ -13,10 +13,12 @@ HEAD = 300  # characters in which a document says what it is
 LONGEST_LABEL = 80
 
 _LABELLED = re.compile(rf"^[ \t]*([^:?\n]{{2,{LONGEST_LABEL}}})[:?](.*)$", re.MULTILINE)
-_OF_ANY_DOCUMENT = stems("copy completed signed current recent latest valid full scan original")
+_OF_ANY_DOCUMENT = stems("copy completed signed current recent latest valid full scan original copie rempli signé récent")
 _DOCUMENT = re.compile(
     r"(?i)\b(plan|(cop(y|ie)|report|letter|certificate|receipt|invoice|proof|statement|appraisal|agreement|contract"
     r"|deed|lease|permit|form|questionnaire|application|bill|photo|picture)s?)$"
+    r"|^(?:une? |l[ea] |l['’]|[ld]es )?(?:copie|rapport|lettre|certificat|attestation|reçu|facture|preuve|relevé|contrat|bail"
+    r"|formulaire|questionnaire|évaluation|acte|photo|plan)s?\b"
 )
 _AFTER_THE_HEAD = re.compile(r"(?i)\b(?:of|on|for|in|to|from|by|showing|that|which|whether|who|how|when|why)\b|\(")
 
@@ -35,7 +37,7 @@ def is_document(ask: str) -> bool:
 
 def find_document(ask: str, documents: Sequence[Received]) -> Received | None:
     """The latest whose name or first lines have every telling word of the ask."""
-    wanted = stems(re.split(r" (?:from|by|showing|that|which) ", ask)[0]) - _OF_ANY_DOCUMENT
+    wanted = stems(re.split(r" (?:from|by|showing|that|which|par|indiquant|qui) ", ask)[0]) - _OF_ANY_DOCUMENT
     heads = ((each, stems(f"{each.name.replace('_', ' ')} {each.text[:HEAD]}")) for each in reversed(documents))
     return next((each for each, head in heads if wanted and wanted <= head), None)
 

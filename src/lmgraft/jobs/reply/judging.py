@@ -9,13 +9,19 @@ from lmgraft.jobs.reply.passages import Index, Passage, passages, text_of
 from lmgraft.jobs.reply.profiles import Profile, context_token, readings, same_value
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Condition, FieldTest, Joined, leaves
-from lmgraft.jobs.reply.wording import is_question, sentences, stems
+from lmgraft.jobs.reply.wording import is_question, is_request, sentences, stems
 
 MAY_FOLLOW, FOLLOWS, OVERRIDES, IS_ANOTHERS = 0.5, 0.98, 0.8, 0.6  # probabilities
+MAY_BE_ASKED, IS_ASKED = 0.3, 0.6  # a question entails less surely than a statement does
 ON_THE_MATTER = 0.25  # a cosine
-MOST_PASSAGES, SENTENCES_TRIED = 6, 3  # for each statement
+MOST_PASSAGES, SENTENCES_TRIED, MOST_REQUESTS = 6, 3, 12  # for each statement
 
-_YES_OR_NO = re.compile(r"(?i)(yes|yeah|yep|no|nope|correct|that's right|it is|they are|not any)\b")
+_ASKS = re.compile(
+    r"(?i)(?:the |le |la |l['’])\w+ (?:is )?(?:ask|request|want|inquir|enquir|wonder|demande|veut|souhaite|s.informe)"
+)
+_WISH = re.compile(r"(?i)\b(wants?|would like|needs?|asks?|asking|veut|voudrait|aimerait|souhaite|demande)\b")
+_WRITES = "The broker writes about the insured: "
+_GREETING = re.compile(r"(?:\S+ ){0,2}\S+,$")
 
 
 @dataclass(frozen=True)
@@ -31,14 +37,30 @@ def about(insured: str) -> str:
 
 
 def told(turns: Sequence[Turn]) -> list[Passage]:
-    """What the broker wrote, oldest first. A yes or no comes with the question that it answers."""
+    """What the broker wrote, oldest first. A short answer comes with the question that it meets."""
     found: list[Passage] = []
-    asked: list[str] = []
-    for turn in turns:
-        answers = not turn.ours and any(map(_YES_OR_NO.match, turn.sentences[:2]))
-        found += [] if turn.ours else passages(asked * answers + turn.sentences)
-        asked = [sentence for sentence in turn.sentences if turn.ours and sentence.endswith("?")][-1:]
+    for turn in (turn for turn in turns if not turn.ours):
+        found += passages([*map(str, turn.answers), *(each for each in turn.sentences if not _GREETING.match(each))])
     return found
+
+
+def is_about_asking(statement: str) -> bool:
+    """As "The broker asks about monthly payments." is."""
+    return bool(_ASKS.match(statement))
+
+
+def judge_requests(statements: Iterable[str], unanswered: Sequence[str], readers: Readers) -> dict[str, Verdict]:
+    """Statements of what the broker asks. Only a question or request can bear one out, and each is judged alone."""
+    requests = [each for each in unanswered if is_question(each) or is_request(each) or _WISH.search(each)]
+    requests, verdicts = requests[-MOST_REQUESTS:], {}
+    for statement in statements:
+        scores = readers.entailment.judge([(_WRITES + each, statement) for each in requests])
+        follows, request = max(zip((score[0] for score in scores), requests, strict=True), default=(0.0, ""))
+        if follows >= IS_ASKED:
+            verdicts[statement] = Verdict(True, request)
+        else:
+            verdicts[statement] = Verdict(False, doubt=f'"{request}" only suggests it' * (follows >= MAY_BE_ASKED))
+    return verdicts
 
 
 def judge_statements(
@@ -74,7 +96,7 @@ def judge_statements(
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems overridden by "{later}"')
         elif statement not in sure:
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" only suggests it')
-        elif readers.entailment.judge([own])[0][1] >= IS_ANOTHERS:
+        elif own[1] != statement and readers.entailment.judge([own])[0][1] >= IS_ANOTHERS:
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems not to be about the insured')
         else:
             verdicts[statement] = Verdict(True, evidence)
@@ -83,6 +105,8 @@ def judge_statements(
 
 def _evidence(statement: str, index: Index, place: int) -> str:
     near = index.sentences_near(statement, place, SENTENCES_TRIED)
+    if len(near) == 1:
+        return near[0]
     scores = index.readers.entailment.judge([(about("") + sentence, statement) for sentence in near])
     return near[max(range(len(near)), key=lambda at: round(scores[at][0], 1))]
 
@@ -121,7 +145,9 @@ def _tested(test: FieldTest, value: str) -> Verdict:
 def fires_on(condition: Condition, text: str, readers: Readers) -> bool:
     """By its statements alone, without its tests of fields."""
     claims = [each for each in leaves(condition) if isinstance(each, str)]
-    verdicts = judge_statements(claims, list(passages(sentences(text))), readers)
+    said = sentences(text)
+    verdicts = judge_requests(filter(is_about_asking, claims), said, readers)
+    verdicts |= judge_statements([each for each in claims if each not in verdicts], list(passages(said)), readers)
 
     def holds(part: Condition) -> bool:
         if not isinstance(part, Joined):

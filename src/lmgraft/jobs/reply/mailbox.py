@@ -16,6 +16,7 @@ from lmgraft.jobs.reply.mail.message import Message
 from lmgraft.jobs.reply.options import (
     DraftMailboxResult,
     DraftOptions,
+    Knowledge,
     LearnedFolder,
     MailboxDraft,
     Me,
@@ -28,7 +29,6 @@ from lmgraft.options import (
     Argument,
     Option,
     PathName,
-    TrustRemoteCode,
 )
 from lmgraft.text.corpus import Paths, each_path
 from lmgraft.text.words import terms
@@ -44,9 +44,9 @@ def draft_mailbox(
     out: Annotated[PathName, Option("A folder for the drafts.")],
     profiles: Annotated[PathName | None, Option("With --each: a table of clients.")] = None,
     match: Annotated[str | None, Option("Its column to look for in a thread.", metavar="FIELD")] = None,
+    knowledge: Knowledge = (),
     learned: LearnedFolder = None,
     options: DraftOptions | None = None,
-    trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> DraftMailboxResult:
     """Drafts go into the folder `out` one by one. A later run adds to it, and replaces none.
@@ -66,7 +66,7 @@ def draft_mailbox(
         raise InputError("--profiles and --match go together; give both, as in --profiles clients.csv --match policy.")
     clients = Clients(Path(profiles), match) if profiles and match else None
     _check_folder(out, paths)
-    drafter = drafter_for(options, learned, trust_remote_code)
+    drafter = drafter_for(options, learned, knowledge)
 
     from lmgraft.report.pages import render
     from lmgraft.training.progress import progress_display
@@ -100,7 +100,7 @@ def draft_mailbox(
                 draft=replace(result, check=[*filter(None, [client.doubt]), *result.check]),
             )
             _claim(out, drafter.options, [Path(rules), *map(Path, filter(None, [profiles]))])
-            _save(file, draft_bytes(result.text, sent[-1], sender=sender_of(me)))
+            _save(file, draft_bytes(result.text, sent[-1], sender=sender_of(me), copied=conversation.copied))
             _save(record, json.dumps(asdict(draft)).encode())
             drafts.append(draft)
             listed.append(asdict(draft))

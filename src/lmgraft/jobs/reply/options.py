@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from lmgraft.options import Device, Option, Options, PathName, Seed, option
-from lmgraft.training.options import TrainingOptions
+from lmgraft.options import Device, Option, Options, PathName, option
+from lmgraft.text.corpus import Paths
 
-WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 ANSWERER = "deepset/roberta-base-squad2"
+RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
-
-Writer = Annotated[str, Option("The causal model that writes.", metavar="MODEL", group="Models")]
 Encoder = Annotated[str, Option("It gives sentence vectors.", metavar="MODEL", group="Models")]
 
 # What several of the commands take.
 RulesFile = Annotated[PathName, Option("The company's rules, in YAML.")]
 Me = Annotated[str | Sequence[str], Option("Yours, or @your.domain. Repeatable.", metavar="ADDRESS")]
+Knowledge = Annotated[Paths, Option("Guidelines and FAQ to answer from: a file or folder. Repeatable.")]
 LearnedFolder = Annotated[PathName | None, Option("A folder of `reply learn`.", metavar="DIR")]
 
 
@@ -33,10 +32,9 @@ class CheckRulesOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class DraftOptions(CheckRulesOptions):
-    model: Writer = WRITER
-    template: bool = option(False, "Use the rules' own wording, and no model to write.")
+    template: bool = option(False, "Use the rules' own wording, even with --learned.")
     answerer: str = option(ANSWERER, "It finds what the thread supplies.", metavar="MODEL", group="Models")
-    seed: Seed = 0
+    reranker: str = option(RERANKER, "It picks answers from --knowledge.", metavar="MODEL", group="Models")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +43,17 @@ class Detail:
     ask: str
     reason: str
     evidence: str  # the broker's words, or a field as Name:Value
+    subjects: list[str]  # that it is missing for, where its rule holds for several buildings or the like
     sentence: str
-    written_by: Literal["model", "rule"]
-    rejected: str | None  # why the model's sentence was not used
+    written_by: Literal["house", "rule"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answered:
+    question: str
+    answer: str = ""  # word for word from the source
+    source: str = ""
+    doubt: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,11 +66,13 @@ class Supplied:
 class DraftResult:
     asks: list[str]
     text: str
+    language: str  # en or fr
     details: list[Detail]
+    answers: list[Answered]
     rules: list[str]  # that hold
     supplied: list[Supplied]  # needed, and not asked for
     context: list[str]  # fields, and the keywords of photos
-    questions: list[str]  # of the broker's, which no rule answers
+    questions: list[str]  # of the broker's, which nothing answers; each is a marked gap in the text
     check: list[str]  # what a person should look at
 
 
@@ -106,19 +114,30 @@ class CheckRulesResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnOptions(TrainingOptions):
-    style: bool = option(False, "Also learn the house style, as an adapter for --model.")
-    model: Writer = WRITER
+class LearnOptions(Options):
+    style: bool = option(True, "Learn the greeting and wording, beside the order.")
     encoder: Encoder = ENCODER
+    device: Device = "auto"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    id: str
+    ask: str
+    when: str  # a broker's sentence that led to it
+    examples: list[str]  # and others
+    threads: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class LearnResult:
     out: str
+    replies: int
     choices: int  # times that one of several open items was raised
-    validation_accuracy: float
-    rule_order_accuracy: float  # on the same choices
-    style_sentences: int | None
+    validation_accuracy: float | None  # of the order, learnt from other threads
+    rule_order_accuracy: float | None  # on the same choices
+    style_sentences: int | None  # asks that have a wording of the house's
+    proposals: list[Proposal]
     seconds: float
     warnings: list[str]
 
@@ -128,7 +147,10 @@ class ScoredCase:
     id: str
     missed: list[str]
     extra: list[str]
+    misanswered: list[str]  # keys of `answers`
+    misnamed: list[str]  # keys of `subjects`
     invented: list[str]
+    language: str
     text: str
 
 
@@ -138,9 +160,11 @@ class EvaluateRepliesResult:
 
     recall: float | None
     precision: float | None
+    exactly_right: float  # drafts with no mistake of any kind
+    answered_rightly: float | None  # of the questions that have an answer
+    gaps_kept: float | None  # of those that have none
     asks_in_text: float | None
     invented: int  # names and numbers
-    model_written: float | None  # of the sentences that ask
     mean_seconds: float  # for a draft, without loading the models
     longest_seconds: float
     cases: list[ScoredCase]

@@ -16,8 +16,8 @@ from lmgraft.jobs.reply.wording import field_key, field_words
 
 TABLES = (".csv", ".tsv", ".tab")
 
-_PLACEHOLDERS = {"", "unknown", "tbd", "tba", "tbc", "null", "nan", "empty"}
-_SAME = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
+_PLACEHOLDERS = {"", "unknown", "tbd", "tba", "tbc", "null", "nan", "empty", "inconnu", "àvenir"}
+_SAME = {"true": "yes", "y": "yes", "false": "no", "n": "no", "oui": "yes", "non": "no"}
 _NUMBER = re.compile(r"[^\d-]{0,4}(-?\d[\d.,]{0,30})(?:years?|yrs?|[a-z]{3}|[^\w\s])?", re.IGNORECASE)
 
 

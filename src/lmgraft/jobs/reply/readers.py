@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
-from lmgraft.jobs.reply.encoders import Answerer, Entailment, SentenceEncoder
+from lmgraft.jobs.reply.encoders import Answerer, Entailment, Reranker, SentenceEncoder
 from lmgraft.jobs.reply.options import DraftOptions
 from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.models.vision import RESNET, Viewer
@@ -21,7 +21,7 @@ class Readers:
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
-        return self.load(lambda: SentenceEncoder(self.options.encoder, self.device))
+        return self.load(lambda: SentenceEncoder(self.options.encoder, self.device, self.dtype))
 
     @cached_property
     def entailment(self) -> Entailment:
@@ -30,6 +30,10 @@ class Readers:
     @cached_property
     def answerer(self) -> Answerer:
         return self.load(lambda: Answerer(self.options.answerer, self.device, self.dtype))
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        return self.load(lambda: Reranker(self.options.reranker, self.device, self.dtype))
 
     @cached_property
     def viewer(self) -> Viewer:

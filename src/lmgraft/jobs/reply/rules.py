@@ -53,6 +53,7 @@ class Rules:
     names: Mapping[str, str] = field(default_factory=dict)  # readable ones, by the key of a profile's field
     forms: Mapping[str, Form] = field(default_factory=dict)  # by the key of the title
     signature: str = ""
+    translations: Mapping[str, str] = field(default_factory=dict)  # both ways, by the key of a text
 
     def field_need(self, name: str) -> Need:
         return Need(id=name, ask=self.names.get(field_key(name)) or f"the insured's {field_words(name)}")

@@ -60,7 +60,7 @@ class _Place:
 
 def read_rules(path: Path) -> Rules:
     file = _Place(str(path))
-    top = file.keyed(read_structured(path), "required", "rules", "fields", "forms", "signature")
+    top = file.keyed(read_structured(path), "required", "rules", "fields", "forms", "signature", "translations")
     if not (top["rules"] or top["required"]) or len(_each(top["rules"])) > MOST_RULES:
         raise file.error(f'there must be "required" fields, or 1 to {MOST_RULES} "rules"; see `reply draft --help`.')
     fields = file / "fields"
@@ -73,6 +73,7 @@ def read_rules(path: Path) -> Rules:
             for title, each in (file / "forms").named(top["forms"]).items()
         },
         signature=(file / "signature").text(top["signature"], LONGEST_TEXT),
+        translations=_translations(file / "translations", top["translations"]),
     )
     ids, needs = set[str](), dict[str, Need]()
     for rule in rules.rules:
@@ -86,6 +87,13 @@ def read_rules(path: Path) -> Rules:
         if field_key(title) not in {field_key(need.form or "") for need in needs.values()}:
             raise file.error(f'no need has "form: {title}"; spell the title alike in both places.')
     return rules
+
+
+def _translations(place: _Place, value: Any) -> dict[str, str]:
+    pairs = [(one, place.text(other, LONGEST_TEXT)) for one, other in place.named(value).items()]
+    if empty := [one for one, other in pairs if not field_key(other)]:
+        raise place.error(f'"{empty[0][:40]}" has no translation; fill it in or remove it.')
+    return {field_key(one): other for pair in pairs for one, other in (pair, pair[::-1])}
 
 
 def _each(value: Any) -> list[Any]:

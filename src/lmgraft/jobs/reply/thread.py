@@ -11,7 +11,7 @@ from lmgraft.files.lines import open_bytes
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output_file import OutputFiles
 from lmgraft.jobs.reply.clean import require_reply_extra
-from lmgraft.jobs.reply.learned import read_learned
+from lmgraft.jobs.reply.house import House, read_house
 from lmgraft.jobs.reply.mail.message import Attachment
 from lmgraft.jobs.reply.options import (
     CheckRulesOptions,
@@ -19,6 +19,7 @@ from lmgraft.jobs.reply.options import (
     DraftOptions,
     DraftResult,
     Example,
+    Knowledge,
     LearnedFolder,
     Me,
     RulesFile,
@@ -31,7 +32,6 @@ from lmgraft.options import (
     Option,
     Overwrite,
     PathName,
-    TrustRemoteCode,
 )
 from lmgraft.text.corpus import Paths, each_path
 
@@ -50,11 +50,11 @@ def draft_reply(
     profile: Annotated[PathName | None, Option("The client's: JSON, YAML or a CSV row.")] = None,
     attach: Annotated[Paths, Option("A further form, photo or document. Repeatable.")] = (),
     me: Me = (),
+    knowledge: Knowledge = (),
     learned: LearnedFolder = None,
     out: Annotated[PathName | None, Option("The .eml file to write, or with --each a folder.")] = None,
     options: DraftOptions | None = None,
     overwrite: Overwrite = False,
-    trust_remote_code: TrustRemoteCode = False,
 ) -> DraftResult:
     """Draft the reply to the last message of `mail`, and save it as the .eml file `out`. Nothing is sent.
 
@@ -74,10 +74,10 @@ def draft_reply(
     if files:
         require(files.paths[0].suffix.lower() == ".eml", "--out", str(out), "a file name that ends in .eml")
         files.check(map(Path, [*each_path(mail), *each_path(attach)]))
-    result = drafter_for(options, learned, trust_remote_code).draft(conversation, client, book)
+    result = drafter_for(options, learned, knowledge).draft(conversation, client, book)
     if files:
         with files.staged() as (staged,):
-            staged.write_bytes(draft_bytes(result.text, conversation.answered, sender=sender_of(me)))
+            staged.write_bytes(draft_bytes(result.text, conversation.answered, sender=sender_of(me), copied=conversation.copied))
     return result
 
 
@@ -132,15 +132,18 @@ def read_case(
     return conversation, Profile({}) if profile is None else read_profile(Path(profile), expected)
 
 
-def drafter_for(options: DraftOptions | None, learned: PathName | None, trusted: bool) -> "Drafter":
+def drafter_for(options: DraftOptions | None, learned: PathName | None, knowledge: Paths) -> "Drafter":
     options = options or DraftOptions()
-    for name in (options.model, options.entailment, options.encoder, options.answerer):
+    for name in (options.reranker, options.entailment, options.encoder, options.answerer):
         require_model_folder(name)
-    known = None if learned is None else read_learned(Path(learned), options)
+    from lmgraft.jobs.reply.knowledge import read_knowledge
+
+    house = House() if learned is None else read_house(Path(learned))
+    entries = read_knowledge(map(Path, each_path(knowledge)))
 
     from lmgraft.jobs.reply.drafting import Drafter
 
-    return Drafter(options, known, trusted)
+    return Drafter(options, house, entries)
 
 
 def addresses(me: str | Sequence[str]) -> list[str]:

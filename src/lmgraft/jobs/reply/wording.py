@@ -1,4 +1,4 @@
-"""The little English that drafting needs: sentences, the words that carry meaning, and the names of fields."""
+"""The little English and French that drafting needs: sentences, the words that carry meaning, and the names of fields."""
 
 import regex
 
@@ -11,22 +11,49 @@ FUNCTION_WORDS = frozenset(
         "a an the this that these those its their his her our your my any all each some both of to in on at by for "
         "from with as into about and or but if so than then is are was were be been being has have had do does did "
         "will would can could may might shall should must i we you they he she it us them me him s d ll ve re m "
-        "what which who whom whose when where whether how why there also too"
+        "what which who whom whose when where whether how why there also too "
+        "le la les l un une des du de au aux à en dans sur pour par avec et ou si que qu qui quel quelle quels quelles "
+        "laquelle lequel ce cet cette ces sa ses leur leurs votre vos notre nos mon ma mes est sont été être ont il "
+        "elle ils elles nous vous je j se y t c"
     )
 )
+
+_TELLING = {
+    "en": frozenset(terms("the of and is are was has have to for with you your we it he she his her this that in "
+    "please thanks thank hello hi dear yes regards whether how what not no my our can do does")),
+    "fr": frozenset(terms("le la les l un une des du de au aux à et est sont été pour avec vous votre nous il elle "
+    "je ce cette que qui dans pas merci bonjour oui cordialement voici sa ses ne en aucun aucune")),
+}
 
 _PARAGRAPH = regex.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*•–]|\d{1,2}[.)])\s)|(?<=^.{0,45})\n(?=\p{Lu})", regex.MULTILINE)
 _BULLET = regex.compile(r"^(?:[-*•–]|\d{1,2}[.)])\s+")
 _END = regex.compile(
-    r"(?<!\b(?:(?i:mrs?|ms|dr|st|mt|approx|e\.g|i\.e|vs)|\p{Lu})\.)(?<=[.!?][\"'”’)]?) (?!\d(?<=o\. \d))"
+    r"(?<!\b(?:(?i:mrs?|ms|mme|dr|ste?|mt|approx|e\.g|i\.e|vs)|\p{Lu})\.)(?<=[.!?][\"'”’)]?) (?!\d(?<=o\. \d))"
 )
-_CLAUSE = regex.compile(r"(?i)(whether|if|how|who|what|when|where|which|why)\b")
+_CLAUSE = regex.compile(r"(?i)(whether|if|how|who|what|when|where|which|why"
+    r"|si|s(?=['’]il)|qui|quand|où|comment|pourquoi|combien|quel(?:le)?s?)\b")
 _PIECE = regex.compile(rf".{{1,{LONGEST_SENTENCE}}}(?: |$)|.{{{LONGEST_SENTENCE}}}")
 _QUESTION = regex.compile(
     r"\?|\b(?:please (?:advise|confirm|clarify|explain)|let (?:me|us) know (?:if|whether|what|how|when)"
-    r"|(?:like|wants?|needs?) to know|(?:am|was|is|are) wondering)\b",
+    r"|(?:like|wants?|needs?) to know|(?:am|was|is|are) wondering"
+    r"|(?:aimerai[st]|voudrai[st]|veut|souhaite\w*) savoir|(?:me|se) demande|(?:merci de|veuillez) (?:me |nous )?confirmer)\b",
     regex.IGNORECASE,
 )
+_REQUEST = regex.compile(
+    r"(?i)\b(please|kindly|(we|i)\b.{0,20}\b(need|require|appreciate|like|grateful|ask|request)|needed|required"
+    r"|veuillez|merci d[e'’]|prière d[e'’]|svp|s.il vous plaît|besoin d|il (nous|me) (faut|faudrait|manque))\b|\?$"
+)
+
+
+def language_of(text: str, otherwise: str = "en") -> str:
+    """By the commonest words, which tell these two apart even in a few words among names and numbers."""
+    words = terms(text)
+    english, french = (sum(word in telling for word in words) for telling in _TELLING.values())
+    return otherwise if english == french else "en" if english > french else "fr"
+
+
+def is_request(sentence: str) -> bool:
+    return bool(_REQUEST.search(sentence))
 
 
 def sentences(text: str) -> list[str]:
@@ -60,8 +87,3 @@ def field_words(name: str) -> str:
     """ "date of birth" for form1[0].DateOfBirth[0]."""
     last = regex.sub(r"\[\d+\]", "", name).strip(".").rpartition(".")[2]
     return " ".join(terms(regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", last))) or name
-
-
-def plain_request(ask: str) -> str:
-    """The rule's own wording, as a sentence."""
-    return f"Please {'tell us' if is_clause(ask) else 'provide'} {ask}."

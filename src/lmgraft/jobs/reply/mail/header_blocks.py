@@ -17,7 +17,8 @@ _LABELS = {
     "subject": "subject|objet|sujet|betreff|onderwerp|oggetto|asunto|assunto|emne|ämne|aihe|temat|předmět|predmet|tárgy"
     "|konu|subiect|subjek|chủ đề|тема|θέμα|الموضوع|נושא|主题|主旨|件名|제목",
     "reply-to": "reply-to|reply to|répondre à|antwort an|antwoord aan|responder a|rispondi a",
-    "other": "cc|bcc|cci|cco|kopie|copie à|kopia|kopi|kopio|dw|копия|抄送|副本|참조|importance|priority|wichtigkeit"
+    "cc": "cc",
+    "other": "bcc|cci|cco|kopie|copie à|kopia|kopi|kopio|dw|копия|抄送|副本|참조|importance|priority|wichtigkeit"
     "|organization|organisation|attachments|attachment|pièces jointes|anlagen",
 }
 _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split("|")}
@@ -26,7 +27,7 @@ _MAX_LINES = 40
 
 
 def header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int]:
-    """The values by kind (from, date, to, subject, reply-to), and the line after the block."""
+    """The values by kind (from, date, to, cc, subject, reply-to), and the line after the block."""
     values: dict[str, str] = {}
     end, last, limit = start, "", min(len(lines), start + _MAX_LINES)
     for at in range(start, limit):

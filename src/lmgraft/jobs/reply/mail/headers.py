@@ -82,6 +82,7 @@ def from_headers(headers: Mapping[str, str], source: str) -> Message:
         sender_name=name,
         reply_to=next(iter(addresses(headers.get("reply-to", ""))), ""),
         to=addresses(headers.get("to", "")),
+        cc=addresses(headers.get("cc", "")),
         subject=subject,
         date=_date(" ".join(headers.get("date", "")[:200].split())),
         automatic=_is_automatic(headers, sender, subject),

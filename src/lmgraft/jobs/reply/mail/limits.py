@@ -11,7 +11,7 @@ MAX_HTML_DEPTH = 1_000  # each reply in a thread adds a few levels
 MAX_HTML_TAGS = 200_000
 # What lies beyond these is cut off, not refused.
 MAX_HEADER_CHARACTERS = 4_000
-MAX_LIST_HEADER_CHARACTERS = 100_000  # To and References
+MAX_LIST_HEADER_CHARACTERS = 100_000  # To, Cc and References
 MAX_REFERENCES = 100
 
 

@@ -23,6 +23,7 @@ class Message:
     sender_name: str = ""
     reply_to: str = ""
     to: tuple[str, ...] = ()
+    cc: tuple[str, ...] = ()
     subject: str = ""
     date: datetime | None = None  # aware; UTC where the message names no zone
     body: str = ""  # plain text in NFC with LF, quotes and signature included

@@ -56,7 +56,7 @@ class _Policy(Compat32):
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
-        listing = name.lower() in ("to", "references")
+        listing = name.lower() in ("to", "cc", "references")
         return name, value[: limits.MAX_LIST_HEADER_CHARACTERS if listing else limits.MAX_HEADER_CHARACTERS]
 
     def header_fetch_parse(self, name: str, value: str) -> str:

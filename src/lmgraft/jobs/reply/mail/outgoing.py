@@ -6,6 +6,7 @@ breaks included, and encodes a long message id, which then matches nothing.
 
 import hashlib
 import quopri
+from collections.abc import Sequence
 from email.header import Header
 from email.utils import formataddr
 from pathlib import Path
@@ -19,7 +20,7 @@ _HASH = b"X-Lmgraft-Hash: "
 _MAX_REFERENCES = 20
 
 
-def draft_bytes(text: str, answered: Message, *, sender: str = "") -> bytes:
+def draft_bytes(text: str, answered: Message, *, sender: str = "", copied: Sequence[str] = ()) -> bytes:
     """It has no date and no id: the mail program gives it both when a person sends it."""
     parent = message_ids(answered.id)[:1]
     chain = [found for each in answered.references for found in message_ids(each) if found not in parent] + parent
@@ -29,6 +30,7 @@ def draft_bytes(text: str, answered: Message, *, sender: str = "") -> bytes:
         "X-Generator": "lmgraft",
         "From": _person(*name_and_address(sender)),
         "To": _person(answered.sender_name if to == answered.sender else "", to),
+        "Cc": ",\n ".join(found for each in copied if (found := name_and_address(each)[1]) not in ("", to)),
         "Subject": _folded(f"Re: {without_reply_prefix(one_line(answered.subject))}".strip()),
         "In-Reply-To": "".join(parent),
         "References": "\n ".join(chain[:1] + chain[1:][1 - _MAX_REFERENCES :]),

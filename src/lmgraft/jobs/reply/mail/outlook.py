@@ -22,7 +22,7 @@ MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 # From [MS-OXMSG]: where the properties begin in each kind of storage, and what some flags mean.
 _TOP, _ENCLOSED, _CHILD = 32, 24, 8
 _ENCLOSED_STORAGE = "__substg1.0_3701000D"
-_UNSENT, _SHOWN_IN_HTML, _TO = 0x8, 0x4, 1
+_UNSENT, _SHOWN_IN_HTML, _TO, _CC = 0x8, 0x4, 1, 2
 _AUTOMATIC_CLASS = re.compile(r"REPORT\.|IPM\.Note\.Rules\.", re.IGNORECASE)
 
 
@@ -100,10 +100,12 @@ def _headers(storage: Storage, properties: Properties) -> dict[str, str]:
     """Only mail that came over the internet has real headers."""
     recipients = [Properties(each, _CHILD) for each in storage.iter_recipient_storages()]
     to = [each for each in recipients if each.int_prop_value(pid.PID_RECIPIENT_TYPE) in (_TO, None)]
+    cc = [each for each in recipients if each.int_prop_value(pid.PID_RECIPIENT_TYPE) == _CC]
     senders = (pid.PID_SENT_REPRESENTING_EMAIL_ADDRESS, pid.PID_SENDER_SMTP_ADDRESS, pid.PID_SENDER_EMAIL_ADDRESS)
     known = {
         "from": _address(properties, *senders),
         "to": ", ".join(_address(each, pid.PID_SMTP_ADDRESS, pid.PID_EMAIL_ADDRESS) for each in to),
+        "cc": ", ".join(_address(each, pid.PID_SMTP_ADDRESS, pid.PID_EMAIL_ADDRESS) for each in cc),
         "subject": _text(properties, pid.PID_SUBJECT),
         "message-id": _text(properties, pid.PID_INTERNET_MESSAGE_ID),
         "references": _text(properties, pid.PID_INTERNET_REFERENCES),

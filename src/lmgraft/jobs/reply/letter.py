@@ -1,0 +1,92 @@
+"""Laying a reply out in the broker's language. Its every word is a fixed phrase, the house's, or a quotation."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import regex
+
+from lmgraft.jobs.reply.agenda import Agenda, Item
+from lmgraft.jobs.reply.house import Style, first_name
+from lmgraft.jobs.reply.options import Answered, Detail
+from lmgraft.jobs.reply.phrases import PHRASES, field_in_french
+from lmgraft.jobs.reply.rules import Rules
+from lmgraft.jobs.reply.wording import field_key, is_clause, language_of
+
+LONGEST_GAP = 300  # characters of the question
+
+
+class Letter:
+    def __init__(self, rules: Rules, language: str, style: Style) -> None:
+        self.rules, self.language, self.style, self.phrases = rules, language, style, PHRASES[language]
+        self.foreign: list[str] = []  # what had to stay in the other language
+
+    def details(self, items: Sequence[Item]) -> list[Detail]:
+        """Several asks are the bare points of a list, unless the house has sentences for them."""
+        found = []
+        for item in items:
+            ask = self._ask(item)
+            if item.subjects:
+                names = self.phrases.conjunction.join(filter(None, [", ".join(item.subjects[:-1]), item.subjects[-1]]))
+                ask = self.phrases.subjects.format(ask=ask, subjects=names)
+            house = None if item.subjects else self.style.sentences.get(item.ask)
+            request = (self.phrases.tell if is_clause(ask) else self.phrases.provide).format(ask=ask)
+            found.append(
+                Detail(
+                    id=item.id,
+                    ask=ask,
+                    reason=item.reason,
+                    evidence=item.evidence,
+                    subjects=list(item.subjects),
+                    sentence=house or (ask if self._is_list(items) else request),
+                    written_by="house" if house else "rule",
+                )
+            )
+        return found
+
+    def text(self, to: str, agenda: Agenda, details: Sequence[Detail], answers: Sequence[Answered]) -> str:
+        """`details` are those of the agenda's items."""
+        style, phrases, name = self.style, self.phrases, first_name(to)
+        greeting = (style.greeting or phrases.greeting).replace(" {name}", f" {name}".rstrip())
+        says = {rule.id: self._translated(rule.say) for rule in agenda.rules if rule.say}
+        asking, said = {item.rule for item in agenda.items}, {rule.say for rule in agenda.rules}
+        paragraphs = [
+            "Hello," if greeting == "Dear," else greeting,
+            style.opening or phrases.opening,
+            *(self._reply_to(each) for each in answers if each.answer not in said or not each.answer),
+            *(say for rule, say in says.items() if rule not in asking),
+            *(self._asks(agenda.items, details, says) if details else [phrases.complete]),
+            self._translated(self.rules.signature) or style.closing or phrases.closing,
+        ]
+        return "\n\n".join(dict.fromkeys(paragraphs))
+
+    def _reply_to(self, question: Answered) -> str:
+        if question.answer:
+            return self._translated(question.answer)
+        return self.phrases.gap.format(question=regex.sub(r"[][]", "", question.question)[:LONGEST_GAP])
+
+    def _asks(self, items: Sequence[Item], details: Sequence[Detail], says: dict[str, str]) -> list[str]:
+        """Numbered throughout, so that the broker can answer by number. What a rule says follows its asks."""
+        forms = [self.phrases.incomplete_form.format(form=item.form) for item in items if item.form]
+        lines = [*dict.fromkeys(forms), *[self.phrases.lead] * self._is_list(items)]
+        paragraphs = [" ".join(lines)]
+        numbered = [f"{at}. " * (len(items) > 1) + each.sentence for at, each in enumerate(details, 1)]
+        for rule, pairs in groupby(zip(items, numbered, strict=True), lambda pair: pair[0].rule):
+            paragraphs[-1] += "".join(f"\n{line}" for _, line in pairs)
+            paragraphs += [says[rule], ""] if rule in says else []
+        return [each.strip() for each in paragraphs if each]
+
+    def _is_list(self, items: Sequence[Item]) -> bool:
+        return len(items) > 1 and not any(item.ask in self.style.sentences and not item.subjects for item in items)
+
+    def _ask(self, item: Item) -> str:
+        unworded = item.rule is None and field_key(item.id) not in self.rules.names
+        usual = field_in_french(item.id) if unworded and self.language == "fr" else None
+        return self._translated(item.ask, usual and f"{usual} de l'assuré")
+
+    def _translated(self, text: str, usual: str | None = None) -> str:
+        if language_of(text, self.language) == self.language:
+            return text
+        if found := self.rules.translations.get(field_key(text), usual):
+            return found if text.endswith((".", "?")) else found.rstrip(".?")
+        self.foreign.append(text)
+        return text
