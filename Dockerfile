@@ -4,7 +4,6 @@
 FROM python:3.12-slim
 
 ARG BUILD=cpu
-RUN apt-get update && apt-get install --yes --no-install-recommends tesseract-ocr && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir torch==2.13.0 --index-url "https://download.pytorch.org/whl/${BUILD}"
 COPY pyproject.toml README.md LICENSE /lmgraft/
 COPY src /lmgraft/src

@@ -1,14 +1,12 @@
-"""The tables of docs/reply.md: drafts for the threads of benchmarks/threads/, and the planner on dialogues.
+"""The tables of docs/reply.md: drafts for the threads of benchmarks/threads/, and judges of a rule's statement.
 
     python benchmarks/reply.py DATA [ROW...]
 
 DATA is a folder with the `reply/` data. Rows are kept in benchmarks/work/, and one that is there is not run again.
-About 25 minutes on two cores.
 """
 
 import json
 import sys
-from collections import Counter
 from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
@@ -21,12 +19,11 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from offices import sheet, word
 from pdfs import pdf
 
-from lmgraft import DraftOptions, GenerateOptions
+from lmgraft import DraftOptions
 
 THREADS = Path(__file__).parent / "threads"
-SMALL_WRITER, SMALL_JUDGE = "HuggingFaceTB/SmolLM2-135M-Instruct", "cross-encoder/nli-deberta-v3-small"
+INSTRUCT = "google/flan-t5-large"
 PEOPLE = {"broker": "broker@example.com", "underwriter": "underwriting@example.org"}
-PROMPTED_AT_ONCE, PROMPTED_TOKENS = 10, 160
 
 
 def mail(case: dict, number: int, data: Path) -> bytes:
@@ -63,108 +60,51 @@ def cases(part: str, data: Path) -> Path:
             path.write_bytes(mail(case, number, data))
         (profile := folder / f"{part}-{case['id']}.json").write_text(json.dumps(case["profile"]))
         files = {"thread": paths, "profile": profile, "rules": THREADS / f"{case['rules']}.yaml"}
-        records.append(
-            json.dumps({"id": case["id"], "asks": case["asks"], **files}, default=lambda p: str(p.resolve()))
-        )
+        files["knowledge"] = THREADS / "knowledge" / f"{case['rules']}.md"
+        labels = {"asks": case["asks"], "answers": case.get("answers"), "subjects": case.get("items")}
+        records.append(json.dumps({"id": case["id"], **labels, **files}, default=lambda p: str(p.resolve())))
     return lines_file(f"reply-{part}.jsonl", records)
 
 
-def drafts(part: str, *flags: object, data: Path) -> dict:
-    return lmgraft("reply", "evaluate", cases(part, data), *flags)
+def drafts(part: str, *, data: Path) -> dict:
+    row = lmgraft("reply", "evaluate", cases(part, data))
+    languages = [case.get("language", "en") for case in yaml.safe_load((THREADS / f"{part}.yaml").read_text("utf-8"))]
+    row["in_the_language"] = fmean(case["language"] == own for case, own in zip(row["cases"], languages, strict=True))
+    return row | {"asks_exactly_right": fmean(not (case["missed"] or case["extra"]) for case in row["cases"])}
 
 
-def prompt_only(*, data: Path) -> dict:
-    """The writer is given the rules, the profile, the thread and what is attached, and asked for the reply.
-
-    It counts as asking for an item if a sentence of it has two thirds of that item's words.
-    """
+def judges(*, data: Path) -> dict:
+    """How many sentences each judges rightly. The instruct model weighs yes against no; together is their mean."""
     import torch
+    from transformers import AutoModelForSeq2SeqLM
 
-    from lmgraft.decoding.chat import question, reply_to
-    from lmgraft.jobs.reply.attachments import open_attachment
-    from lmgraft.jobs.reply.checks import invented
-    from lmgraft.jobs.reply.evaluate import read_cases
-    from lmgraft.jobs.reply.wording import sentences, stems
-    from lmgraft.models.loading import load_pretrained
+    from lmgraft.jobs.reply.judging import fires_on
+    from lmgraft.jobs.reply.readers import Readers
+    from lmgraft.models.loading import load_network
 
-    def prompt(case) -> str:
-        rules = [
-            f"- If {rule.when if isinstance(rule.when, str) else stated(rule.when)} ask for: "
-            + "; ".join(need.ask for need in rule.needs)
-            for rule in case.rules.rules
-        ]
-        said = [f"{'Us' if turn.ours else 'Broker'}: {' '.join(turn.sentences)}" for turn in case.conversation.turns]
-        attached = [
-            f"Attached {each.kind}: {each.text[:150]} " + " ".join(f"{k}={v.value!r}" for k, v in each.fields.items())
-            for each in map(open_attachment, case.conversation.attachments)
-        ]
-        profile = [f"{name}: {value or 'MISSING'}" for name, value in case.profile.fields.items()]
-        task = "Write the underwriter's short reply. Ask for what is missing from the profile, and for what the rules "
-        task += "that apply need, unless the broker has supplied it. Ask for nothing else."
-        return "\n".join(["Rules:", *rules, "", "Profile:", *profile, "", *said, *attached, "", task])
-
-    def stated(when) -> str:
-        test = when.parts[0] if hasattr(when, "parts") else when
-        return f"{test.field} {test.test} {test.values[0]},"
-
-    labelled, model = (
-        read_cases(cases("held-out", data), None, ()),
-        load_pretrained(DraftOptions.model, dtype=torch.bfloat16),
-    )
-    options, right, asked, made_up = GenerateOptions(temperature=0, max_tokens=PROMPTED_TOKENS), 0, 0, 0
-    for first in range(0, len(labelled), PROMPTED_AT_ONCE):
-        some = labelled[first : first + PROMPTED_AT_ONCE]
-        for case, reply in zip(some, reply_to(model, [question(prompt(case)) for case in some], options), strict=True):
-            items = {need.id: need.ask for need in case.rules.every_need()}
-            items |= {name: text for form in case.rules.forms.values() for name, text in form.names.items()}
-            words = {name: stems(text) - {"insur"} for name, text in items.items()}
-            said = list(map(stems, sentences(reply.text)))
-            found = {name for name, own in words.items() if any(len(own & each) >= 0.66 * len(own) for each in said)}
-            right, asked = right + len(found & set(case.asks)), asked + len(found)
-            made_up += len(invented(reply.text, f"{case.inputs} {prompt(case)}"))
-    return {"recall": right / sum(len(case.asks) for case in labelled), "precision": right / asked, "invented": made_up}
-
-
-def planner(*, data: Path) -> dict:
-    """Trained on `train`. A pick is right if the system asked for that slot in that turn."""
-    import torch
-
-    from lmgraft.jobs.reply.choices import from_dialogues
-    from lmgraft.jobs.reply.encoders import SentenceEncoder
-    from lmgraft.jobs.reply.learned import read_learned
-
-    lmgraft("reply", "learn", data / "sgd/train", "--out", WORK / "reply-planner", "--overwrite")
-    learned = read_learned(WORK / "reply-planner", DraftOptions()).planner()
-    encoder = SentenceEncoder(DraftOptions.encoder, torch.device("cpu"))
-    train = from_dialogues([data / "sgd/train"]).choices
-    schemas = [json.loads((data / "sgd" / part / "schema.json").read_bytes()) for part in ("train", "dev")]
-    names = {slot["description"]: slot["name"] for schema in schemas for each in schema for slot in each["slots"]}
-    counts = Counter(names[choice.situation.open[at]] for choice in train for at in choice.right)
-    picks = {
-        "lmgraft": lambda situation: learned.order(situation, encoder)[0],
-        "Schema order": lambda situation: 0,
-        "Frequency order": lambda situation: max(
-            range(len(situation.open)), key=lambda at: counts[names[situation.open[at]]]
-        ),
+    listed = yaml.safe_load((THREADS / "statements.yaml").read_text("utf-8"))["held-out"]
+    examples = [(text, claim, text in fires) for claim, fires, others in listed for text in [*fires, *others]]
+    readers = Readers(DraftOptions())
+    network, tokenizer = load_network(AutoModelForSeq2SeqLM, INSTRUCT, readers.device, readers.dtype)
+    question = 'The broker writes about the insured: "{}"\n\nCan we conclude that "{}"? Answer yes or no.'
+    prompts = tokenizer([question.format(*each[:2]) for each in examples], padding=True, return_tensors="pt")
+    with torch.no_grad():
+        start = torch.zeros(len(examples), 1, dtype=torch.long, device=readers.device)
+        logits = network(**prompts.to(readers.device), decoder_input_ids=start).logits[:, 0].float().cpu()
+    instruct = logits[:, [tokenizer(answer).input_ids[0] for answer in ("yes", "no")]].softmax(1)[:, 0]
+    pairs = [(f"The broker writes about the insured: {text}", claim) for text, claim, _ in examples]
+    entailment = torch.tensor(readers.entailment.judge(pairs))[:, 0]
+    fired = {
+        "lmgraft": torch.tensor([fires_on(claim, text, readers) for text, claim, _ in examples]),
+        "entailment": entailment > 0.5,
+        "instruct": instruct > 0.5,
+        "together": entailment + instruct > 1,
     }
-    row = {}
-    for among, only_required in (("all", False), ("required", True)):
-        dev = from_dialogues([data / "sgd/dev"], only_required=only_required).choices
-        row |= {f"{among}: {name}": fmean(pick(c.situation) in c.right for c in dev) for name, pick in picks.items()}
-        row[f"{among}: chance"] = fmean(len(each.right) / len(each.situation.open) for each in dev)
-        row[f"{among}: choices"] = len(dev)
-    return row
+    right = torch.tensor([fires for *_, fires in examples])
+    return {"sentences": len(examples)} | {name: int((each == right).sum()) for name, each in fired.items()}
 
 
-ROWS = {
-    "default": partial(drafts, "held-out"),
-    "135M": partial(drafts, "held-out", "--model", SMALL_WRITER),
-    "template": partial(drafts, "held-out", "--template"),
-    "small-judge": partial(drafts, "held-out", "--template", "--entailment", SMALL_JUDGE),
-    "prompt-only": prompt_only,
-    "tuning": partial(drafts, "tuning", "--template"),
-    "planner": planner,
-}
+ROWS = {"held-out": partial(drafts, "held-out"), "tuning": partial(drafts, "tuning"), "judges": judges}
 
 
 def main() -> None:

@@ -95,6 +95,7 @@ def hub(tmp_path_factory):
     tiny.save_bert(transformers.BertForMaskedLM, folder / "google-bert/bert-base-multilingual-cased")
     tiny.save_bert(transformers.BertModel, folder / reply.encoder)
     tiny.save_bert(transformers.BertForQuestionAnswering, folder / reply.answerer)
+    tiny.save_bert(transformers.BertForSequenceClassification, folder / reply.reranker, num_labels=1)
     labels = dict(enumerate(["entailment", "neutral", "contradiction"]))
     tiny.save_bert(transformers.BertForSequenceClassification, folder / reply.entailment, id2label=labels)
     return folder

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from released.readings import READINGS
 
-from lmgraft import TransferOptions, transfer
+from lmgraft import InputError, TransferOptions, draft_reply, transfer
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("released/*.tar.xz")), ids=lambda p: p.name)
@@ -23,6 +23,11 @@ def saved(request, tmp_path_factory):
 def test_it_reads_as_it_did(name, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(saved, tmp_path / "copy") if name == "overwritten" else saved)
     assert READINGS[name]() == pytest.approx(json.loads(Path("expected.json").read_text())[name], abs=1e-3)
+
+
+def test_a_planner_that_it_learnt_is_refused_with_the_way_out(saved):
+    with pytest.raises(InputError, match="run `reply learn` again"):
+        draft_reply(saved / "reply/message.eml", rules=saved / "reply/rules.yaml", learned=saved / "house")
 
 
 @pytest.mark.parametrize(

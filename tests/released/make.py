@@ -86,11 +86,11 @@ def save_others():
     lmgraft.ground("bert", "analogies", out="grounded", options=lmgraft.GroundOptions(entities="alias", **CPU))
     options = lmgraft.RatingSheetOptions(criteria="fluency,style")
     lmgraft.write_rating_sheet(["written.txt", "wanted.txt"], out="sheet.csv", options=options)
-    options = lmgraft.LearnOptions(style=True, model="llama", encoder="bert", **CPU)
+    options = lmgraft.LearnOptions(encoder="bert", device="cpu")
     lmgraft.learn_replies("reply/mail.mbox", rules="reply/rules.yaml", me="@example.org", out="house", options=options)
     lmgraft.draft_reply("reply/message.eml", out="draft.eml", **REPLY)
     lmgraft.draft_mailbox("reply/mail.mbox", me="@example.org", out="drafts", **REPLY)
-    for folder in ("reorder", "encoder", "tagger", "grounded", "house"):
+    for folder in ("reorder", "encoder", "tagger", "grounded"):
         compressible(folder)
 
 

@@ -13,7 +13,7 @@ MODELS += [f"ngram-{unit}" for unit in ("bpe", "word", "char", "syllable")]
 REPLY = {
     "rules": "reply/rules.yaml",
     "options": lmgraft.DraftOptions(
-        template=True, model="llama", encoder="bert", answerer="answerer", entailment="judge", device="cpu"
+        template=True, encoder="bert", answerer="answerer", entailment="judge", device="cpu"
     ),
 }
 
@@ -82,10 +82,6 @@ def ratings():
     return [value for each in result.ratings for value in asdict(each).values()]
 
 
-def learned():
-    return lmgraft.draft_reply("reply/message.eml", learned="house", **REPLY).asks
-
-
 def drafted_before():
     result = lmgraft.draft_mailbox("reply/mail.mbox", me="@example.org", out="drafts", **REPLY)
     return [result.already_drafted, len(result.drafts), *result.failed]
@@ -108,6 +104,6 @@ READINGS |= {
     read.__name__: read
     for read in (
         *(conditioned, went_on, poem, translations, identified, reordered, embedded, tagged, steered, analogies),
-        *(ratings, learned, drafted_before, overwritten),
+        *(ratings, drafted_before, overwritten),
     )
 }

@@ -13,9 +13,9 @@ from lmgraft.models.vision import Keyword
 
 class Literal:
     def vectors(self, texts):
-        vectors = torch.full((len(texts), 64), 1e-3)
+        vectors = torch.full((len(texts), 1024), 1e-3)
         for row, text in zip(vectors, texts, strict=True):
-            row[[zlib.crc32(stem.encode()) % 64 for stem in stems(text)]] = 1
+            row[[zlib.crc32(stem.encode()) % 1024 for stem in stems(text)]] = 1
         return torch.nn.functional.normalize(vectors, dim=1)
 
     def judge(self, pairs):
@@ -23,12 +23,15 @@ class Literal:
 
     def _judge(self, premise, claim):
         cue = claim.rstrip(".").split()[-1]
-        denied = f"not {cue}" in premise
+        denied = f"not {cue}" in premise or f"{cue}? No" in premise
         return float(cue in premise and not denied), float(denied)
 
     def answer(self, pairs):
         dates = (re.search(r"since (\d+ May)", text) if "date" in question else None for question, text in pairs)
         return [(date[1], 5.0) if date else ("", -20.0) for date in dates]
+
+    def relevance(self, pairs):
+        return [4.0 * len(stems(question) & stems(passage)) - 10 for question, passage in pairs]
 
     def keywords(self, photo):
         """A red photo shows a cat."""
@@ -38,6 +41,6 @@ class Literal:
 
 @pytest.fixture
 def literal_readers(monkeypatch):
-    for name in ("encoder", "entailment", "answerer", "viewer"):
+    for name in ("encoder", "entailment", "answerer", "reranker", "viewer"):
         monkeypatch.setattr(Readers, name, Literal())
     monkeypatch.setattr("lmgraft.jobs.reply.encoders.SentenceEncoder", lambda *_: Literal())

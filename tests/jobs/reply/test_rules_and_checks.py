@@ -2,7 +2,7 @@ import pytest
 from letters import RULES
 
 from lmgraft import InputError
-from lmgraft.jobs.reply.checks import fault, invented
+from lmgraft.jobs.reply.checks import adds_nothing, invented
 from lmgraft.jobs.reply.conversation import conversation_of
 from lmgraft.jobs.reply.forms import is_document
 from lmgraft.jobs.reply.mail.message import Message
@@ -26,6 +26,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         ("rules: [{id: a, say: b, when: {field: c, above: '1,250'}}]", "plain number"),
         ("rules: [{id: a, say: b, when: [c, d]}]", '"all" or "any"'),
         ("rules:\n- id: a\n  when: b\n  need:\n    id: c\n    ask: a copy of form #3\n", "line 6: # starts a comment"),
+        ("required: [a]\ntranslations: {the rent: }", "has no translation"),
         ("", "there must be"),
         ("[" * 5000, "levels"),
         (LAUGHS, "levels"),
@@ -80,7 +81,7 @@ def test_numbers_are_read_as_people_write_them():
 
 @pytest.mark.parametrize("sentence", [f"Could you tell us {ASK}?", f"We also need {ASK} for our records."])
 def test_a_plain_request_passes(sentence):
-    assert fault(sentence, ASK) is None
+    assert adds_nothing(sentence, ASK)
 
 
 @pytest.mark.parametrize(
@@ -91,18 +92,10 @@ def test_a_plain_request_passes(sentence):
         f"Please send {ASK} in 3 days.",
         f"You are covered if you send {ASK}.",
         f"We do not need {ASK}.",
-        f"We will send you {ASK}.",
-        f"Do you need {ASK}?",
-        f"We have {ASK}.",
-        f"Would you be so please to confirm {ASK}?",
-        f"Please send {ASK}, please.",
-        "Please send the date.",
-        f"Please send {ASK}",
-        "",
     ],
 )
-def test_a_sentence_that_adds_or_changes_anything_is_rejected(sentence):
-    assert fault(sentence, ASK)
+def test_a_sentence_that_adds_a_name_a_date_or_a_promise_is_not_learnt(sentence):
+    assert not adds_nothing(sentence, ASK)
 
 
 def test_only_names_and_numbers_that_no_input_has_are_invented():

@@ -128,7 +128,7 @@ class Case:
     def _found_for(self, name: str, need: Need, subjects: Sequence[str]) -> str | None:
         """What meets the need for one of several subjects. A document must name it, and a form be complete."""
         if not need.form and not is_document(need.ask):
-            own = [kept for passage in self._facts.passages if (kept := only_about(name, subjects, passage))]
+            own = [kept for passage in [*self._attached.passages, *self.said] if (kept := only_about(name, subjects, passage))]
             return find_fact(need.ask, Index(self.readers, own), insured_name(self.profile))
         naming = [each for each in self.documents if field_key(name) in field_key(f"{each.name}{self._texts(each)}")]
         form = self.rules.forms.get(field_key(need.form or ""), Form())
@@ -160,11 +160,15 @@ class Case:
     def _ask_fact(
         self, need: Need, reason: str, evidence: str, rule: Rule | None = None, form: str | None = None
     ) -> None:
+        insured = insured_name(self.profile)
         if rule and not form and (value := self.profile.get(need.id)):
             self._supply(need.id, context_token(need.id, value))
         elif (answer := find_answer(need.ask, self._asks, self.answers, self.readers)) and gives(answer, need.ask):
             self._supply(need.id, str(answer))
-        elif found := find_fact(need.ask, self._facts, insured_name(self.profile)):
+        elif found := (
+            find_fact(need.ask, self._told, insured, by_name=bool(form))
+            or find_fact(need.ask, self._attached, insured, by_name=True)
+        ):
             self._supply(need.id, found)
         else:
             self._ask(need, reason, evidence, rule, form)
@@ -185,9 +189,12 @@ class Case:
         return [*(need.ask for need in needs), *(ask for form in self.rules.forms.values() for ask in form.names.values())]
 
     @cached_property
-    def _facts(self) -> Index:
-        texts = map(self._texts, self.documents)
-        return Index(self.readers, [*(passage for text in texts for passage in passages(text)), *self.said])
+    def _told(self) -> Index:
+        return Index(self.readers, self.said)
+
+    @cached_property
+    def _attached(self) -> Index:
+        return Index(self.readers, [passage for each in self.documents for passage in passages(self._texts(each))])
 
     def _texts(self, document: Received) -> list[str]:
         """A form's printed text only asks, so its answers stand for it."""

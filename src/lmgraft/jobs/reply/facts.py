@@ -1,6 +1,7 @@
 """Whether a text already gives a fact that is needed: an answer is quoted from it, and entailment checks that."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import regex
 
@@ -9,11 +10,13 @@ from lmgraft.jobs.reply.judging import about
 from lmgraft.jobs.reply.passages import Index, Passage, text_of
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.wording import is_clause, is_question, language_of, stems
+from lmgraft.text.words import terms
 
 MOST_PASSAGES, MOST_QUOTES = 3, 2  # for each fact, and of each passage
 # Asking twice costs a little, and not asking costs more. An answer of the right shape needs less of a lead.
-FOLLOWS, SURELY_FOLLOWS, FOLLOWS_DESPITE_DOUBT = 0.9, 0.97, 0.995  # probabilities
-CLEAR_LEAD, LEAST_LEAD = 0.5, -4.0  # nats, over giving no answer
+FOLLOWS, SURELY_FOLLOWS, FOLLOWS_DESPITE_DOUBT = 0.95, 0.98, 0.995  # probabilities
+CLEAR_LEAD, LEAST_LEAD = 0.5, -8.0  # nats, over giving no answer
+PLAIN_LEAD, PROBABLY_FOLLOWS = 5.0, 0.8  # for an answer that also looks like one
 SAME_ASK = 0.6  # the cosine between an ask and our wording of it
 
 _MONTH = (
@@ -30,18 +33,20 @@ _DATE = (
     rf"\b\d\d?(?:st|nd|rd|th|er)? (?:of )?{_MONTH}(?:,? \d{{4}})?|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th|\d\d)?\b(?:, \d{{4}})?"
     r"|\b(?:\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4})\b"
 )
+_MONEY, _ANY = r"\p{Sc} ?\d(?:[\d,.]*\d)?(?: million|[kKM]\b)?|\b\d{1,3}(?:[ ,.]?\d{3})*(?:,\d\d)? ?\p{Sc}", r"\w"
+_OF_ANOTHER = regex.compile(r"(?i)^(?!.*\b(insured|assuré|business|contact|owner|company)).*\b(name|nom|who|qui)\b")
 # By the words of an ask: what an answer must have, and what looks so much like one that it is tried in any case.
 _SHAPES = [
     (r"e-?mail|courriel", r"@", r"[\w.+-]{1,64}@[\w.-]+\w"),
     (r"phone|fax|mobile", r"\d{3}", r"(?<![\w-])(?:\(?\d{3}\)?[ .-])?\d{3}[ .-]\d{4}\b"),
-    (r"\bdate\b|birthday", rf"\d|\b{_MONTH}|{_DAY}", _DATE),
-    (r"add?resse?", r"\d|,", r"\b\d{1,5},? (?:(?:rue|chemin|avenue|boulevard|rang|de|du|des|la) )*\p{Lu}\w+(?: \w+)?"),
+    (r"\bdate\b|birthday", rf"{_DATE}|\b(?:19|20)\d\d\b|\b{_MONTH}|{_DAY}|\d(?:st|nd|rd|th)\b|\d/\d", _DATE),
+    (r"add?resse?", r"\b\d+\w?,? \p{L}|(?i:box) \d|, \p{Lu}", r"\b(?!(?:19|20)\d\d|\d\d? \w+ \d{4})\d{1,5},? (?:(?:rue|chemin|avenue|boulevard|rang|de|du|des|la) )*\p{Lu}\w+(?: \w+)?"),
     (r"number of|how many|years|nombre d|combien|années", _COUNT, rf"{_SPELT}|(?<![\d\p{{Sc}},.-])\b\d\d?(?= \p{{Ll}})"),
     (r"number\b|\bvin\b|numéro|\bniv\b", r"\d", r"\b(?=(?:[A-Z-]*\d){5})[A-Z\d][A-Z\d-]{5,}"),
     (
         r"\b(amount|cost|price|value|rent|revenue|payroll|limit|premium|montant|coût|prix|valeur|loyer|prime)\b",
         _COUNT,
-        r"\p{Sc} ?\d(?:[\d,.]*\d)?(?: million|[kKM]\b)?|\b\d{1,3}(?:[ ,.]?\d{3})*(?:,\d\d)? ?\p{Sc}",
+        _MONEY,
     ),
     (r"\bfull name\b|\bnom complet\b", r"\p{Lu}\S+ \p{Lu}", r"(?!)"),
     (r"\b(name|nom|prénom)\b", r"\p{Lu}", r"(?!)"),
@@ -72,38 +77,46 @@ def gives(answer: Answer, ask: str) -> bool:
     return bool(regex.search(_shapes(ask)[0], answer.given)) and not is_withheld(answer.given) and not bare_yes
 
 
-def find_fact(ask: str, index: Index, insured: str) -> str | None:
-    """The sentence that gives it, the latest first."""
+def find_fact(ask: str, index: Index, insured: str, *, by_name: bool = False) -> str | None:
+    """The sentence that gives it, the latest first. With `by_name`, that must share a word with the ask."""
     places = index.nearest(ask, MOST_PASSAGES)[::-1]
     if clause := _whether(ask):
         return _settled(clause, places, index, insured)
-    for place in places:
-        passage = index.passages[place]
-        for quote, clear in list(_quotes(ask, passage, index.readers))[:MOST_QUOTES]:
+    wanted = stems(ask) - stems("insured date name number assuré nom numéro")
+    for passage in (index.passages[place] for place in places):
+        for quote, least in islice(_quotes(ask, passage, index.readers), MOST_QUOTES):
             at = next((at for at in range(len(passage)) if quote in text_of(passage[: at + 1])), 0)
+            # Entailment takes it for granted that a contractor is meant, and finds any name to be the contractor's.
+            mistaken = bool(set(terms(insured)) & set(terms(quote))) and _OF_ANOTHER.search(ask)
+            if mistaken or (by_name and not wanted & stems(text_of(passage[max(0, at - 1) : at + 1]))):
+                continue
             claim = f"{ask[0].upper()}{ask[1:]} {'est' if language_of(ask) == 'fr' else 'is'} {quote}."
             premise = about(insured) + text_of(passage[max(0, at - 1) : at + 1])
             ((follows, _),) = index.readers.entailment.judge([(premise, claim)])
-            doubted = is_withheld(passage[at])
-            if follows >= (FOLLOWS_DESPITE_DOUBT if doubted else FOLLOWS if clear else SURELY_FOLLOWS):
+            if follows >= (FOLLOWS_DESPITE_DOUBT if is_withheld(text_of(passage[at : at + 2])) else least):
                 return passage[at]
     return None
 
 
 def _shapes(ask: str) -> tuple[str, str]:
-    return next(((has, like) for words, has, like in _SHAPES if regex.search(words, ask.lower())), (r"\w", r"(?!)"))
+    return next(((has, like) for words, has, like in _SHAPES if regex.search(words, ask.lower())), (_ANY, r"(?!)"))
 
 
-def _quotes(ask: str, passage: Passage, readers: Readers) -> Iterator[tuple[str, bool]]:
-    """What may be the answer, and whether the answerer is clear that it is."""
+def _quotes(ask: str, passage: Passage, readers: Readers) -> Iterator[tuple[str, float]]:
+    """What may be the answer, and how surely it must follow."""
     (has, like), text = _shapes(ask), text_of(passage)
     if not regex.search(has, text):
         return
     ((span, lead),) = readers.answerer.answer([(_question(ask), text)])
+    if has == _ANY and regex.fullmatch(rf"{_MONEY}|{_DATE}", span):  # it is drawn to figures, whatever the question
+        ((span, lead),) = readers.answerer.answer([(_question(ask), text_of(x for x in passage if span not in x))])
+    span = span.partition(" ")[0] if regex.search("first name|prénom", ask) else span.rstrip(",.")
     alike = list(dict.fromkeys(regex.findall(like, text)))
-    if quoted := lead >= (CLEAR_LEAD if alike else LEAST_LEAD) and regex.search(has, span) and not is_withheld(span):
-        yield span, lead >= CLEAR_LEAD
-    yield from ((each, False) for each in sorted(alike, key=lambda each: each not in span) if not quoted or each != span)
+    if lead >= (CLEAR_LEAD if alike else LEAST_LEAD) and regex.search(has, span) and not is_withheld(span):
+        plain = span in alike and (lead >= PLAIN_LEAD or len(alike) == 1)
+        yield span, PROBABLY_FOLLOWS if plain else FOLLOWS if lead >= CLEAR_LEAD else SURELY_FOLLOWS
+        alike = [each for each in alike if each != span]
+    yield from ((each, SURELY_FOLLOWS) for each in sorted(alike, key=lambda each: each not in span))
 
 
 def _whether(ask: str) -> str:

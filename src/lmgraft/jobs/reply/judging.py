@@ -9,17 +9,23 @@ from lmgraft.jobs.reply.passages import Index, Passage, passages, text_of
 from lmgraft.jobs.reply.profiles import Profile, context_token, readings, same_value
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Condition, FieldTest, Joined, leaves
-from lmgraft.jobs.reply.wording import is_question, is_request, sentences, stems
+from lmgraft.jobs.reply.wording import is_question, is_request, language_of, sentences, stems
 
-MAY_FOLLOW, FOLLOWS, OVERRIDES, IS_ANOTHERS = 0.5, 0.98, 0.8, 0.6  # probabilities
+MAY_FOLLOW, OVERRIDES, IS_ANOTHERS = 0.5, 0.8, 0.6  # probabilities
+# The more that a passage says, the more seems to follow from it. The model is less sure of any statement in French.
+FOLLOWS, FOLLOWS_FROM_A_SENTENCE, FOLLOWS_ALONE, FOLLOWS_IN_FRENCH = 0.993, 0.98, 0.9, 0.8
 MAY_BE_ASKED, IS_ASKED = 0.3, 0.6  # a question entails less surely than a statement does
-ON_THE_MATTER = 0.25  # a cosine
+ON_THE_MATTER, ON_THE_SAME_MATTER = 0.25, 0.35  # cosines
 MOST_PASSAGES, SENTENCES_TRIED, MOST_REQUESTS = 6, 3, 12  # for each statement
 
 _ASKS = re.compile(
     r"(?i)(?:the |le |la |l['’])\w+ (?:is )?(?:ask|request|want|inquir|enquir|wonder|demande|veut|souhaite|s.informe)"
 )
 _WISH = re.compile(r"(?i)\b(wants?|would like|needs?|asks?|asking|veut|voudrait|aimerait|souhaite|demande)\b")
+_RETRACTS = re.compile(
+    r"(?i)\b(no longer|any ?more|stopped|called off|fell through|decided (not|against)|changed \w+ minds?|given up"
+    r"|cessé|arrêté|renonc\w+|changé d.avis|n(e |['’])\w+ plus)\b"
+)
 _WRITES = "The broker writes about the insured: "
 _GREETING = re.compile(r"(?:\S+ ){0,2}\S+,$")
 
@@ -80,18 +86,18 @@ def judge_statements(
     scores = readers.entailment.judge([(about(insured) + text_of(index.passages[at]), claim) for claim, at in pairs])
     found, overridden, sure = dict[str, int](), dict[str, int](), set[str]()
     for (statement, place), (follows, contradicted) in zip(pairs, scores, strict=True):
-        if follows >= FOLLOWS or (follows >= MAY_FOLLOW and statement not in sure):
+        clear = follows >= MAY_FOLLOW and _is_clear(statement, index, place, follows)
+        if clear or (follows >= MAY_FOLLOW and statement not in sure):
             found[statement] = place
-            sure |= {statement} if follows >= FOLLOWS else set()
+            sure |= {statement} if clear else set()
             overridden.pop(statement, None)
-        elif contradicted >= OVERRIDES and statement in found:
+        elif statement in found and _overrides(statement, index, found[statement], place, contradicted):
             overridden[statement] = place
     for statement, place in found.items():
-        evidence = _evidence(statement, index, place)
+        evidence, _ = _evidence(statement, index, place)
         opening = about(insured) if insured else "The broker writes about the insured client: "
         own = opening + text_of(index.passages[place]), _of_the_insured(statement)
-        # The model also finds contradictions in text that says nothing on the matter.
-        if statement in overridden and index.nearness([statement, evidence], overridden[statement]) >= ON_THE_MATTER:
+        if statement in overridden:
             (later,) = index.sentences_near(statement, overridden[statement], 1)
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems overridden by "{later}"')
         elif statement not in sure:
@@ -103,12 +109,35 @@ def judge_statements(
     return verdicts
 
 
-def _evidence(statement: str, index: Index, place: int) -> str:
-    near = index.sentences_near(statement, place, SENTENCES_TRIED)
-    if len(near) == 1:
-        return near[0]
-    scores = index.readers.entailment.judge([(about("") + sentence, statement) for sentence in near])
-    return near[max(range(len(near)), key=lambda at: round(scores[at][0], 1))]
+def _is_clear(statement: str, index: Index, place: int, follows: float) -> bool:
+    if language_of(statement) == "fr":
+        return follows >= FOLLOWS_IN_FRENCH
+    if follows < FOLLOWS_ALONE or follows >= FOLLOWS or len(index.passages[place]) == 1:
+        return follows >= FOLLOWS_ALONE
+    return _evidence(statement, index, place)[1] >= FOLLOWS_FROM_A_SENTENCE
+
+
+def _overrides(statement: str, index: Index, earlier: int, later: int, contradicted: float) -> bool:
+    retraction = [each for each in index.passages[later] if _RETRACTS.search(each)]
+    if contradicted < OVERRIDES and not retraction:
+        return False
+    evidence, _ = _evidence(statement, index, earlier)
+    # The model also finds contradictions in text that says nothing on the matter.
+    if contradicted >= OVERRIDES:
+        return index.nearness([statement, evidence], later) >= ON_THE_MATTER
+    # And it finds none in "He has stopped", which denies nothing until it is read after what he did.
+    vectors = index.readers.encoder.vectors([statement, evidence, *retraction])
+    return bool((vectors[2:] @ vectors[:2].T).max() >= ON_THE_SAME_MATTER)
+
+
+def _evidence(statement: str, index: Index, place: int) -> tuple[str, float]:
+    """The sentence that best bears it out alone, and how surely."""
+    best = "", -1.0
+    for sentence in index.sentences_near(statement, place, SENTENCES_TRIED):
+        ((follows, _),) = index.readers.entailment.judge([(about("") + sentence, statement)])
+        if (best := max(best, (sentence, follows), key=lambda each: each[1]))[1] >= FOLLOWS_FROM_A_SENTENCE:
+            break
+    return best
 
 
 def _of_the_insured(statement: str) -> str:

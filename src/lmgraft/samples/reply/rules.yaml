@@ -26,3 +26,9 @@ rules:
     examples:
       fires: [Our client passed away last month.]
       not: [Our client is in hospital.]
+  - id: monthly
+    when: The broker asks about monthly payments.
+    say: Monthly payments can start on any renewal date.
+    examples:
+      fires: ["Do you offer monthly payments?"]
+      not: [She makes monthly payments.]
