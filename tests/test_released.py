@@ -3,12 +3,13 @@
 import json
 import shutil
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from released.readings import READINGS
+from released.readings import READINGS, REPLY
 
-from lmgraft import InputError, TransferOptions, draft_reply, transfer
+from lmgraft import TransferOptions, draft_reply, transfer
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("released/*.tar.xz")), ids=lambda p: p.name)
@@ -25,9 +26,12 @@ def test_it_reads_as_it_did(name, saved, tmp_path, monkeypatch):
     assert READINGS[name]() == pytest.approx(json.loads(Path("expected.json").read_text())[name], abs=1e-3)
 
 
-def test_a_planner_that_it_learnt_is_refused_with_the_way_out(saved):
-    with pytest.raises(InputError, match="run `reply learn` again"):
-        draft_reply(saved / "reply/message.eml", rules=saved / "reply/rules.yaml", learned=saved / "house")
+def test_the_openings_that_it_learnt_word_the_asks(saved, monkeypatch):
+    monkeypatch.chdir(saved)
+    worded = REPLY | {"options": replace(REPLY["options"], template=False)}
+    text = draft_reply("reply/message.eml", learned="house", **worded).text
+    assert "Kindly confirm the date" in text
+    assert "Kindly send" in text
 
 
 @pytest.mark.parametrize(

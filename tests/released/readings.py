@@ -82,6 +82,10 @@ def ratings():
     return [value for each in result.ratings for value in asdict(each).values()]
 
 
+def learned():
+    return lmgraft.draft_reply("reply/message.eml", learned="house", **REPLY).asks
+
+
 def drafted_before():
     result = lmgraft.draft_mailbox("reply/mail.mbox", me="@example.org", out="drafts", **REPLY)
     return [result.already_drafted, len(result.drafts), *result.failed]
@@ -104,6 +108,6 @@ READINGS |= {
     read.__name__: read
     for read in (
         *(conditioned, went_on, poem, translations, identified, reordered, embedded, tagged, steered, analogies),
-        *(ratings, drafted_before, overwritten),
+        *(ratings, learned, drafted_before, overwritten),
     )
 }

@@ -60,7 +60,9 @@ def test_knowledge_reads_alike_in_each_format_and_a_yes_keeps_its_question(tmp_p
 
 
 def test_a_list_of_conditions_stays_whole_and_a_table_is_cut_into_rows(tmp_path):
-    text = "We insure pools with:\n\n- a fence\n- a gate\n\n| Item | Limit |\n|---|---|\n| Bikes | $500 |\n| Art | $90 |\n"
+    text = (
+        "We insure pools with:\n\n- a fence\n- a gate\n\n| Item | Limit |\n|---|---|\n| Bikes | $500 |\n| Art | $90 |\n"
+    )
     (tmp_path / "g.md").write_text(text)
     assert [each.text for each in read_knowledge([tmp_path])] == [
         "We insure pools with:\n- a fence\n- a gate",

@@ -55,7 +55,9 @@ class Case:
     def agenda(self) -> Agenda:
         agenda = self._agenda
         agenda.check += [each.text for each in self.received if each.kind == "unread"]
-        agenda.check += [f"Only the start of {each.name} was read; open it yourself." for each in self.received if each.cut]
+        agenda.check += [
+            f"Only the start of {each.name} was read; open it yourself." for each in self.received if each.cut
+        ]
         holding = self._holding()
         agenda.rules = [rule for rule, _ in holding]
         self._subjects = {rule.id: self._subjects_of(rule, verdict) for rule, verdict in holding if rule.needs}
@@ -128,7 +130,11 @@ class Case:
     def _found_for(self, name: str, need: Need, subjects: Sequence[str]) -> str | None:
         """What meets the need for one of several subjects. A document must name it, and a form be complete."""
         if not need.form and not is_document(need.ask):
-            own = [kept for passage in [*self._attached.passages, *self.said] if (kept := only_about(name, subjects, passage))]
+            own = [
+                kept
+                for passage in [*self._attached.passages, *self.said]
+                if (kept := only_about(name, subjects, passage))
+            ]
             return find_fact(need.ask, Index(self.readers, own), insured_name(self.profile))
         naming = [each for each in self.documents if field_key(name) in field_key(f"{each.name}{self._texts(each)}")]
         form = self.rules.forms.get(field_key(need.form or ""), Form())
@@ -173,7 +179,15 @@ class Case:
         else:
             self._ask(need, reason, evidence, rule, form)
 
-    def _ask(self, need: Need, reason: str, evidence: str, rule: Rule | None, form: str | None = None, subjects: Sequence[str] = ()) -> None:
+    def _ask(
+        self,
+        need: Need,
+        reason: str,
+        evidence: str,
+        rule: Rule | None,
+        form: str | None = None,
+        subjects: Sequence[str] = (),
+    ) -> None:
         name = rule.id if rule else None
         self._agenda.items.append(
             Item(id=need.id, ask=need.ask, reason=reason, evidence=evidence, rule=name, form=form, subjects=subjects)
@@ -186,7 +200,10 @@ class Case:
     def _asks(self) -> list[str]:
         """All that a question of ours may have been about."""
         needs = [*map(self.rules.field_need, self.rules.required), *(n for r in self._agenda.rules for n in r.needs)]
-        return [*(need.ask for need in needs), *(ask for form in self.rules.forms.values() for ask in form.names.values())]
+        return [
+            *(need.ask for need in needs),
+            *(ask for form in self.rules.forms.values() for ask in form.names.values()),
+        ]
 
     @cached_property
     def _told(self) -> Index:

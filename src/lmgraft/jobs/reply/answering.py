@@ -22,16 +22,20 @@ SAYS_IT = 0.6  # the cosine between a question and the words of a rule that answ
 COSINE_WEIGHT, MAY_ANSWER, ANSWERS, SURELY_ANSWERS = 25.0, 0.0, 2.0, 8.0
 
 _COURTESY = regex.compile(
-    r"(?i)how (are|have) (you|things)|how (was|is) your|(comment )?(allez-vous|ça va|vas-tu)|any questions|des questions"
+    r"(?i)how (are|have) (you|things)|how (was|is) your|(comment )?(allez-vous|ça va|vas-tu)"
+    r"|any questions|des questions"
 )
 _WHAT_IS_NEEDED = regex.compile(
     r"(?i)\b(what|anything)( else| more| documents| information)? ((do|would|will) )?you (need|require)"
     r"|do you need anything|de quoi avez-vous besoin|(que )?vous faut-il"
 )
 _ON_FILE = regex.compile(
-    r"(?i)\b(on (the |your )?(file|record)|your (file|records|system)|current(ly)?|do you (have|show) for|au dossier|actuel\w*)\b"
+    r"(?i)\b(on (the |your )?(file|record)|your (file|records|system)|current(ly)?|do you (have|show) for"
+    r"|au dossier|actuel\w*)\b"
 )
-_CHANGE = regex.compile(r"(?i)\b(new|if|would|will|chang\w+|\w+crease|raise|lower|update|nouv\w+|si|sera\w*|modifi\w+)\b")
+_CHANGE = regex.compile(
+    r"(?i)\b(new|if|would|will|chang\w+|\w+crease|raise|lower|update|nouv\w+|si|sera\w*|modifi\w+)\b"
+)
 _REFERS_BACK = regex.compile(r"(?i)\b(that|this|it|cela|ça|ce)\b")
 
 

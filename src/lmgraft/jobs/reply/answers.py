@@ -15,7 +15,8 @@ _POINT = regex.compile(rf"(?m)^[ \t]*{_MARK}[ \t]+(?P<text>\S.*(?:\n(?![ \t]*{_M
 _YES, _NO = "yes|yeah|yep|correct|that's right|oui|exact", "no|nope|non"
 _YES_OR_NO = regex.compile(rf"(?i)(?:{_YES}|{_NO})\s*(?:[,.;:!–-]|$)|(?:yes|oui)\b|(?:it is|they are|not any)\b")
 _TO_ALL = regex.compile(
-    rf"(?i)\b(?:(?:(?P<yes>{_YES})|{_NO}),? (?:to|on|for|aux?|à|pour)(?: les| vos)? (?:both|all|each|deux|trois|tout\w*)"
+    rf"(?i)\b(?:(?:(?P<yes>{_YES})|{_NO}),? (?:to|on|for|aux?|à|pour)"
+    r"(?: les| vos)? (?:both|all|each|deux|trois|tout\w*)"
     rf"|(?:both|all)(?: are)?,? (?:(?P<yes>yes)|no)(?=[.,!]|$))\b|^(?:neither|ni l.un ni l.autre)(?=[.,!]|$)"
 )
 _ANNOUNCED = regex.compile(
@@ -56,8 +57,10 @@ def answers_in(body: str, own: str, quoted: str, ours: str, earlier: str) -> lis
 
 def points(text: str) -> list[tuple[str, str]]:
     """Those of a list: the number, if it has one, and the words."""
-    return [((each.captures("number") or [""])[0] * (each.start("number") < each.start("text")), _line(each["text"]))
-            for each in _POINT.finditer(text)]
+    return [
+        ((each.captures("number") or [""])[0] * (each.start("number") < each.start("text")), _line(each["text"]))
+        for each in _POINT.finditer(text)
+    ]
 
 
 def _line(text: str) -> str:

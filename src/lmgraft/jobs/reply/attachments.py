@@ -135,7 +135,9 @@ def _picture(attachment: Attachment, image: Image, most_pages: int) -> Received:
         return Received(name=name, kind="document", text=_text(_legible(name, texts)), cut=any(pages))
     if (pixels.min(1) >= 4).mean() > PAPER and (np.ptp(pixels, axis=1) <= 1).mean() > FLAT:
         with suppress(InputError):  # a page that was photographed, or else a pale thing
-            return Received(name=name, kind="document", text=_text(_legible(name, [recognised(name, image)], PAGE_WORDS)))
+            return Received(
+                name=name, kind="document", text=_text(_legible(name, [recognised(name, image)], PAGE_WORDS))
+            )
     image.thumbnail((512, 512))
     return Received(name=name, kind="photo", photo=image)
 

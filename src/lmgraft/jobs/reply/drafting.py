@@ -8,6 +8,7 @@ from lmgraft.jobs.reply.conversation import Conversation
 from lmgraft.jobs.reply.house import House, Style
 from lmgraft.jobs.reply.knowledge import Entry
 from lmgraft.jobs.reply.letter import Letter
+from lmgraft.jobs.reply.migration import Planner
 from lmgraft.jobs.reply.options import DraftOptions, DraftResult
 from lmgraft.jobs.reply.profiles import Profile
 from lmgraft.jobs.reply.readers import Readers
@@ -17,7 +18,7 @@ from lmgraft.jobs.reply.rules import Rules
 class Drafter:
     """It keeps its models from one draft to the next."""
 
-    def __init__(self, options: DraftOptions, house: House, knowledge: Sequence[Entry]) -> None:
+    def __init__(self, options: DraftOptions, house: House | Planner, knowledge: Sequence[Entry]) -> None:
         self.options, self.house, self.readers = options, house, Readers(options)
         self.answering = Answering(knowledge, self.readers)
 
@@ -26,8 +27,11 @@ class Drafter:
     ) -> DraftResult:
         agenda, language = Case(conversation, profile, rules, self.readers).agenda(), conversation.language
         answers = (answering or self.answering).answers(conversation.unanswered, agenda, profile, language)
-        agenda.items = self._ordered(agenda.items)
-        letter = Letter(rules, language, Style() if self.options.template else self.house.styles.get(language, Style()))
+        house = self.house
+        if isinstance(house, Planner):
+            house = house.house(agenda.items, conversation, rules, self.readers.encoder)
+        agenda.items = _ordered(agenda.items, house)
+        letter = Letter(rules, language, Style() if self.options.template else house.styles.get(language, Style()))
         details = letter.details(agenda.items)
         text = letter.text(conversation.answered.sender_name, agenda, details, answers)
         check = [*agenda.check, *(f'"{each.question}": {each.doubt}.' for each in answers if each.doubt)]
@@ -45,9 +49,10 @@ class Drafter:
             check=check + ["The last message is ours, so this may be answered."] * conversation.turns[-1].ours,
         )
 
-    def _ordered(self, items: list[Item]) -> list[Item]:
-        ids = self.house.order([item.id for item in items])
-        ranked = sorted(items, key=lambda item: ids.index(item.id))
-        # A rule's asks stay together, as what it says refers to them.
-        order = list(dict.fromkeys(item.rule for item in ranked))
-        return sorted(ranked, key=lambda item: order.index(item.rule))
+
+def _ordered(items: list[Item], house: House) -> list[Item]:
+    ids = house.order([item.id for item in items])
+    ranked = sorted(items, key=lambda item: ids.index(item.id))
+    # A rule's asks stay together, as what it says refers to them.
+    order = list(dict.fromkeys(item.rule for item in ranked))
+    return sorted(ranked, key=lambda item: order.index(item.rule))

@@ -89,7 +89,10 @@ def evaluate_replies(
             draft = drafter.draft(case.conversation, case.profile, case.rules, answering)
             seconds.append(time.monotonic() - drafter.readers.loading_seconds - start)
             details += draft.details
-            present += [stands_in(each.sentence if each.written_by == "house" else each.ask, draft.text) for each in draft.details]
+            present += [
+                stands_in(each.sentence if each.written_by == "house" else each.ask, draft.text)
+                for each in draft.details
+            ]
             known = [each.in_context for each in answering.entries]
             scored.append(
                 ScoredCase(
@@ -97,7 +100,9 @@ def evaluate_replies(
                     missed=[ask for ask in case.asks if ask not in draft.asks],
                     extra=[ask for ask in draft.asks if ask not in case.asks],
                     misanswered=[key for key, right in case.answers.items() if not _is_answered(key, right, draft)],
-                    misnamed=[each.id for each in draft.details if each.subjects != case.subjects.get(each.id, each.subjects)],
+                    misnamed=[
+                        each.id for each in draft.details if each.subjects != case.subjects.get(each.id, each.subjects)
+                    ],
                     invented=invented(draft.text, " ".join([case.inputs, *draft.context, *known, FIXED_WORDS])),
                     language=draft.language,
                     text=draft.text,
@@ -135,7 +140,10 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
     cases, rules_of = [], cache(read_rules)
     for line, raw in read_json(path):
         record = by_column_key(raw)
-        lists = {key: _strings(record, key, f"{path}, line {line}") for key in ("thread", "attach", "rules", "profile", "knowledge")}
+        lists = {
+            key: _strings(record, key, f"{path}, line {line}")
+            for key in ("thread", "attach", "rules", "profile", "knowledge")
+        }
         files = {key: [path.parent / name for name in names] for key, names in lists.items()}
         if (
             "asks" not in record
@@ -152,7 +160,11 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
             if close := get_close_matches(ask, known, n=1, cutoff=0.9):
                 raise InputError(f'{path}, line {line}: no need has the id "{ask}". Did you mean "{close[0]}"?')
         answers, subjects = record.get("answers") or {}, record.get("subjects") or {}
-        if not (isinstance(answers, dict) and isinstance(subjects, dict) and all(isinstance(x, str) for x in answers.values())):
+        if not (
+            isinstance(answers, dict)
+            and isinstance(subjects, dict)
+            and all(isinstance(x, str) for x in answers.values())
+        ):
             raise InputError(f'{path}, line {line}: "answers" and "subjects" must be objects of strings; mend them.')
         subjects = {key: _strings(subjects, key, f"{path}, line {line}") for key in subjects}
         name, knowledge = str(record.get("id", line)), tuple(files["knowledge"])

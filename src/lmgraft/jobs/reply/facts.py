@@ -28,9 +28,13 @@ _SPELT = (
     r"|quatre|cinq|sept|huit|neuf|dix|onze|douze|treize|quatorze|quinze|seize|vingt|trente|quarante)\b"
 )
 _COUNT = rf"\d|{_SPELT}|(?i:\b(?:no|none|zero|hundred|thousand|million|une?|aucune?|mille)\b)"
-_DAY = r"(?i:\b(?:today|yesterday|tomorrow|\w{3,6}day|hier|aujourd.hui|demain|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)\b)"
+_DAY = (
+    r"(?i:\b(?:today|yesterday|tomorrow|\w{3,6}day"
+    r"|hier|aujourd.hui|demain|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)\b)"
+)
 _DATE = (
-    rf"\b\d\d?(?:st|nd|rd|th|er)? (?:of )?{_MONTH}(?:,? \d{{4}})?|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th|\d\d)?\b(?:, \d{{4}})?"
+    rf"\b\d\d?(?:st|nd|rd|th|er)? (?:of )?{_MONTH}(?:,? \d{{4}})?"
+    rf"|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th|\d\d)?\b(?:, \d{{4}})?"
     r"|\b(?:\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4})\b"
 )
 _MONEY, _ANY = r"\p{Sc} ?\d(?:[\d,.]*\d)?(?: million|[kKM]\b)?|\b\d{1,3}(?:[ ,.]?\d{3})*(?:,\d\d)? ?\p{Sc}", r"\w"
@@ -40,8 +44,17 @@ _SHAPES = [
     (r"e-?mail|courriel", r"@", r"[\w.+-]{1,64}@[\w.-]+\w"),
     (r"phone|fax|mobile", r"\d{3}", r"(?<![\w-])(?:\(?\d{3}\)?[ .-])?\d{3}[ .-]\d{4}\b"),
     (r"\bdate\b|birthday", rf"{_DATE}|\b(?:19|20)\d\d\b|\b{_MONTH}|{_DAY}|\d(?:st|nd|rd|th)\b|\d/\d", _DATE),
-    (r"add?resse?", r"\b\d+\w?,? \p{L}|(?i:box) \d|, \p{Lu}", r"\b(?!(?:19|20)\d\d|\d\d? \w+ \d{4})\d{1,5},? (?:(?:rue|chemin|avenue|boulevard|rang|de|du|des|la) )*\p{Lu}\w+(?: \w+)?"),
-    (r"number of|how many|years|nombre d|combien|années", _COUNT, rf"{_SPELT}|(?<![\d\p{{Sc}},.-])\b\d\d?(?= \p{{Ll}})"),
+    (
+        r"add?resse?",
+        r"\b\d+\w?,? \p{L}|(?i:box) \d|, \p{Lu}",
+        r"\b(?!(?:19|20)\d\d|\d\d? \w+ \d{4})\d{1,5},? "
+        r"(?:(?:rue|chemin|avenue|boulevard|rang|de|du|des|la) )*\p{Lu}\w+(?: \w+)?",
+    ),
+    (
+        r"number of|how many|years|nombre d|combien|années",
+        _COUNT,
+        rf"{_SPELT}|(?<![\d\p{{Sc}},.-])\b\d\d?(?= \p{{Ll}})",
+    ),
     (r"number\b|\bvin\b|numéro|\bniv\b", r"\d", r"\b(?=(?:[A-Z-]*\d){5})[A-Z\d][A-Z\d-]{5,}"),
     (
         r"\b(amount|cost|price|value|rent|revenue|payroll|limit|premium|montant|coût|prix|valeur|loyer|prime)\b",

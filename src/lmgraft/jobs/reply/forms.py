@@ -13,11 +13,14 @@ HEAD = 300  # characters in which a document says what it is
 LONGEST_LABEL = 80
 
 _LABELLED = re.compile(rf"^[ \t]*([^:?\n]{{2,{LONGEST_LABEL}}})[:?](.*)$", re.MULTILINE)
-_OF_ANY_DOCUMENT = stems("copy completed signed current recent latest valid full scan original copie rempli signé récent")
+_OF_ANY_DOCUMENT = stems(
+    "copy completed signed current recent latest valid full scan original copie rempli signé récent"
+)
 _DOCUMENT = re.compile(
     r"(?i)\b(plan|(cop(y|ie)|report|letter|certificate|receipt|invoice|proof|statement|appraisal|agreement|contract"
     r"|deed|lease|permit|form|questionnaire|application|bill|photo|picture)s?)$"
-    r"|^(?:une? |l[ea] |l['’]|[ld]es )?(?:copie|rapport|lettre|certificat|attestation|reçu|facture|preuve|relevé|contrat|bail"
+    r"|^(?:une? |l[ea] |l['’]|[ld]es )?(?:copie|rapport|lettre|certificat|attestation|reçu|facture|preuve"
+    r"|relevé|contrat|bail"
     r"|formulaire|questionnaire|évaluation|acte|photo|plan)s?\b"
 )
 _AFTER_THE_HEAD = re.compile(r"(?i)\b(?:of|on|for|in|to|from|by|showing|that|which|whether|who|how|when|why)\b|\(")

@@ -10,7 +10,7 @@ import regex
 from lmgraft.errors import InputError
 from lmgraft.files.manifest import read_manifest
 
-KIND, HOUSE = "reply learn", "house.json"
+KIND, HOUSE, PLANNER = "reply learn", "house.json", "planner.safetensors"
 
 _PERSON = regex.compile(r"(?:\p{Lu}[\w'’-]+, (?P<first>\p{Lu}[\w-]+)|(?P<first>\p{Lu}\p{Ll}[\w-]+) \p{Lu}[\w'’-]+)")
 _FIRM = regex.compile(

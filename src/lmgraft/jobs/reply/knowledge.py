@@ -62,7 +62,9 @@ def read_knowledge(paths: Iterable[Path]) -> list[Entry]:
             raise InputError(read.text.replace("open it yourself", "convert it, or leave it out of --knowledge"))
         if read.cut:
             raise too_long
-        if not (found := list(_entries(_paragraphed(read.text) if b"%PDF-" in content[:1024] else read.text, file.name))):
+        if not (
+            found := list(_entries(_paragraphed(read.text) if b"%PDF-" in content[:1024] else read.text, file.name))
+        ):
             raise InputError(f"{file} holds no text to answer from; leave it out of --knowledge.")
         entries += found
     return entries
@@ -75,7 +77,7 @@ def _entries(text: str, file: str) -> Iterator[Entry]:
         plain = regex.sub(r"\n(?![ \t]*(?:[-*•–]|\d{1,2}[.)])\s)", " ", _MARKUP.sub("", plain))
         if plain.endswith("?"):
             heading = plain
-        elif block.startswith(("#", "**")) and (block[0] == "#" or block.endswith("**")) or _is_title(plain):
+        elif (block.startswith(("#", "**")) and (block[0] == "#" or block.endswith("**"))) or _is_title(plain):
             heading = section = plain
         elif said := sentences(plain):
             parts = [" ".join(passage) for passage in passages(said)]
@@ -93,7 +95,11 @@ def _blocks(text: str) -> list[str]:
     text = _ALONE.sub(r"\n\g<0>\n", regex.sub(r"(?m)^(.+)\n[=-]{3,}$", r"# \1", text))
     blocks: list[str] = []
     for block in filter(None, map(str.strip, regex.split(r"\n\s*\n", text))):
-        if blocks and blocks[-1][0] not in "#*" and (blocks[-1].endswith(":") or (_POINT.match(block) and ":\n" in blocks[-1])):
+        if (
+            blocks
+            and blocks[-1][0] not in "#*"
+            and (blocks[-1].endswith(":") or (_POINT.match(block) and ":\n" in blocks[-1]))
+        ):
             blocks[-1] += f"\n{block}"
         else:
             blocks += regex.split(rf"\n{_POINT.pattern}", f"\n{block}")[1:] if _POINT.match(block) else [block]

@@ -47,7 +47,7 @@ def learn_replies(
     replies = list(islice(sent_replies(threads, book, ours), MOST_REPLIES))
     if (count := len({each.thread for each in replies})) < FEWEST_THREADS:
         raise InputError(
-            f"{count} threads have a reply of yours, and learning needs {FEWEST_THREADS}; give more mail, and check --me."
+            f"{count} threads have a reply of yours, and {FEWEST_THREADS} are needed; give more mail, and check --me."
         )
 
     from lmgraft.jobs.reply.encoders import SentenceEncoder

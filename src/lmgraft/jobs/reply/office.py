@@ -76,12 +76,18 @@ def _table(rows: Iterable[list[str]]) -> Iterator[str]:
         header: list[str] = []
         for row in ([row[at] if at < len(row) else "" for at in used] for row in table if used):
             if header:
-                yield "; ".join(f"{label}: {cell}".lstrip(": ") for label, cell in zip(header, row, strict=True) if cell)
+                yield "; ".join(
+                    f"{label}: {cell}".lstrip(": ") for label, cell in zip(header, row, strict=True) if cell
+                )
             elif sum(map(bool, row)) > 2 and len(table) > 1 and not any(cell.endswith((":", "?")) for cell in row):
                 header = row
             elif len(row) % 2 == 0:
                 pairs = zip(row[::2], row[1::2], strict=True)
-                yield from (f"{label.rstrip(': ')}{':' * (label[-1:] != '?')} {cell}".strip(" ") for label, cell in pairs if label or cell)
+                yield from (
+                    f"{label.rstrip(': ')}{':' * (label[-1:] != '?')} {cell}".strip(" ")
+                    for label, cell in pairs
+                    if label or cell
+                )
             else:
                 yield " ".join(filter(None, row))
 

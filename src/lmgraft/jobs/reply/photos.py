@@ -11,7 +11,13 @@ _VEHICLES = {407, 408, 436, 444, 468, 472, 475, 479, 484, 511, 554, 555, 561, 56
 _VEHICLES |= {656, 661, 665, 670, 671, 675, 685, 705, 717, 734, 751, 757, 779, 802, 803, 814, 817, 829, 864, 866, 867}
 # ImageNet's classes, and the words of an ask.
 _SUBJECTS = {
-    "vehicle": (_VEHICLES, stems("vehicle car auto truck van trailer motorcycle boat tractor odometer bumper bicycle véhicule voiture camion remorque moto bateau")),
+    "vehicle": (
+        _VEHICLES,
+        stems(
+            "vehicle car auto truck van trailer motorcycle boat tractor odometer bumper bicycle "
+            "véhicule voiture camion remorque moto bateau"
+        ),
+    ),
     "animal": (set(range(398)), stems("animal pet dog cat horse livestock cattle chien chat cheval bétail")),
     "food": ({504, 505, *range(924, 970)}, stems("food meal drink produce")),
 }

@@ -22,7 +22,7 @@ _LEAD = regex.compile(
     r"|(?:merci de|veuillez|pou[rv]\w+-vous) (?:nous |me |m['’])?\w+(?:er|ir|re)|il (?:nous|me) fau\w+) "
 )
 _COURTESY = regex.compile(r"(?i)questions?\b|hesitate|hésitez|find (attached|enclosed)|note that|trouver ci-joint")
-_HEAD = """# Asks that recur in your replies and that no rule has. Nothing here is used until you copy it into your rules.
+_HEAD = """# Asks that recur in your replies and that no rule has. None is used until you copy it into your rules.
 # Each `when` is a broker's own sentence: reword it as a short, general statement, and run `reply check-rules`.
 """
 
@@ -56,7 +56,7 @@ def _told(reply: Sent) -> list[str]:
 
 
 def _prompts(ask: str, replies: Sequence[Sent], others: Sequence[Sent], encoder: SentenceEncoder) -> list[str]:
-    """Of each thread, the sentence most like the ask and the other threads that got it, and unlike those that did not."""
+    """Of each thread, the sentence most like the ask and the other threads that got it, and unlike the rest."""
     own = [encoder.vectors(_told(each)) for each in replies]
     direction = torch.cat(own).mean(0) + encoder.vectors([ask])[0] / 2
     if elsewhere := [sentence for each in others for sentence in _told(each)[:5]]:

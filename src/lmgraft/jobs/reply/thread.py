@@ -11,7 +11,7 @@ from lmgraft.files.lines import open_bytes
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output_file import OutputFiles
 from lmgraft.jobs.reply.clean import require_reply_extra
-from lmgraft.jobs.reply.house import House, read_house
+from lmgraft.jobs.reply.house import PLANNER, House, read_house
 from lmgraft.jobs.reply.mail.message import Attachment
 from lmgraft.jobs.reply.options import (
     CheckRulesOptions,
@@ -38,6 +38,7 @@ from lmgraft.text.corpus import Paths, each_path
 if TYPE_CHECKING:
     from lmgraft.jobs.reply.conversation import Conversation
     from lmgraft.jobs.reply.drafting import Drafter
+    from lmgraft.jobs.reply.migration import Planner
 
 
 MOST_MESSAGES, MOST_ATTACHMENTS = 200, 200
@@ -77,7 +78,9 @@ def draft_reply(
     result = drafter_for(options, learned, knowledge).draft(conversation, client, book)
     if files:
         with files.staged() as (staged,):
-            staged.write_bytes(draft_bytes(result.text, conversation.answered, sender=sender_of(me), copied=conversation.copied))
+            staged.write_bytes(
+                draft_bytes(result.text, conversation.answered, sender=sender_of(me), copied=conversation.copied)
+            )
     return result
 
 
@@ -138,7 +141,13 @@ def drafter_for(options: DraftOptions | None, learned: PathName | None, knowledg
         require_model_folder(name)
     from lmgraft.jobs.reply.knowledge import read_knowledge
 
-    house = House() if learned is None else read_house(Path(learned))
+    house: House | Planner
+    if learned is not None and Path(learned, PLANNER).is_file():
+        from lmgraft.jobs.reply.migration import read_planner
+
+        house = read_planner(Path(learned), options.encoder)
+    else:
+        house = House() if learned is None else read_house(Path(learned))
     entries = read_knowledge(map(Path, each_path(knowledge)))
 
     from lmgraft.jobs.reply.drafting import Drafter

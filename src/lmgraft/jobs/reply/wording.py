@@ -1,4 +1,4 @@
-"""The little English and French that drafting needs: sentences, the words that carry meaning, and the names of fields."""
+"""The little English and French that drafting needs: sentences, words that carry meaning, and names of fields."""
 
 import regex
 
@@ -19,10 +19,18 @@ FUNCTION_WORDS = frozenset(
 )
 
 _TELLING = {
-    "en": frozenset(terms("the of and is are was has have to for with you your we it he she his her this that in "
-    "please thanks thank hello hi dear yes regards whether how what not no my our can do does")),
-    "fr": frozenset(terms("le la les l un une des du de au aux à et est sont été pour avec vous votre nous il elle "
-    "je ce cette que qui dans pas merci bonjour oui cordialement voici sa ses ne en aucun aucune")),
+    "en": frozenset(
+        terms(
+            "the of and is are was has have to for with you your we it he she his her this that in "
+            "please thanks thank hello hi dear yes regards whether how what not no my our can do does"
+        )
+    ),
+    "fr": frozenset(
+        terms(
+            "le la les l un une des du de au aux à et est sont été pour avec vous votre nous il elle "
+            "je ce cette que qui dans pas merci bonjour oui cordialement voici sa ses ne en aucun aucune"
+        )
+    ),
 }
 
 _PARAGRAPH = regex.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*•–]|\d{1,2}[.)])\s)|(?<=^.{0,45})\n(?=\p{Lu})", regex.MULTILINE)
@@ -30,13 +38,16 @@ _BULLET = regex.compile(r"^(?:[-*•–]|\d{1,2}[.)])\s+")
 _END = regex.compile(
     r"(?<!\b(?:(?i:mrs?|ms|mme|dr|ste?|mt|approx|e\.g|i\.e|vs)|\p{Lu})\.)(?<=[.!?][\"'”’)]?) (?!\d(?<=o\. \d))"
 )
-_CLAUSE = regex.compile(r"(?i)(whether|if|how|who|what|when|where|which|why"
-    r"|si|s(?=['’]il)|qui|quand|où|comment|pourquoi|combien|quel(?:le)?s?)\b")
+_CLAUSE = regex.compile(
+    r"(?i)(whether|if|how|who|what|when|where|which|why"
+    r"|si|s(?=['’]il)|qui|quand|où|comment|pourquoi|combien|quel(?:le)?s?)\b"
+)
 _PIECE = regex.compile(rf".{{1,{LONGEST_SENTENCE}}}(?: |$)|.{{{LONGEST_SENTENCE}}}")
 _QUESTION = regex.compile(
     r"\?|\b(?:please (?:advise|confirm|clarify|explain)|let (?:me|us) know (?:if|whether|what|how|when)"
     r"|(?:like|wants?|needs?) to know|(?:am|was|is|are) wondering"
-    r"|(?:aimerai[st]|voudrai[st]|veut|souhaite\w*) savoir|(?:me|se) demande|(?:merci de|veuillez) (?:me |nous )?confirmer)\b",
+    r"|(?:aimerai[st]|voudrai[st]|veut|souhaite\w*) savoir|(?:me|se) demande"
+    r"|(?:merci de|veuillez) (?:me |nous )?confirmer)\b",
     regex.IGNORECASE,
 )
 _REQUEST = regex.compile(
