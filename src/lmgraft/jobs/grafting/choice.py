@@ -19,7 +19,10 @@ TOKENS_A_MERGE = 40  # of training, for each new token
 BYTES_A_MERGE = 250  # of the corpus, likewise
 FEWEST_MERGES = 100  # that are worth a head of its own
 HALF_KNOWN = 2.0  # bits per byte, below which what the source knows of a language is worth more than shorter spellings
-SHORT_RUN, LONG_RUN = 20_000, 500_000  # tokens that new ones take to repay their cost, in a new or a half-known language
+SHORT_RUN, LONG_RUN = (
+    20_000,
+    500_000,
+)  # tokens that new ones take to repay their cost, in a new or a half-known language
 WORD_TOKENS = 30_000  # for the words that have a vector
 PASSES, GUIDED_PASSES = 3, 6  # the most over the corpus that are of use
 _UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed."
