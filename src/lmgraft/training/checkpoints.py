@@ -81,7 +81,8 @@ class Checkpoints:
         except (OSError, SafetensorError) as error:
             raise _damaged(last) from error
         history = {field.name: position["history"][field.name] for field in fields(History)}
-        return History(**history | {"points": [Point(**point) for point in history["points"]]})
+        history["points"] = [Point(**point) for point in history["points"]]
+        return History(**history)
 
 
 def seconds_spent(folder: Path) -> float:

@@ -211,7 +211,7 @@ class _Budget:
         self.bounded = run.steps is not None or self.seconds is not None
 
     def warmth(self, step: int, done: float, share: float | None) -> float:
-        """The learning rate's factor while it rises. Adam's first steps are its largest, so a short run rises longer."""
+        """The learning rate's factor while it rises. Adam's first steps are its largest, so they stay small."""
         if share is None:
             return (step + 1) / WARMUP_STEPS
         by_share = max(done / share, (step + 1) / min(max(share * self.steps, 2), LONGEST_WARMUP))

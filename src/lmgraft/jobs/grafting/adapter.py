@@ -15,7 +15,7 @@ def save_adapter(source: Pretrained, folder: Path) -> None:
     """Before the adapters are merged into the source's network."""
     from peft import get_peft_model_state_dict
 
-    config = copy(source.network.peft_config["default"])  # type: ignore[index]
+    config = copy(source.network.peft_config["default"])
     config.base_model_name_or_path, config.task_type, config.inference_mode = (
         public_name(source.name),
         "CAUSAL_LM",

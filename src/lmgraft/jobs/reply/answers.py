@@ -94,7 +94,7 @@ def _typed(body: str, ours: str, earlier: str) -> Iterator[Answer]:
     copies = ((each, regex.search(_pattern(each), body)) for each in asked)
     places = sorted((copy.start(), copy.end(), each) for each, copy in copies if copy)
     known, lines = f" {_words(earlier)} ", set(map(_words, ours.splitlines()))
-    for (_, end, question), (until, *_) in zip(places, [*places[1:], (len(body),)], strict=False):
+    for (_, end, question), (until, _, _) in zip(places, [*places[1:], (len(body), 0, "")], strict=False):
         added = []
         for line in body[end:until].lstrip(" \t\xa0\n?.:–-").partition("\n\n")[0].splitlines():
             words = _words(line)

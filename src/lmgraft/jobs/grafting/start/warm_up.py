@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import torch
+from torch import Tensor
 
 from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
 from lmgraft.jobs.grafting.losses.distillation import SmoothedLoss
@@ -36,7 +37,8 @@ def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared
     mixture = mixture_of(prepared, layout, alone, begin)
     count = int(warm_up_tokens(prepared.choice.tokens) / (layout.batch_size * text.length))
     # From the end of the first pass, which training reaches last.
-    batches, read = [mixture[max(len(mixture), count) - 1 - step][0] for step in range(count)], []
+    batches = [mixture[max(len(mixture), count) - 1 - step][0] for step in range(count)]
+    read: list[tuple[Tensor, Tensor | None]] = []
     with graft.core.reading(run):
         for batch in batches:
             run.progress(READING, len(read) / count, "")
