@@ -20,10 +20,17 @@ def saved(request, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", READINGS)
+@pytest.mark.parametrize("name", [name for name in READINGS if name != "learned"])
 def test_it_reads_as_it_did(name, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(saved, tmp_path / "copy") if name == "overwritten" else saved)
     assert READINGS[name]() == pytest.approx(json.loads(Path("expected.json").read_text())[name], abs=1e-3)
+
+
+def test_the_order_that_it_learnt_holds_for_what_is_still_asked(saved, monkeypatch):
+    monkeypatch.chdir(saved)
+    plain = draft_reply("reply/message.eml", **REPLY).asks
+    learnt = [ask for ask in json.loads(Path("expected.json").read_text())["learned"] if ask in plain]
+    assert READINGS["learned"]() == learnt != plain
 
 
 def test_the_openings_that_it_learnt_word_the_asks(saved, monkeypatch):
@@ -40,6 +47,7 @@ def test_the_openings_that_it_learnt_word_the_asks(saved, monkeypatch):
 @pytest.mark.parametrize("name", ["replace", "extend"])
 def test_a_transfer_that_it_began_is_finished_from_its_checkpoint(archive, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("lmgraft.jobs.grafting.training.LARGEST_GRADIENT", None)  # as in 0.1.0, whose curve this is
     with tarfile.open(archive) as tar:
         tar.extractall(filter="data")
     given, curve = json.loads(Path("expected.json").read_text())[name]

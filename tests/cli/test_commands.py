@@ -74,7 +74,8 @@ def test_train_then_evaluate_then_generate_then_compare_and_rate(tiny_model, dan
     model, written, sheet = tmp_path / "model", tmp_path / "written.json", tmp_path / "sheet.csv"
     assert "Unknown: " in lmgraft("train", "NGram", danish, "--unit", "word", "--order", 3, "--out", model).stdout
     header, ours, theirs = lmgraft("evaluate", model, tiny_model(), "--text", danish_test).stdout.splitlines()
-    assert (header.split()[-1], ours[-1], theirs[-1]) == ("Unknown", "%", "-")
+    column = header.index("Unknown") + len("Unknown") - 1
+    assert (ours[column], theirs[column]) == ("%", "-")
 
     flags = ["--require", "en hund", "--stop", r"\n", "--top-k", 20, "--samples", 3, "--json"]
     written.write_text(lmgraft("generate", model, *flags).stdout)

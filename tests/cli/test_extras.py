@@ -65,7 +65,7 @@ def ends(tiny_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("base")
     copy_samples(folder)
     (folder / "en.bin").write_bytes(b"1 1\na \0\0\x80?\n")  # word2vec's format
-    optional = {re.match(r"[\w-]+", need)[0] for needs in EXTRAS.values() for need in needs}
+    optional = {re.match(r"[\w-]+", need)[0] for needs in EXTRAS.values() for need in needs} - {"lxml"}  # sacrebleu's
     hidden = [name for name, owners in packages_distributions().items() if optional & set(map(str.lower, owners))]
     model = str(tiny_model("llama3"))
     lines = {line: [model if word == "MODEL" else word for word in line.split()] for line in [*NEEDS, *BASE]}
@@ -90,4 +90,5 @@ def test_a_base_command_needs_no_extra(line, ends):
 
 
 def test_every_extra_is_tried():
-    assert set(NEEDS.values()) == set(EXTRAS)
+    """But for those that only a certain file needs: a scan, or a checkpoint in 4 bits."""
+    assert set(NEEDS.values()) == set(EXTRAS) - {"ocr", "qlora"}

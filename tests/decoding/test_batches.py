@@ -82,6 +82,8 @@ def test_a_system_message_comes_first_and_thinking_is_off(tmp_path):
     model.tokenizer.backend.chat_template += "{% if enable_thinking is false %}<think></think>{% endif %}"
     assert render(model.tokenizer, question("Hi"), awaiting_reply=True).endswith("assistant\n<think></think>")
     read = []
-    model.network.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0][0].tolist()))
+    model.network.register_forward_pre_hook(
+        lambda *call: read.append(call[2]["input_ids"][0].tolist()), with_kwargs=True
+    )
     generate(model, "Hi", options=replace(GREEDY, system="Be brief."))
     assert model.tokenizer.decode(read[0]).startswith("<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nHi")

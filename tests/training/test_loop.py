@@ -93,6 +93,13 @@ def test_a_warm_up_by_share_grows_with_the_run():
     )
 
 
+@pytest.mark.parametrize(("steps", "rising"), [(50, 10), (20, 6)])
+def test_a_short_run_warms_up_for_ten_steps_or_three_tenths_of_its_length(steps, rising):
+    weight, _ = climb(Run(steps=steps), warm_up=0.05, decay=1e-9)
+    rates = [min(1, max((step + 1) / 10, step / rising)) for step in range(steps)]
+    assert weight == pytest.approx(0.1 * sum(rates), 1e-4)
+
+
 def test_the_rate_is_whole_again_once_a_setback_is_made_good():
     verdicts = iter([9, 10, 8, 7, 6])  # at steps 0, 20, 40, 60 and 80
     weight, _ = climb(Run(steps=80), validate=lambda: next(verdicts), checks=4, decay=1e-9)

@@ -87,7 +87,7 @@ def test_running_text_keeps_its_marks_lines_and_prompt(aligned):
 
 def test_generate_reorders_what_the_model_wrote_and_not_the_prompt(aligned, tiny_model, monkeypatch):
     def sample(model, *_):
-        return [Draft(ids=tuple(model.tokenizer.encode(" voit du frais pain. Le gris loup aime du doux vin.")))]
+        return [(0, Draft(ids=tuple(model.tokenizer.encode(" voit du frais pain. Le gris loup aime du doux vin."))))]
 
     monkeypatch.setattr("lmgraft.decoding.writing.sample", sample)
     written = run("generate", tiny_model(), "--prompt", "Le noir chat", "--reorder", aligned, group=())

@@ -15,7 +15,7 @@ SMALL = DraftOptions(
 
 def test_real_models_find_the_rule_and_the_date_and_the_answer(tmp_path):
     (path := tmp_path / "message.txt").write_text(
-        "The dwelling is vacant. It became vacant on 3 May 2025. How long is a quote good for?"
+        "The dwelling is vacant. It became vacant on 3 May 2025.\n\nHow long is a quote good for?"
     )
     result = draft_reply(path, knowledge=RULES.with_name("guide.md"), rules=RULES, profile=PROFILE, options=SMALL)
     assert result.asks == ["questionnaire", "photos", "plans"]

@@ -77,7 +77,7 @@ def _paces(setup: Setup, text: Tokenised, slots: Tensor, english: Tensor) -> Ten
     states, shared = english[:: max(1, len(english) // ENGLISH_STATES)], min(len(head), len(text.vocabulary.moved))
     for part in states.split(positions_at_once(head)):
         predicted = setup.core.capped(functional.linear(part.to(head.dtype), head).float()).softmax(-1)
-        old.index_add_(0, slots[:shared], predicted.sum(0)[:shared] / len(states))
+        old.index_add_(0, slots[:shared], predicted.sum(0)[:shared] / max(1, len(states)))
     return new / (new + ENGLISH_WEIGHT * old)
 
 

@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+import torch
+
+from lmgraft.jobs.grafting.ngrams import ORDER, Ngrams
+from lmgraft.models.smoothing import estimate
+
+SIZE = 30
+CORPUS, TEXT = (np.random.default_rng(seed).zipf(1.3, 2000).astype(np.int32) % 25 for seed in (0, 1))
+NGRAMS = Ngrams.of(CORPUS, SIZE, torch.device("cpu"))
+HISTORIES = NGRAMS.histories(torch.from_numpy(TEXT).long()[None, :-1])[0]
+
+
+def test_the_targets_are_kneser_neys_where_the_source_is_uniform():
+    found = NGRAMS.probabilities(HISTORIES, torch.from_numpy(TEXT).long()[1:, None], torch.tensor(1 / SIZE))
+    assert found[:, 0].numpy() == pytest.approx(estimate(CORPUS, SIZE, ORDER).probabilities(TEXT)[1:], rel=1e-4)
+
+
+def test_tokens_that_the_corpus_lacks_stand_as_the_source_has_them():
+    source = torch.arange(1.0, SIZE + 1) / (SIZE * (SIZE + 1) / 2)
+    found = NGRAMS.probabilities(HISTORIES, torch.arange(SIZE), source)
+    assert found.sum(1).numpy() == pytest.approx(1, rel=1e-4)
+    assert (found[:, 29] / found[:, 26]).numpy() == pytest.approx(30 / 27, rel=1e-4)
