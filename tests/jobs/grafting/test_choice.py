@@ -22,7 +22,7 @@ FOREIGN = Evidence(
     [
         ({}, "extend", "2.5 bytes a token"),
         ({"chat": True}, "extend", "2.5 bytes a token"),
-        ({"bits_per_byte": 1.3, "bytes_per_character": 2.0}, "extend", "can teach"),
+        ({"bits_per_byte": 1.5, "bytes_per_character": 2.0}, "extend", "can teach"),
         ({"bits_per_byte": 1.1}, "keep", "knows this language already"),
         ({"bits_per_byte": 1.1, "bytes_per_token": 1.4}, "extend", "1.4 bytes a token"),
         ({"bits_per_byte": 1.8}, "keep", "more text or time"),

@@ -36,9 +36,9 @@ def test_each_initialisation_gives_the_same_new_tokens_other_rows(tiny_model, da
     assert torch.pdist(new.flatten(1)).min() > 0.1 * new[0].norm()
 
 
-def test_naming_an_initialisation_makes_auto_replace_the_vocabulary(tiny_model, danish, tmp_path):
+def test_naming_an_initialisation_makes_auto_extend_the_vocabulary(tiny_model, danish, tmp_path):
     options = TransferOptions(init="random", steps=5, context=32, batch_size=4, device="cpu", precision="fp32")
-    assert transfer(tiny_model(), danish, out=tmp_path, options=options, report=False).plan.vocabulary == "replace"
+    assert transfer(tiny_model(), danish, out=tmp_path, options=options, report=False).plan.vocabulary == "extend"
 
 
 @pytest.mark.parametrize(

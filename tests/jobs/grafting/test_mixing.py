@@ -86,7 +86,7 @@ def test_instructions_alone_make_a_chat_model_of_a_base_model(tiny_model, danish
     rows += [{"prompt": "Fortæl", "completion": line[:150]} for line in danish.read_text("utf-8").split(". ")[:12]]
     (tmp_path / "chat.json").write_text(json.dumps(rows))
     options = TransferOptions(steps=100, context=64, batch_size=4, chat=tmp_path / "chat.json", learning_rate=3e-3)
-    result = transfer(tiny_model(), out=tmp_path / "out", options=options, report=False)
+    result = transfer(tiny_model("llama2"), out=tmp_path / "out", options=options, report=False)
     assert (result.plan.corpus_share, result.plan.vocabulary) == (0, "keep")
     (reply,) = reply_to(load_model(result.out), [question("orchard")], GREEDY)
     assert (reply.text, reply.stopped) == ("Ja, det er godt", True)

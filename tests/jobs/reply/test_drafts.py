@@ -255,10 +255,8 @@ def test_each_of_two_buildings_is_asked_about_by_name(draft, monkeypatch):
 
 
 def test_the_others_on_the_message_are_copied_but_not_we(draft, tmp_path):
-    message = letter(VACANT)
     copied = f"Ann <ann@example.com>, desk@example.org, {BROKER}, =?utf-8?q?x=0ABcc:_e?= <bo@example.com>"
-    message.set_raw("Cc", copied)
-    draft(message, out=tmp_path / "d.eml", me="@example.org")
+    draft(f"Cc: {copied}\n".encode() + bytes(letter(VACANT)), out=tmp_path / "d.eml", me="@example.org")
     saved = email.message_from_bytes((tmp_path / "d.eml").read_bytes(), policy=email.policy.default)
     assert (saved["Cc"], saved["Bcc"]) == ("ann@example.com, bo@example.com", None)
 

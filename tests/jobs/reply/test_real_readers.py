@@ -13,14 +13,17 @@ SMALL = DraftOptions(
 )
 
 
-def test_real_models_find_the_rule_and_the_date_and_the_answer(tmp_path):
-    (path := tmp_path / "message.txt").write_text(
-        "The dwelling is vacant. It became vacant on 3 May 2025.\n\nHow long is a quote good for?"
-    )
-    result = draft_reply(path, knowledge=RULES.with_name("guide.md"), rules=RULES, profile=PROFILE, options=SMALL)
+def test_real_models_find_the_rule_and_the_date(tmp_path):
+    (path := tmp_path / "message.txt").write_text("The dwelling is vacant. It became vacant on 3 May 2025.")
+    result = draft_reply(path, rules=RULES, profile=PROFILE, options=SMALL)
     assert result.asks == ["questionnaire", "photos", "plans"]
     assert result.supplied[0].evidence == "It became vacant on 3 May 2025."
     assert all(each.ask in result.text for each in result.details)
+
+
+def test_real_models_find_the_answer(tmp_path):
+    (path := tmp_path / "message.txt").write_text("How long is a quote good for?")
+    result = draft_reply(path, knowledge=RULES.with_name("guide.md"), rules=RULES, profile=PROFILE, options=SMALL)
     assert [each.answer for each in result.answers] == ["Quotes are valid for 30 days."]
 
 
