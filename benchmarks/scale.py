@@ -23,7 +23,7 @@ def transfer(name: str, *arguments: object) -> dict:
 
 
 def forgetting(data: Path) -> None:
-    """Equal steps, so that the share alone differs. The kept text is novels, so English news is scored too."""
+    """Equal steps, so that the share alone differs."""
     sources = {
         "Danish": "europarl/da.test.txt",
         "English novels": "text/en.test.txt",
@@ -37,12 +37,11 @@ def forgetting(data: Path) -> None:
 
         print_row(label, *kept(f"{name}.scores", scores).values())
 
-    print_header("Kept text", *sources)
+    print_header("`--replay-share`", *sources)
     row("Untouched model", "untouched", DISTILGPT2)
-    for share in (0, 0.1, 0.25):
-        mixing = ["--keep-text", data / "text/en.train.txt.gz", "--keep-share", share] if share else []
-        result = transfer(f"keep-{share}", DISTILGPT2, data / DANISH, "--steps", 200, "--no-report", *mixing)
-        row(f"{share:.0%}", f"keep-{share}", result["out"])
+    for share in (0, 0.125, 0.25):
+        flags = ["--steps", 200, "--replay-share", share, "--no-report"]
+        row(str(share), f"replay-{share}", transfer(f"replay-{share}", DISTILGPT2, data / DANISH, *flags)["out"])
 
 
 def chat(data: Path) -> None:
