@@ -4,9 +4,23 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from lmgraft import TransferOptions, load_model, transfer
+from lmgraft import TransferOptions, evaluate, load_model, transfer
+from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.zero_shot.source_language import study_source, token_texts
 from lmgraft.training.run import Run
+
+
+def test_a_seeded_transfer_is_as_good_as_it_was(danish_test, tmp_path):
+    """With new inputs shuffled it starts at 2.83. It ends at 2.71 without the replay loss, and at 2.77 with no rate."""
+    source, texts = "distilbert/distilgpt2", [danish_test, sample_path("en.test.txt")]
+    options = TransferOptions(steps=24, context=64, batch_size=8, vocabulary="extend", precision="fp32", device="cpu")
+    training = transfer(source, sample_path("da.train.txt"), out=tmp_path, options=options, report=False).training
+    assert training.curve[0].bits_per_byte < 2.80
+    assert training.bits_per_byte < 2.70
+
+    after, before = ([task.score for task in each.tasks] for each in evaluate([tmp_path, source], texts).results)
+    assert after[0] < 0.9 * before[0]
+    assert after[1] < 1.03 * before[1]
 
 
 @pytest.mark.parametrize(
