@@ -11,7 +11,7 @@ from lmgraft.training.run import Run
 
 
 def test_a_seeded_transfer_is_as_good_as_it_was(danish_test, tmp_path):
-    """With new inputs shuffled it starts at 2.83. It ends at 2.71 without the replay loss, and at 2.77 with no rate."""
+    """With new inputs shuffled it starts at 2.83. It ends at 2.71 without the replay loss, and at 2.76 with no rate."""
     source, texts = "distilbert/distilgpt2", [danish_test, sample_path("en.test.txt")]
     options = TransferOptions(steps=24, context=64, batch_size=8, vocabulary="extend", precision="fp32", device="cpu")
     training = transfer(source, sample_path("da.train.txt"), out=tmp_path, options=options, report=False).training
