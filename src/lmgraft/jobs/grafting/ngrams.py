@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.models.counts import ABSENT
 from lmgraft.models.smoothing import estimate
 from lmgraft.text.stream import Stream
@@ -16,7 +15,7 @@ ORDER = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ngrams(Storable):
+class Ngrams:
     """The levels of a `Smoothed` model, on the device that trains."""
 
     keys: list[Tensor]

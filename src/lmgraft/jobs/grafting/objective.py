@@ -67,7 +67,7 @@ class Objective(nn.Module):
                 coarse.append(exact[-1].clone())
                 coarse[-1][rare[targets]] = log_probs[rare[targets]][:, rare].logsumexp(-1)
         for loss in self.prepared.losses:
-            loss.observe(validation, torch.cat(exact), torch.cat(coarse), self.run)
+            loss.observe(validation, torch.cat(coarse), self.run)
         bits = -torch.cat(exact).sum().item() / math.log(2) / self.prepared.validation_bytes
         drift = sum(loss.drift(graft, embeddings) for loss in self.prepared.losses)
         return Validation(bits, bits * math.expm1(min(9, drift)))

@@ -12,8 +12,7 @@ from lmgraft.jobs.grafting.losses.text import TextLoss
 from lmgraft.jobs.grafting.ngrams import Ngrams
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.teacher import Teacher
-from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, Tokenised
-from lmgraft.text.stream import excerpt
+from lmgraft.jobs.grafting.tokenised import Tokenised
 from lmgraft.training.run import Run
 
 ANCHOR, ANCHORED_TOKENS, SLACKENING = 0.55, 20_000, 0.35  # the share up to so many tokens, and the power of its fall
@@ -37,44 +36,37 @@ class DistillationLoss(TextLoss):
     def state(self) -> dict[str, Tensor]:
         return {"trust": self.weight}  # its name in every checkpoint so far
 
-    def observe(self, validation: Tensor, log_probs: Tensor, slot_log_probs: Tensor, run: Run) -> None:
-        taught = self.teacher.network.log_probs(self.teacher.slots[validation]).to(log_probs.device)
+    def observe(self, validation: Tensor, slot_log_probs: Tensor, run: Run) -> None:
+        taught = self.teacher.network.log_probs(self.teacher.slots[validation]).to(slot_log_probs.device)
         self.weight.fill_(run.world.broadcast(mixture_weight(taught, slot_log_probs) ** 0.5))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SmoothedLoss(TextLoss):
-    """The targets mix the true token, the corpus's n-grams, and what the source's own output rows predict.
+class AnchoredLoss(TextLoss):
+    """The targets mix the true token with what the source's own output rows predict.
 
-    The n-grams bring the text that there is no time to read. The source's rows bring what no narrow corpus has: names,
-    figures, other subjects. Without them a graft learns that those do not occur.
+    Those bring what no narrow corpus has: names, figures, other subjects. Without them a graft learns that these do
+    not occur.
     """
 
-    ngrams: Ngrams
     anchor: float  # the share of the source's rows
-    weight: Tensor  # the n-grams' share of the rest; each validation sets it anew
+    ngrams: Ngrams | None = None  # whose predictions then stand for the true token
 
     def __call__(self, prediction: Prediction) -> Tensor:
         graft, tokens, log_weights = prediction.graft, prediction.tokens, prediction.log_weights
         untrained = graft.untrained_embeddings(tokens)
 
-        def soften(logits: Tensor, targets: Tensor, features: Tensor, histories: Tensor) -> Tensor:
+        def soften(logits: Tensor, targets: Tensor, features: Tensor, *histories: Tensor) -> Tensor:
             source = (graft.logits(features, untrained) + log_weights).softmax(-1)
-            soft = self.ngrams.probabilities(histories, tokens, source, log_weights.exp())
-            soft *= self.weight / soft.sum(1, keepdim=True)
-            soft.scatter_add_(1, targets[:, None], (1 - self.weight).expand(len(soft), 1))
-            return soft.lerp_(source, self.anchor)
+            if self.ngrams:
+                seen = self.ngrams.probabilities(histories[0], tokens, source, log_weights.exp())
+                seen /= seen.sum(1, keepdim=True)
+            else:
+                seen = torch.zeros_like(source).scatter_(1, targets[:, None], 1)
+            return seen.lerp_(source, self.anchor)
 
-        return prediction.cross_entropy(soften, prediction.features.detach(), self.ngrams.histories(prediction.inputs))
-
-    @property
-    def state(self) -> dict[str, Tensor]:
-        return {"weight": self.weight}
-
-    def observe(self, validation: Tensor, log_probs: Tensor, slot_log_probs: Tensor, run: Run) -> None:
-        histories = self.ngrams.histories(validation[None, :-1])[0]
-        taught = self.ngrams.probabilities(histories, validation[1:, None], log_probs.exp()[:, None])[:, 0].log()
-        self.weight.fill_(run.world.broadcast(mixture_weight(taught, log_probs) ** 0.5))
+        histories = [self.ngrams.histories(prediction.inputs)] if self.ngrams else []
+        return prediction.cross_entropy(soften, prediction.features.detach(), *histories)
 
 
 def corpus_loss(
@@ -88,9 +80,8 @@ def corpus_loss(
     )
     if teacher:
         return [DistillationLoss(**vars(plain), teacher=teacher, weight=torch.zeros((), device=run.device))]
-    ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
     anchor = ANCHOR / max(1, min(choice.tokens, len(text.corpus)) / ANCHORED_TOKENS) ** SLACKENING
-    return [SmoothedLoss(**vars(plain), ngrams=ngrams, anchor=anchor, weight=torch.ones((), device=run.device))]
+    return [AnchoredLoss(**vars(plain), anchor=anchor)]
 
 
 def mixture_weight(first: Tensor, second: Tensor) -> float:

@@ -90,8 +90,8 @@ class Loss(Storable):
         """What training changes in it, for checkpoints."""
         return {}
 
-    def observe(self, validation: Tensor, log_probs: Tensor, slot_log_probs: Tensor, run: Run) -> None:
-        """Is shown the validation text, and the graft's log probability of each token but the first, and its slot's."""
+    def observe(self, validation: Tensor, slot_log_probs: Tensor, run: Run) -> None:
+        """Is shown the validation text, and the graft's log probability of the slot of each token but the first."""
 
     def drift(self, graft: Graft, embeddings: Tensor) -> float:
         """The log of the factor by which a validation counts as worse, for how the graft does on this kind of text."""

@@ -1,4 +1,8 @@
-"""Training the new head alone, on states that the frozen core gives once. Such a step costs a twentieth of another."""
+"""Training the new head alone, on states that the frozen core gives once. Such a step costs a twentieth of another.
+
+Its targets are the whole corpus's n-grams, which bring the text that there is no time to read. The core never gets
+them: it would unlearn its use of the wider context.
+"""
 
 from dataclasses import replace
 
@@ -6,13 +10,15 @@ import torch
 from torch import Tensor
 
 from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
-from lmgraft.jobs.grafting.losses.distillation import SmoothedLoss
+from lmgraft.jobs.grafting.losses.distillation import AnchoredLoss
+from lmgraft.jobs.grafting.ngrams import Ngrams
 from lmgraft.jobs.grafting.objective import Objective
 from lmgraft.jobs.grafting.prepared import Prepared
 from lmgraft.jobs.grafting.setup import Setup
-from lmgraft.jobs.grafting.tokenised import Tokenised
+from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, Tokenised
 from lmgraft.jobs.grafting.training import mixture_of
 from lmgraft.models.pretrained import begin_token
+from lmgraft.text.stream import excerpt
 from lmgraft.training.run import Run
 
 SHARE = 0.35  # of the tokens that the budget could train on; to read them costs a third of that
@@ -28,9 +34,11 @@ def warm_up_tokens(budget: float) -> float:
 
 
 def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared, run: Run) -> None:
-    head = graft.head
-    if not isinstance(head, WhitenedHead) or not isinstance(prepared.losses[0], SmoothedLoss) or prepared.words:
+    head, (corpus, *others) = graft.head, prepared.losses
+    if not isinstance(head, WhitenedHead) or not isinstance(corpus, AnchoredLoss) or prepared.words:
         return
+    ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
+    prepared = replace(prepared, losses=[replace(corpus, ngrams=ngrams), *others])
     begin, alone = begin_token(text.tokenizer), replace(run.alone(), seed=run.seed + 1)
     layout = replace(setup.layout, batch_size=max(1, TOKENS_AT_ONCE // text.length), accumulation=1)
     objective = Objective(graft, prepared, layout.context, begin, alone)
