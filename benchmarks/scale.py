@@ -1,6 +1,6 @@
-"""The tables of docs/results.md on forgetting, chat models, the dry run, a large model and large corpora.
+"""Forgetting by the replay share, the dry run beside the real one, a large model and large corpora.
 
-    python benchmarks/scale.py DATA [forgetting|chat|forecast|large|corpora]...
+    python benchmarks/scale.py DATA [forgetting|forecast|large|corpora]...
 
 DATA is a folder with the `transfer/` corpora. Finished rows are kept in benchmarks/work/.
 """
@@ -42,18 +42,6 @@ def forgetting(data: Path) -> None:
     for share in (0, 0.125, 0.25):
         flags = ["--steps", 200, "--replay-share", share, "--no-report"]
         row(str(share), f"replay-{share}", transfer(f"replay-{share}", DISTILGPT2, data / DANISH, *flags)["out"])
-
-
-def chat(data: Path) -> None:
-    test = head(data / "europarl/da.test.txt", SCORED_BYTES, "chat.test.txt")
-    report = transfer("chat", f"{SMOLLM2}-Instruct", data / DANISH, "--minutes", 5, "--test", test)["report"]
-    rows = {"Danish, bits per byte": report["tests"][0]["bits_per_byte"], "English": report["english_bits_per_byte"]}
-    for replies in report["replies"]:
-        asked = f"{replies['messages']} {replies['language']} messages"
-        rows |= {f"{asked}: {key}": replies[key] for key in ("stopped", "in_target_language")}
-    print_header("Measure", "Untouched", "Transferred")
-    for label, pair in rows.items():
-        print_row(label, pair["untouched"], pair["transferred"])
 
 
 def forecast(data: Path) -> None:
@@ -100,6 +88,6 @@ def corpora(data: Path) -> None:
 if __name__ == "__main__":
     folder, *names = sys.argv[1:]
     WORK.mkdir(exist_ok=True)
-    tables = {table.__name__: table for table in (forgetting, chat, forecast, large, corpora)}
+    tables = {table.__name__: table for table in (forgetting, forecast, large, corpora)}
     for name in names or tables:
         tables[name](Path(folder) / "transfer")

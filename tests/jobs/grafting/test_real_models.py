@@ -32,7 +32,7 @@ def test_a_few_steps_help_and_the_result_survives_half_precision(model, vocabula
     assert training.bits_per_byte < training.untouched_bits_per_byte
 
     tokenizer = AutoTokenizer.from_pretrained(tmp_path)
-    ids = tokenizer(danish_test.read_text("utf-8"), return_tensors="pt").input_ids[:, :128]
+    ids = tokenizer(danish_test.read_text("utf-8"), return_tensors="pt").input_ids[:, :768]
     full, half = (
         AutoModelForCausalLM.from_pretrained(tmp_path, dtype=dtype)(ids, labels=ids).loss.item()
         for dtype in (torch.float32, torch.bfloat16)
