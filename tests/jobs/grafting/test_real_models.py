@@ -11,16 +11,16 @@ from lmgraft.training.run import Run
 
 
 def test_a_seeded_transfer_is_as_good_as_it_was(danish_test, tmp_path):
-    """With new inputs shuffled it starts at 2.83. It ends at 2.71 without the replay loss, and at 2.76 with no rate."""
+    """With new inputs shuffled it starts at 2.82. Without the replay loss it ends at 2.61, with English 1.8% worse."""
     source, texts = "distilbert/distilgpt2", [danish_test, sample_path("en.test.txt")]
     options = TransferOptions(steps=24, context=64, batch_size=8, vocabulary="extend", precision="fp32", device="cpu")
     training = transfer(source, sample_path("da.train.txt"), out=tmp_path, options=options, report=False).training
-    assert training.curve[0].bits_per_byte < 2.80
-    assert training.bits_per_byte < 2.70
+    assert training.curve[0].bits_per_byte < 2.79
+    assert training.bits_per_byte < 2.60
 
     after, before = ([task.score for task in each.tasks] for each in evaluate([tmp_path, source], texts).results)
-    assert after[0] < 0.9 * before[0]
-    assert after[1] < 1.03 * before[1]
+    assert after[0] < 0.86 * before[0]
+    assert after[1] < 1.014 * before[1]
 
 
 @pytest.mark.parametrize(
@@ -33,10 +33,11 @@ def test_a_few_steps_help_and_the_result_survives_half_precision(model, vocabula
 
     tokenizer = AutoTokenizer.from_pretrained(tmp_path)
     ids = tokenizer(danish_test.read_text("utf-8"), return_tensors="pt").input_ids[:, :768]
-    full, half = (
-        AutoModelForCausalLM.from_pretrained(tmp_path, dtype=dtype)(ids, labels=ids).loss.item()
-        for dtype in (torch.float32, torch.bfloat16)
-    )
+    with torch.no_grad():
+        full, half = (
+            AutoModelForCausalLM.from_pretrained(tmp_path, dtype=dtype)(ids, labels=ids).loss.item()
+            for dtype in (torch.float32, torch.bfloat16)
+        )
     assert half == pytest.approx(full, rel=0.02)
 
 

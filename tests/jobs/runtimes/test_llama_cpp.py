@@ -66,7 +66,7 @@ def test_a_new_vocabulary_gives_the_same_ids(family, mode, lively, danish, danis
 def test_a_vocabulary_that_keeps_marks_gives_the_same_ids(family, mode, lively, tmp_path):
     words = tiny.MARKED.split()
     (tmp_path / "text").write_text("\n".join(" ".join(random.Random(n).sample(words, 9)) for n in range(150)), "utf-8")
-    options = TransferOptions(vocabulary=mode, steps=1, context=32, batch_size=2, device="cpu", precision="fp32")
+    options = TransferOptions(vocabulary=mode, vocabulary_size=600, steps=1, context=32, batch_size=2, precision="fp32")
     transfer(lively(family), tmp_path / "text", out=tmp_path / "out", options=options, report=False)
     text, tokenizer = tiny.MARKED + AWKWARD + PROBE + tiny.ENGLISH, AutoTokenizer.from_pretrained(tmp_path / "out")
     assert len(tokenizer.tokenize(" किताबें")) == 1
