@@ -48,7 +48,7 @@ def check(folder: Path, corpus: Path, out: Path, way: str = "lora") -> str:
     except InputError as error:
         return f"Refused: it {_cause(error, folder)}"
     if way == "lora":
-        _check_scores(model)
+        check_scores(model)
     options = replace(OPTIONS, parallel=corpus.with_name("pairs.tsv") if way == "lora" else (), **WAYS[way])
     for vocabulary in (options.vocabulary, "keep"):
         with _watching_training() as train:
@@ -98,7 +98,7 @@ def _log_probs(network, ids):
     return network(input_ids=ids, use_cache=False).logits.float().log_softmax(-1)
 
 
-def _check_scores(model):
+def check_scores(model):
     texts = torch.randint(40, 400, (2, CONTEXT), generator=torch.Generator().manual_seed(0))
     texts[:, 0] = model.tokenizer.start
     alone = [_log_probs(model.network, ids[None, :-1])[0] for ids in texts]

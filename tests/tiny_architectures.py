@@ -73,11 +73,12 @@ CHANGES: dict[str, dict] = {
     "jamba": {"attn_layer_period": 2, "attn_layer_offset": 1},
     "kolibri1_1": {"index_num_heads": 1, "num_hidden_layers": 3, "index_layers": [2], "kv_source_layers": [0, 1, 2]}
     | {"layer_types": ["sliding_attention", "sliding_attention", "indexed_attention"]},
-    "lfm2": {"layer_types": ["conv", "full_attention"]},
+    "lfm2": {"layer_types": ["conv", "full_attention"], "num_hidden_layers": 2},
     "lfm2_moe": {"layer_types": ["conv", "full_attention"], "num_dense_layers": 1},
     "longcat_flash": {"head_dim": 8},
     "mamba2": {"num_heads": 4},
     "mimo_v2_flash": {"num_key_value_heads": 1},
+    "moshi": {"sliding_window": 512},  # all of its positions, as in the real one
     "nemotron": {"num_key_value_heads": 2},
     "qwen2_5_vl": {"text_config": {"rope_parameters": _ROPE}},
     "qwen4_exp": {"text_config": _INDEXER},
@@ -85,6 +86,7 @@ CHANGES: dict[str, dict] = {
     "recurrent_gemma": {"num_hidden_layers": 3},
     "reformer": {"axial_pos_embds_dim": [16, 16], "axial_pos_shape": [16, 32], "attn_layers": ["local", "local"]},
     "roc_bert": {"shape_vocab_size": ROWS, "pronunciation_vocab_size": ROWS},
+    "xglm": {"pad_token_id": None},  # its id blanks a position, which in the real one is before the first
     "xmod": {"default_language": "en_XX"},
     "zamba": {"num_hidden_layers": 3, "layers_block_type": ["linear_attention", "hybrid", "hybrid"]},
     "zaya": {"num_experts_per_tok": 1},
@@ -109,6 +111,9 @@ def save_architecture(kind: str, folder: Path) -> Path:
         model = auto.from_config(config)
         for weight in model.parameters():
             weight.data += 0.05 * torch.randn_like(weight)
+        for name, table in model.named_buffers():
+            if name.endswith("tid2eid"):  # DeepSeek V4 looks up a token's experts
+                table.random_(SIZES["n_routed_experts"])
     model.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "tokenizer_config.json").write_text(json.dumps(settings))

@@ -86,4 +86,5 @@ def test_a_system_message_comes_first_and_thinking_is_off(tmp_path):
         lambda *call: read.append(call[2]["input_ids"][0].tolist()), with_kwargs=True
     )
     generate(model, "Hi", options=replace(GREEDY, system="Be brief."))
-    assert model.tokenizer.decode(read[0]).startswith("<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nHi")
+    opening = "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nHi"
+    assert any(model.tokenizer.decode(ids).startswith(opening) for ids in read)

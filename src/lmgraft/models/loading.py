@@ -189,7 +189,8 @@ def read_config(name: str, *, trust_remote_code: bool = False, or_masked: bool =
         type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or causal_class(config) is not AutoModelForCausalLM
     )
     suits = or_masked if is_masked(config) else remote or listed
-    if config.is_encoder_decoder or not suits:
+    # What ProphetNet's decoder predicts changes with the length of the text that follows.
+    if config.is_encoder_decoder or config.model_type == "prophetnet" or not suits:
         raise InputError(
             f"{name} is a {config.model_type} model, not a causal language model; "
             "use one that writes from left to right, such as distilbert/distilgpt2."

@@ -26,6 +26,7 @@ _CHAT = [
 ]
 LIKELY_END = 0.02  # a base model has never seen the token that ends a turn, and gives it next to nothing
 _ATTENTION = (DynamicLayer, DynamicSlidingWindowLayer)
+_EXACT, _ROUNDED = 2e-3, 0.5  # nats that rounding may cost: any token in float32, and the likely ones in fewer bits
 
 
 @dataclass(frozen=True)
@@ -191,15 +192,36 @@ class Pretrained:
         log_probs, past = self.step_on_device(ids, state)
         return log_probs.cpu(), past
 
-    @torch.no_grad()
     def step_on_device(self, ids: Tensor, state: State | None) -> tuple[Tensor, Past]:
+        return self._step(ids, state, caching=self.caches)
+
+    @cached_property
+    def caches(self) -> bool:
+        """Whether writing with a cache gives what reading all again does. For some architectures it fails or errs."""
+        ids, order = torch.cat([self.probe, self.probe.flip(1)]), torch.tensor([1, 1, 0], device=self.network.device)
+        expected, _ = self._step(ids[order], None, caching=False)
+        try:
+            _, past = self._step(ids[:, :-1], None, caching=True)
+            found, _ = self._step(ids[order, -1:], past.select(order), caching=True)
+        except (AttributeError, IndexError, RuntimeError, ValueError):
+            return False
+        exact = self.network.dtype == torch.float32 and not ids.is_cuda and not torch.is_autocast_enabled("cpu")
+        gaps = (found - expected).nan_to_num(0).abs()
+        return bool(gaps.max() < _EXACT if exact else (expected.exp() * gaps).sum(1).mean() < _ROUNDED)
+
+    @torch.no_grad()
+    def _step(self, ids: Tensor, state: State | None, *, caching: bool) -> tuple[Tensor, Past]:
         seen, cache = (torch.cat([state.ids, ids], dim=1), state.cache) if isinstance(state, Past) else (ids, None)
         if seen.shape[1] > self.positions:  # start again from the recent text, with room to go on
             seen, cache = seen[:, -(self.positions * 3 // 4) :], None
-        if cache is not None and ids.shape[1] > 1 and not all(type(layer) in _ATTENTION for layer in cache.layers):
+        if cache is not None and ids.shape[1] > 1 and not _only_attends(cache):
             cache = None  # some recurrent layers go on from their state by one token only
         ids = (seen if cache is None else ids).to(self.network.device)
-        output = self.network(input_ids=ids, cache=cache, use_cache=True, logits_to_keep=1)
+        output = self.network(input_ids=ids, cache=cache, use_cache=caching, logits_to_keep=1)
         # Rows past the tokenizer's end are padding, which no text can hold.
         logits, kept = output.logits[:, -1, : self.tokenizer.size], getattr(output, "cache", None)
-        return logits.float().log_softmax(-1), Past(seen, kept if isinstance(kept, Cache) else None)
+        return logits.float().log_softmax(-1), Past(seen, kept if caching and isinstance(kept, Cache) else None)
+
+
+def _only_attends(cache: Cache) -> bool:
+    return all(type(layer) in _ATTENTION for layer in getattr(cache, "self_attention_cache", cache).layers)

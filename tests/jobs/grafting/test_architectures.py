@@ -8,7 +8,7 @@ from functools import cache, partial
 
 import pytest
 import torch
-from architecture_check import KEEPS, OPTIONS, TRANSFERS, check, write_texts
+from architecture_check import KEEPS, OPTIONS, TRANSFERS, check, check_scores, write_texts
 from tiny_architectures import save_architecture
 from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoModelForCausalLM, BitsAndBytesConfig
@@ -38,6 +38,7 @@ def saved(tmp_path_factory):
         ("qwen3_moe", "lora", TRANSFERS),
         ("falcon_h1", "lora", TRANSFERS),  # Mamba beside attention, with scaled embeddings and logits
         ("gemma4_text", "lora", KEEPS),  # per-layer embeddings
+        ("qwen4_exp_text", "lora", TRANSFERS),  # several streams side by side
         ("mbart", "full", TRANSFERS),  # text never reaches its cross-attention
         ("phi", "lora", "Only scored: its head has a bias"),
         ("xlnet", "lora", "Refused: it sees the tokens that it is to predict"),
@@ -45,6 +46,15 @@ def saved(tmp_path_factory):
 )
 def test_it_transfers_or_is_refused_with_a_cause(kind, way, outcome, saved, corpus, tmp_path):
     assert check(saved(kind), corpus, tmp_path / "out", way) == outcome
+
+
+@pytest.mark.parametrize(
+    ("kind", "caches"), [("llama", True), ("falcon_h1", True), ("bamba", False), ("minimax", False)]
+)
+def test_a_cache_is_used_unless_it_errs_or_fails(kind, caches, saved):
+    model = load_model(saved(kind), device="cpu")
+    assert (model.step(model.probe, None)[1].cache is not None) == caches
+    check_scores(model)
 
 
 def test_a_model_with_vision_keeps_its_processor_and_its_image_token(saved, corpus, tmp_path):

@@ -31,6 +31,8 @@ def test_a_few_steps_help_and_the_result_survives_half_precision(model, vocabula
     training = transfer(model, danish, out=tmp_path, options=options, report=False).training
     assert training.bits_per_byte < training.untouched_bits_per_byte
 
+    assert load_model(tmp_path).caches
+
     tokenizer = AutoTokenizer.from_pretrained(tmp_path)
     ids = tokenizer(danish_test.read_text("utf-8"), return_tensors="pt").input_ids[:, :768]
     with torch.no_grad():

@@ -124,8 +124,9 @@ class Graft(nn.Module):
         output.weight = embedding.weight if self.head is self.inputs else matrix(plain_head)
         config = network.config.get_text_config()
         config.vocab_size = embedding.num_embeddings = output.out_features = size
-        if hasattr(network.config, "vocab_size"):
-            network.config.vocab_size = size
+        for name in ("vocab_size", "decoder_vocab_size"):
+            if hasattr(network.config, name):
+                setattr(network.config, name, size)
         config.tie_word_embeddings = network.config.tie_word_embeddings = self.head is self.inputs
         embedding.padding_idx = None
         return network

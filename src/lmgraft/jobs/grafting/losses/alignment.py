@@ -92,13 +92,12 @@ def _mean_states(setup: Setup, texts: list[str], run: Run) -> Tensor:
     source, core = setup.source, setup.core
     opening = [source.tokenizer.start, *source.tokenizer.encode("\n")]
     sentences = [(opening + ids[:LONGEST_SENTENCE])[: source.positions] for ids in source.tokenizer.encode_all(texts)]
-    means = torch.empty(len(texts), core.source_inputs.shape[1], device=run.device)
-    batches = by_length([len(ids) for ids in sentences], source.tokens_at_once)
+    means, batches = [], by_length([len(ids) for ids in sentences], source.tokens_at_once)
     for number, batch in enumerate(batches):
         run.progress("Reading the translations", number / len(batches), "")
         ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(sentences[at]) for at in batch], True, -1).to(run.device)
         inside = ((ids >= 0) & (torch.arange(ids.shape[1], device=run.device) >= len(opening)))[..., None]
         with run.autocast():
             states = core.states_after(core.middle, core.source_inputs[ids.clamp(min=0)], ids.clamp(min=0)).float()
-        means[batch] = (states * inside).sum(1) / inside.sum(1).clamp(min=1)
-    return means
+        means.append((states * inside).sum(1) / inside.sum(1).clamp(min=1))
+    return torch.cat(means)[torch.tensor([at for batch in batches for at in batch]).argsort()]
