@@ -1,4 +1,4 @@
-"""The tables of docs/reply.md: drafts for the threads of benchmarks/threads/, and judges of a rule's statement.
+"""The tables of docs/reply.md: drafts and answers for benchmarks/threads/, and judges of a rule's statement.
 
     python benchmarks/reply.py DATA [ROW...]
 
@@ -7,6 +7,7 @@ DATA is a folder with the `reply/` data. Rows are kept in benchmarks/work/, and 
 
 import json
 import sys
+from collections import Counter
 from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
@@ -73,6 +74,25 @@ def drafts(part: str, *, data: Path) -> dict:
     return row | {"asks_exactly_right": fmean(not (case["missed"] or case["extra"]) for case in row["cases"])}
 
 
+def questions(part: str, *, data: Path) -> dict:
+    """Questions alone, put to the guides. Each is labelled with words of its answer, or with none."""
+    from lmgraft.jobs.reply.answering import Answering
+    from lmgraft.jobs.reply.knowledge import read_knowledge
+    from lmgraft.jobs.reply.readers import Readers
+
+    readers, counts = Readers(DraftOptions()), Counter()
+    for guide, labelled in yaml.safe_load((THREADS / "questions.yaml").read_text("utf-8"))[part].items():
+        answering = Answering(read_knowledge([THREADS / "knowledge" / f"{guide}.md"]), readers)
+        for question, words in labelled.items():
+            found = answering.by_knowledge(question, question)
+            if found and found.answer:
+                outcome = "right" if words and words in found.answer else "wrong"
+            else:
+                outcome = "gap, with the answer beside it" if words and found and words in found.doubt else "gap"
+            counts[f"{'answerable' if words else 'unanswerable'}: {outcome}"] += 1
+    return dict(sorted(counts.items()))
+
+
 def judges(*, data: Path) -> dict:
     """How many sentences each judges rightly. The instruct model weighs yes against no; together is their mean."""
     import torch
@@ -105,6 +125,7 @@ def judges(*, data: Path) -> dict:
 
 
 ROWS = {"held-out": partial(drafts, "held-out"), "tuning": partial(drafts, "tuning"), "judges": judges}
+ROWS |= {f"questions-{part}": partial(questions, part) for part in ("held-out", "tuning")}
 
 
 def main() -> None:

@@ -280,6 +280,15 @@ def test_a_question_is_answered_by_quotation_or_left_as_a_gap(draft):
     ]
 
 
+def test_a_passage_that_only_shares_the_topic_is_shown_beside_the_draft_and_not_sent(draft, tmp_path):
+    earn = ["Alarms earn a discount.", "Sprinklers earn a discount.", "Seniors earn a discount."]
+    (guide := tmp_path / "guide.md").write_text("\n\n".join([*earn, "Alarms earn a discount of 5%."]))
+    result = draft("Is there a discount for solar panels? Is there a discount for alarms?", knowledge=guide)
+    assert result.questions == ["Is there a discount for solar panels?"]
+    assert [each.answer for each in result.answers] == [earn[0]]
+    assert any("solar panels" in note and "earn a discount." in note for note in result.check)
+
+
 def test_a_rule_about_asking_needs_a_question_that_is_still_open(draft):
     assert draft("She makes monthly payments.").rules == []
     assert draft("Do you offer monthly payments?", letter("We do.", number=1, sender=US), "Good.").rules == []

@@ -19,7 +19,10 @@ from lmgraft.jobs.reply.wording import field_words, is_question, stems
 MOST_QUESTIONS, ENTRIES_TRIED = 20, 6
 SAYS_IT = 0.6  # the cosine between a question and the words of a rule that answers it
 # An entry scores the reranker's log odds plus its cosine times a weight: each finds answers that the other misses.
-COSINE_WEIGHT, MAY_ANSWER, ANSWERS, SURELY_ANSWERS = 25.0, 0.0, 2.0, 8.0
+COSINE_WEIGHT, MAY_ANSWER = 25.0, 0.0
+# Any question on insurance scores well with any guideline. One that is answered has an entry far ahead of the third
+# best (the second may say the same), or one that the reranker alone is sure of.
+LEAD, CLEAR_LEAD, SURE_ODDS = 7.0, 10.0, 1.0
 
 _COURTESY = regex.compile(
     r"(?i)how (are|have) (you|things)|how (was|is) your|(comment )?(allez-vous|ça va|vas-tu)"
@@ -52,7 +55,7 @@ class Answering:
                 known = at < MOST_QUESTIONS and (
                     self._by_rule(question, agenda)
                     or _by_profile(question, profile, language)
-                    or self._by_knowledge(question, whole)
+                    or self.by_knowledge(question, whole)
                 )
                 found.append(known or Answered(question=question))
         return found
@@ -67,17 +70,20 @@ class Answering:
                 return Answered(question=question, answer=rule.say, source=f"rule {rule.id}")
         return None
 
-    def _by_knowledge(self, question: str, whole: str) -> Answered | None:
+    def by_knowledge(self, question: str, whole: str) -> Answered | None:
         if not self.entries:
             return None
         nearness = self._vectors @ self.readers.encoder.vectors([whole])[0]
         near = nearness.argsort(descending=True)[:ENTRIES_TRIED].tolist()
         odds = self.readers.reranker.relevance([(whole, self.entries[at].in_context) for at in near])
-        score, best = max((each + COSINE_WEIGHT * nearness[at].item(), at) for each, at in zip(odds, near, strict=True))
-        entry = self.entries[best]
-        if score < ANSWERS:
-            return Answered(question=question, doubt=f"{entry.source} may bear on it") if score >= MAY_ANSWER else None
-        doubt = None if score >= SURELY_ANSWERS else "the passage may not answer it"
+        scores = [each + COSINE_WEIGHT * nearness[at].item() for each, at in zip(odds, near, strict=True)]
+        best = scores.index(max(scores))
+        if scores[best] < MAY_ANSWER:
+            return None
+        entry, third = self.entries[near[best]], sorted(scores)[-3] if len(scores) > 2 else MAY_ANSWER
+        if (lead := scores[best] - third) < LEAD and odds[best] < SURE_ODDS:
+            return Answered(question=question, doubt=f'{entry.source} may bear on it: "{entry.quotation}"')
+        doubt = None if lead >= CLEAR_LEAD else "the passage may not answer it"
         return Answered(question=question, answer=entry.quotation, source=entry.source, doubt=doubt)
 
     @cached_property
