@@ -150,6 +150,8 @@ def test_chat_loss_counts_the_assistants_turns_alone(tmp_path):
         ("Because the air scatters the blue light of the sun.", True, "in_language"),
         ("Porque el aire dispersa la luz azul del sol.", True, "in_language"),
         ("Det er fordi himlen er blå, og " * 5, False, "stops loops"),
+        ("Det ved jeg ikke, for det er er er er sådan.", True, "loops"),
+        ("Nej, nej, det koster 1 000 000 000 000 kroner at finde ud af det.", True, ""),
         ("Hvorfor er himlen så blå?", True, "echoes"),
         ("Er himlen blå?", True, "echoes"),
         ("Blå", True, ""),

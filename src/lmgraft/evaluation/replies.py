@@ -1,5 +1,6 @@
 """Whether a chat model's replies stop, are in the language that it was asked in, and neither loop nor echo."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -18,6 +19,7 @@ from lmgraft.text.languages import is_in, languages_of
 LONGEST_REPLY = 256  # tokens
 LONGEST_ECHO = 2000  # characters; no reply holds more
 REPEAT, LOOPING_SHARE = 24, 0.4  # characters; of all such stretches of a reply, those that came before
+_STUTTER = re.compile(r"\b([^\W\d].{0,22}?\s)\1{3}")  # for replies too short to repeat such stretches
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Exchange:
     def loops(self) -> bool:
         text = self.reply.text
         stretches = [text[at : at + REPEAT] for at in range(len(text) - REPEAT + 1)]
-        return len(set(stretches)) < (1 - LOOPING_SHARE) * len(stretches)
+        return len(set(stretches)) < (1 - LOOPING_SHARE) * len(stretches) or bool(_STUTTER.search(f"{text} "))
 
     @property
     def echoes(self) -> bool:
