@@ -79,7 +79,11 @@ def sentence_vectors(model: Scorable, texts: Sequence[str], done: Done = unwatch
         means = torch.cat(found).cpu()[torch.tensor(order).argsort()]
     else:
         return None
-    return (means - means.mean(0)) / means.std(0).clamp(min=1e-12)
+    return standardised(means)
+
+
+def standardised(vectors: Tensor) -> Tensor:
+    return (vectors - vectors.mean(0)) / vectors.std(0, correction=0).clamp(min=1e-12)
 
 
 def _sentences(model: LanguageModel, texts: Sequence[str]) -> list[Scored]:

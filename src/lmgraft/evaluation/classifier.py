@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 import torch
+from torch import Tensor
 
 from lmgraft.errors import InputError
 from lmgraft.evaluation.batched import sentence_vectors
@@ -40,20 +41,23 @@ class Classifier:
         return replace(self, train=some(self.train, fitted), test=some(self.test, max(2, size)))
 
     def score(self, model: Scorable, done: Done = unwatched) -> Share | None:
-        """Ridge regression on one-hot labels, which has one answer and nothing to tune."""
         part = len(self.train) / (len(self.train) + len(self.test))
         fitted = sentence_vectors(model, [each.text for each in self.train], lambda share: done(part * share))
         tried = sentence_vectors(
             model, [each.text for each in self.test], lambda share: done(part + (1 - part) * share)
         )
-        if fitted is None or tried is None:
-            return None
+        return None if fitted is None or tried is None else self.score_vectors(fitted, tried)
+
+    def score_vectors(self, fitted: Tensor, tried: Tensor) -> Share:
+        """Ridge regression on one-hot labels, which has one answer and nothing to tune."""
         labels = sorted({each.label for each in self.train})
         wanted = torch.eye(len(labels))[[labels.index(each.label) for each in self.train]]
         gram = fitted.T @ fitted + len(fitted) * torch.eye(fitted.shape[1])
         weights = torch.linalg.solve(gram, fitted.T @ (wanted - wanted.mean(0)))
-        guesses = (tried @ weights + wanted.mean(0)).argmax(1).tolist()
-        hits = [labels[guess] == each.label for guess, each in zip(guesses, self.test, strict=True)]
+        return self.score_labels([labels[at] for at in (tried @ weights + wanted.mean(0)).argmax(1).tolist()])
+
+    def score_labels(self, guesses: Sequence[str]) -> Share:
+        hits = [guess == each.label for guess, each in zip(guesses, self.test, strict=True)]
         return Share.of(hits, chance=max(Counter(each.label for each in self.test).values()) / self.size)
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from lmgraft.evaluation.task import Score
 from lmgraft.text.tagged import marks_spans
 
 Tags = Sequence[Sequence[str]]  # one list a sentence
@@ -31,6 +34,21 @@ def score_tags(right: Tags, given: Tags) -> TagScores:
         recall=hits / max(len(wanted), 1),
         accuracy=accuracy,
     )
+
+
+def tagging_score(right: Tags, given: Tags) -> Score:
+    """The F1 of `score_tags`, counted by sentence so that it has an interval."""
+    pairs = list(zip(right, given, strict=True))
+    if marks_spans({tag for tags in right for tag in tags}):
+        spans = [(_spans([a]), _spans([b])) for a, b in pairs]
+        counts = [(2 * len(wanted & found), len(wanted) + len(found)) for wanted, found in spans]
+    else:
+        counts = [(sum(a == b for a, b in zip(*pair, strict=True)), len(pair[0])) for pair in pairs]
+    return Score(counts=np.array(counts, dtype=float), size=len(pairs), statistic=_f1)
+
+
+def _f1(sums: np.ndarray) -> float:
+    return float(sums[0] / max(sums[1], 1))
 
 
 def _spans(sentences: Tags) -> set[tuple[int, int, int, str]]:

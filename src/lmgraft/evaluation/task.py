@@ -72,6 +72,28 @@ class Share(Score):
         )
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Mean(Score):
+    """Over seeds and tests. Its bootstrap draws seeds as well as items (Sellam et al. 2022)."""
+
+    table: Sequence[Sequence[Score]]  # (seeds, tests)
+
+    @classmethod
+    def of(cls, table: Sequence[Sequence[Score]]) -> Self:
+        counts = np.concatenate([each.counts for row in table for each in row])
+        return cls(counts=counts, size=sum(each.size for each in table[0]), table=table)
+
+    @property
+    def value(self) -> float:
+        return float(np.mean([each.value for row in self.table for each in row]))
+
+    @cached_property
+    def resampled(self) -> np.ndarray:
+        by_seed = np.array([[each.resampled for each in row] for row in self.table]).mean(1)
+        drawn = np.random.default_rng(1).integers(len(by_seed), size=by_seed.shape)
+        return np.take_along_axis(by_seed, drawn, 0).mean(0)
+
+
 class Task(Protocol):
     @property
     def name(self) -> str: ...

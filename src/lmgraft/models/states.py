@@ -51,7 +51,6 @@ class States:
     def texts(self, texts: Sequence[str]) -> Tensor:
         return self.means(self.ids(texts)).cpu()
 
-    @torch.no_grad()
     def words(self, sentences: Sequence[Sequence[str]]) -> list[Tensor]:
         """(words, width) each: of a word's first token or, as a causal model has not seen the rest then, its last."""
         pieces = [each[at : at + LONGEST_PIECE] for each in sentences for at in range(0, len(each), LONGEST_PIECE)]

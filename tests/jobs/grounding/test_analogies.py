@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,12 +14,16 @@ from typer.testing import CliRunner
 
 from lmgraft import GroundOptions, InputError, evaluate_analogies
 from lmgraft.cli import app
+from lmgraft.evaluation.spans import tagging_score
+from lmgraft.evaluation.task import Mean, Share
 from lmgraft.jobs.grounding.batches import AnalogyBatches
-from lmgraft.jobs.grounding.facts import load_facts
+from lmgraft.jobs.grounding.facts import Entity, Fact, Facts, load_facts
 from lmgraft.jobs.grounding.hypothesis import WIKIPEDIA, judge, spearman
 from lmgraft.jobs.grounding.losses import analogy_loss
 from lmgraft.jobs.grounding.questions import pair_up, questions_of, read_word_analogies
 from lmgraft.jobs.grounding.ranking import most_common_hits, overlap_hits, ranks
+from lmgraft.jobs.grounding.scoring import outcomes
+from lmgraft.jobs.grounding.translations import TranslationBatches
 from lmgraft.models.states import load_states
 from lmgraft.vectors.files import write_vectors
 from lmgraft.vectors.table import WordVectors
@@ -114,18 +120,54 @@ def test_a_batch_holds_each_entity_once_and_the_losses_are_the_proposals(data):
         assert not {given, answer} & set(negatives)
 
 
-def test_rarity_is_how_seldom_a_batch_holds_an_entity(data):
-    batches = AnalogyBatches(load_facts(data), ["en"], GroundOptions())
-    first, batches = batches[0], [set(batches[step].texts) for step in range(1, 40)]
-    seen = torch.tensor([sum(text in batch for batch in batches) / len(batches) for text in first.texts])
-    chance, towns = (-first.rarity[0]).exp(), torch.tensor([text[0] == "t" for text in first.texts])
-    for group in (towns, ~towns):
-        assert abs(chance[group].mean() - seen[group].mean()) < 0.08
-    assert chance[~towns].min() > chance[towns].max()
+def test_a_common_answer_is_taught_no_more_than_a_rare_one_and_languages_mix():
+    """Nine towns in ten lie in land 0, and the others each in a land of their own."""
+    known = [Fact("P17", f"t{n}", f"l{n * (n % 10 == 0)}") for n in range(400)]
+    entities = {name: Entity({"en": name, "da": name.upper()}) for fact in known for name in fact[1:]}
+    batches = AnalogyBatches(Facts(["da", "en"], entities, {}, {"train": known}), ["da", "en"], GroundOptions())
+    rows = [[batch.texts[at] for at in row] for batch in map(batches.__getitem__, range(20)) for row in batch.analogies]
+    answers = [row[3].lower() for row in rows if row[3][0] in "lL"]
+    assert answers.count("l0") / len(answers) < 2 / 40
+    assert sum(len({text.islower() for text in row}) == 2 for row in rows) / len(rows) == pytest.approx(7 / 8, abs=0.05)
+
+
+def test_balanced_figures_weigh_each_property_and_each_answer_alike():
+    # Under "one", x is right three times in four. Under "two", z is always.
+    Path("q.txt").write_text(": one\np q a x\np q b x\np q c x\np q d y\n: two\nr s e z\nt u f z\n")
+    questions = read_word_analogies(Path("q.txt"))
+    vectors = normalize(torch.randn(len(questions.labels["words"]), 4))
+    found = outcomes(questions, "words", vectors, vectors)
+    scores = replace(found, rank=torch.tensor([2, 2, 2, 1, 1, 2.0])).scores()
+    assert (scores.macro_most_common_p_at_1, scores.balanced_most_common_p_at_1) == pytest.approx((7 / 8, 3 / 4))
+    assert (scores.p_at_1, scores.macro_p_at_1, scores.balanced_p_at_1) == pytest.approx((1 / 3, 3 / 8, 1 / 2))
+
+
+def test_labels_alone_tie_the_languages_for_entities_that_it_never_saw(bert):
+    """In Danish, the words t0 to t9 are s0 to s9."""
+    names = list(product(range(10), repeat=3))
+    records = [
+        {
+            "property": "P17",
+            "subject": f"Q{100 + at}",
+            "object": f"Q{at % 5}",
+            "subject_labels": {"en": f"t{a} t{b} t{c}", "da": f"s{a} s{b} s{c}"},
+            "object_labels": {"en": f"l{at % 5}", "da": f"l{at % 5}"},
+        }
+        for at, (a, b, c) in enumerate(names)
+    ]
+    Path("facts.jsonl").write_text("\n".join(map(json.dumps, records)))
+    run("analogies extract facts.jsonl --languages da,en --out data")
+    facts = load_facts(Path("data"))
+    held = {facts.entities[fact.subject].labels["da"] for fact in facts.parts["test"] + facts.parts["validation"]}
+    taught = {label for label, _ in TranslationBatches(facts, facts.languages, 0).pairs["da"]}
+    assert (len(held), len(taught), held & taught) == (200, 800, set())
+    done = result(f"analogies ground {bert} data --loss labels --steps 100 --layers 2 --learning-rate 0.003 --out new")
+    assert done["analogies"] == 0
+    assert done["before"]["translation_mrr"] < 0.2 < 0.6 < done["after"]["translation_mrr"]
 
 
 def test_running_text_moves_less_than_without_the_anchor_and_frozen_weights_stay_exact(bert, data, monkeypatch):
-    source, line = load_states(str(bert), CPU), ["t1 s2 l3 t4 s1 w2 t7 s0 l5 w1 ."]
+    source, line = load_states(str(bert), CPU), ["Words that it lacks, as it lacks those of the prose."]
 
     def moved(out):
         result(
@@ -203,6 +245,34 @@ def test_probes_find_what_the_states_hold(bert, tiny_model):
         run(f"probe {bert} --ner-train pos --ner-test ner")
 
 
+def test_fine_tuning_learns_what_frozen_states_lack_and_leaves_the_model_alone(bert, monkeypatch):
+    """A label is the parity of two numbers, and a tag that of a number and its place. No sum of vectors tells it."""
+    monkeypatch.setattr("lmgraft.evaluation.fine_tuning.LEARNING_RATE", 3e-3)
+    rows = [(a, b, "ADJ" if (a + b) % 2 else "NOUN") for a, b in product(range(4), repeat=2)] * 8
+    Path("texts.csv").write_text("text,label\n" + "".join(f"t{a} s{b},{label}\n" for a, b, label in rows))
+    Path("pos").write_text("\n".join(f"t{a} {'AB'[a % 2]}\nt{b} {'BA'[b % 2]}\n" for a, b, _ in rows))
+    line = f"probe {bert} {bert} --labelled texts.csv --pos-train pos --pos-test pos --seeds 2"
+    frozen, tuned = result(line)["models"][0], result(f"{line} --fine-tune --steps 100")["models"]
+    assert frozen["classifier"]["high"] < 0.8 < tuned[0]["classifier"]["low"]
+    assert frozen["pos"]["high"] < tuned[0]["pos"]["low"]
+    assert [(len(row["pos"]["seeds"]), row["pos"]["mark"]) for row in tuned] == [(2, None), (2, "tie")]
+
+
+def test_an_interval_widens_with_the_spread_of_the_seeds():
+    def width(*shares):
+        score = Mean.of([[Share.of([at < 1000 * share for at in range(1000)])] for share in shares])
+        assert score.value == pytest.approx(0.5)
+        return score.interval[1] - score.interval[0]
+
+    assert width(0.5, 0.5, 0.5) == pytest.approx(2 * 1.96 * (0.25 / 1000) ** 0.5, abs=0.01)
+    assert width(0.3, 0.5, 0.7) > 0.25
+
+
+def test_f1_by_sentence_is_that_of_the_whole():
+    right, given = [["B-PER", "I-PER", "O"], ["O"], ["B-LOC"]], [["B-PER", "O", "B-LOC"], ["O"], ["B-LOC"]]
+    assert tagging_score(right, given).value == pytest.approx(2 * 1 / (2 + 3))
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -215,6 +285,9 @@ def test_probes_find_what_the_states_hold(bert, tiny_model):
         ("analogies ground {bert} {data} --negatives type --out a", "unless --loss is contrastive"),
         ("analogies ground {bert} {data} --layers 3 --out a", "the model has 2"),
         ("analogies ground {bert} {data} --out {data} --overwrite", "replace the input"),
+        ("analogies ground {bert} {data} --loss labels --languages en --out a", "too few labels that differ in en"),
+        ("probe {bert} --steps 5", "with --fine-tune"),
+        ("probe {bert} --labelled-train a", "goes with --labelled"),
         ("probe {bert}", "give a MODEL and"),
         ("probe {bert} --pos-train a", "go together"),
         ("probe {bert} --tatoeba {data}", "no two files named like"),

@@ -2,7 +2,8 @@ import bz2
 import gzip
 import json
 import tracemalloc
-from itertools import combinations
+from collections import Counter
+from itertools import combinations, permutations
 
 import pytest
 
@@ -96,6 +97,19 @@ def test_no_pair_of_entities_or_of_labels_is_in_two_parts(seed):
     pairs = [{frozenset(int(name[1:]) % 100 for name in fact[1:]) for fact in part} for part in parts.values()]
     assert all(not a & b for a, b in combinations(pairs, 2))
     assert [len(part) for part in parts.values()] == [160, 20, 20]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_held_out_subject_is_named_in_no_other_part(seed):
+    # Everybody is born in a town and dies in another, and 20 of the 40 towns are somebody's. Q7 is spelt like Q107.
+    entities = {f"Q{n}": Entity({"en": f"e{n}", "da": f"d{n % 100 if n < 200 else n}"}) for n in range(300)}
+    facts = [Fact(name, f"Q{n}", f"Q{200 + (n + by) % 20}") for name, by in (("P19", 0), ("P20", 1)) for n in range(200)]
+    facts += [Fact("P17", f"Q{n}", f"Q{290 + n % 5}") for n in range(200, 240)]
+    parts = split_facts(facts, entities, seed)
+    for part, other in permutations(parts, 2):
+        named = {entities[name].labels["da"] for fact in parts[other] for name in fact[1:]}
+        assert part == "train" or named.isdisjoint(entities[fact.subject].labels["da"] for fact in parts[part])
+    assert Counter(fact.property for fact in parts["test"]) == {"P19": 20, "P20": 20, "P17": 4}
 
 
 def test_the_seed_and_not_the_order_of_the_lines_decides_the_split(facts_file, data, tmp_path):

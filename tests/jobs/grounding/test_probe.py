@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from lmgraft import InputError
-from lmgraft.jobs.grounding.probe import _parallel
+from lmgraft.jobs.grounding.probe_files import read_tatoeba
 
 DANISH, ENGLISH = "Én.\nTo.\nTre.\n", "One.\nTwo.\nThree.\n"
 PAIRS = {"dan-eng": (["Én.", "To.", "Tre."], ["One.", "Two.", "Three."])}
@@ -33,11 +33,11 @@ def folder(tmp_path):
     ids=["windows", "spaced", "untranslated", "suffixes", "prefix"],
 )
 def test_translations_as_people_save_them(folder, files):
-    assert _parallel(folder(files)) == PAIRS
+    assert read_tatoeba(folder(files)) == PAIRS
 
 
 def test_one_file_stands_for_its_pair(folder):
-    assert _parallel(folder({DAN: DANISH, ENG: ENGLISH, "tatoeba.swe-eng.swe": "Ett."}) / DAN) == PAIRS
+    assert read_tatoeba(folder({DAN: DANISH, ENG: ENGLISH, "tatoeba.swe-eng.swe": "Ett."}) / DAN) == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,4 @@ def test_one_file_stands_for_its_pair(folder):
 )
 def test_no_language_is_lost_or_shifted_unseen(folder, more, cause):
     with pytest.raises(InputError, match=cause):
-        _parallel(folder({DAN: DANISH, ENG: ENGLISH} | more))
+        read_tatoeba(folder({DAN: DANISH, ENG: ENGLISH} | more))

@@ -1,30 +1,20 @@
-"""Running text whose states are held where they were, so that grounding costs other tasks little."""
+"""Replay for an encoder, which has no predictions to keep: the states of English prose are held where they were."""
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
 
-from lmgraft.jobs.grounding.facts import Facts
 from lmgraft.models.states import States
 
-LISTS, LABELS = 150, 6  # lists of labels stand in for sentences in the other languages; labels in each
 TOKENS, AT_ONCE = 24, 6  # of a text at most; texts in a step
 
 
-def anchor_texts(prose: Iterable[str], facts: Facts, languages: Sequence[str]) -> list[str]:
-    generator, entities = random.Random(0), list(facts.entities.values())
-    lists = [
-        " ".join(each.labels[languages[at % len(languages)]] for each in generator.choices(entities, k=LABELS)) + "."
-        for at in range(LISTS)
-    ]
-    return [sentence for line in prose for sentence in re.split(r"(?<=[.?!]) ", line.strip())] + lists
-
-
 class Anchor:
-    def __init__(self, model: States, texts: Sequence[str], seed: int) -> None:
+    def __init__(self, model: States, prose: Iterable[str], seed: int) -> None:
+        texts = [sentence for line in prose for sentence in re.split(r"(?<=[.?!]) ", line.strip())]
         self.model, self.generator = model, random.Random(seed)
         self.sequences = model.ids(texts, longest=TOKENS)
         with torch.no_grad():

@@ -175,7 +175,12 @@ def _questions(data: Path, options: EvaluateAnalogiesOptions, wording: Wording) 
     if not (pairs := pair_up(held, options.examples, options.seed)):
         raise InputError(f"{data} has no {options.part} analogy, {TOO_FEW}; extract more facts, or use --part train.")
     questions = questions_of(facts, pairs, list(facts.entities), languages, wording)
-    return questions, facts.wording_warnings(languages, wording)
+    warnings, trained = facts.wording_warnings(languages, wording), facts.named_in("train")
+    if options.part != "train" and (seen := sum(fact.subject in trained for fact in held)):
+        warnings.append(
+            f"{seen:,} of these facts have a subject that is in training too; extract again to hold them apart."
+        )
+    return questions, warnings
 
 
 def _encoder(name: str, questions: Questions, run: "Run") -> tuple["Encode", Questions]:
@@ -216,30 +221,30 @@ def ground(
     check_output(out, overwrite=overwrite, inputs=[data, Path(name)])
 
     from lmgraft.jobs.grounding import training
-    from lmgraft.jobs.grounding.anchor import anchor_texts
     from lmgraft.jobs.grounding.batches import AnalogyBatches
+    from lmgraft.jobs.grounding.translations import TranslationBatches
     from lmgraft.models.loading import is_on_disk
     from lmgraft.models.states import load_states
     from lmgraft.training.progress import running
 
-    batches, validation = (
-        AnalogyBatches(facts, languages, options),
-        training.validation_sample(facts, languages, options, str(data)),
+    steps = training.Steps(
+        AnalogyBatches(facts, languages, options), TranslationBatches(facts, languages, options.seed)
     )
-    if not batches.groups:
+    held = training.validation_sample(facts, languages, options, str(data))
+    if not steps.analogies.groups:
         raise InputError(f"{data} has no training analogy of four different entities; extract more facts.")
+    if options.loss == "labels" and not (steps.translations.pairs and held.translations):
+        raise InputError(f"{data} has too few labels that differ in {', '.join(languages)} for --loss labels.")
     with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
         at_hand, loading = is_on_disk(name), time.monotonic()
         states = load_states(name, run.device)
         run = run if at_hand else run.postponed(time.monotonic() - loading)
         prose = read_corpus([sample_path("en.txt"), sample_path("questions.rehearsal.txt")]).lines()
-        done = training.ground(
-            states, batches, validation, anchor_texts(prose, facts, languages), options, run.reserve(SAVING_SECONDS)
-        )
+        done = training.ground(states, steps, held, prose, options, run.reserve(SAVING_SECONDS))
         training.save(states, stage.folder)
         stage.untrained = run.starved.is_set()
         write_manifest(stage.folder, kind=GROUNDED, options=asdict(options), inputs=_files(data), models=[name])
-    before, last, best = done.scores[0], done.scores[-1], max(done.scores, key=lambda each: each.mrr)
+    before, last, best = done.scores[0], done.scores[-1], done.best
     if collapsed := 1 - last.similarity < COLLAPSE * (1 - before.similarity):
         warnings.append(
             f"the vectors collapsed: the mean cosine of two entities went from {before.similarity:.3f} to "
@@ -290,7 +295,11 @@ def _print_scores(result: EvaluateAnalogiesResult, data: str) -> None:
         [f"{result.analogies:,} analogies", *COLUMNS],
         ([name, *(figure(getattr(row, key), ".3f") for key in COLUMNS.values())] for name, row in rows),
     )
-    print_text(f"\nThe object is sought among {result.candidates:,} candidates; Subject is P@1 the other way round.")
+    print_text(
+        f"\nMean over properties: P@1 {result.macro_p_at_1:.3f}, Common {result.macro_most_common_p_at_1:.3f}. With "
+        f"balanced answers: P@1 {result.balanced_p_at_1:.3f}, Common {result.balanced_most_common_p_at_1:.3f}."
+    )
+    print_text(f"The object is sought among {result.candidates:,} candidates; Subject is P@1 the other way round.")
     print_text("Filtered passes over other right answers. Translated: both labels differ from the English ones.")
     print_text("Baselines: Overlap takes the label spelt most like the subject, Common the most common object.")
     if Path(data).is_dir():
@@ -307,10 +316,11 @@ def _print_training(result: GroundResult) -> None:
     Example, after that of `analogies extract`:
       lmgraft analogies ground google-bert/bert-base-multilingual-cased analogies --minutes 2 --out grounded
     """
-    print_text(f"Trained on {result.analogies:,} analogies: {result.steps:,} steps, {result.seconds:.0f} s.")
+    taught = f"{result.analogies:,} analogies" if result.analogies else "no analogies"
+    print_text(f"Trained on {taught}: {result.steps:,} steps, {result.seconds:.0f} s.")
     rows = {"Before": result.before, "Saved": result.after}
     print_table(
-        ["Validation sample", "P@1", "MRR", "Mean cosine"],
-        ([name, f"{row.p_at_1:.3f}", f"{row.mrr:.3f}", f"{row.similarity:.3f}"] for name, row in rows.items()),
+        ["Validation sample", "P@1", "MRR", "MRR of labels", "Mean cosine"],
+        ([name, *(figure(value, ".3f") for value in asdict(row).values())] for name, row in rows.items()),
     )
     print_text(f"Saved in {result.out}")

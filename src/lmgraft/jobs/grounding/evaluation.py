@@ -56,8 +56,7 @@ def evaluate(
         ungrounded = own.new_zeros(len(texts), own.shape[1]).index_copy_(0, torch.tensor(asked), own)
         found[language] = outcomes(questions, language, vectors(texts), ungrounded)
     whole = Outcomes.joined(list(found.values()))
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(questions.properties))}
-    owners = torch.tensor([numbers[name] for name in questions.properties]).repeat(len(found))
+    properties = enumerate(dict.fromkeys(questions.properties))
     scores = whole.scores()
     if scores.coverage < 1:
         warnings = [*warnings, f"{1 - scores.coverage:.1%} of the analogies lack a vector, and count as wrong."]
@@ -67,7 +66,7 @@ def evaluate(
         entities=wording,
         candidates=len(everything) // len(found),
         languages={language: own.scores() for language, own in found.items()},
-        properties={name: whole.where(owners == number).scores() for name, number in numbers.items()},
+        properties={name: whole.where(whole.property == number).scores() for number, name in properties},
         distances=whole.by_band(),
         distance_model=names[-1],
         hypothesis=judge({language: own.by_band() for language, own in found.items()}),

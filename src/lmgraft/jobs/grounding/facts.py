@@ -52,6 +52,9 @@ class Facts:
             raise InputError(f"--languages names {missing[0]}, and the data has {', '.join(self.languages)}.")
         return list(dict.fromkeys(languages)) or self.languages
 
+    def named_in(self, part: str) -> set[str]:
+        return {name for fact in self.parts[part] for name in fact[1:]}
+
     def wording_warnings(self, languages: Sequence[str], wording: Wording) -> list[str]:
         entities = self.entities.values()
         bare = [each for each in languages if all(e.text(each, wording) == e.labels[each] for e in entities)]
@@ -61,7 +64,11 @@ class Facts:
 
 
 def split_facts(facts: Sequence[Fact], entities: Mapping[str, Entity], seed: int) -> dict[str, list[Fact]]:
-    """Facts stay together if they join the same two entities, or the same two labels in any language, either way."""
+    """No subject of validation or testing is named in another part, nor is one that is spelt like it in any language.
+
+    So facts stay together if they have one subject, or join the same two labels either way. They are held out only
+    if no other fact has their subject as its object.
+    """
     leader = list(range(len(facts)))
 
     def find(at: int) -> int:
@@ -70,21 +77,31 @@ def split_facts(facts: Sequence[Fact], entities: Mapping[str, Entity], seed: int
             at = leader[at]
         return at
 
+    labels = {name: [label.casefold() for _, label in sorted(each.labels.items())] for name, each in entities.items()}
     first: dict[frozenset[str], int] = {}
     for at, fact in enumerate(facts):
-        for language, label in entities[fact.subject].labels.items():
-            pair = frozenset([label.casefold(), entities[fact.object].labels[language].casefold()])
-            leader[find(at)] = find(first.setdefault(pair, at))
-    groups = defaultdict(list)
+        for subject, answer in zip(labels[fact.subject], labels[fact.object], strict=True):
+            for key in (frozenset([subject]), frozenset([subject, answer])):
+                leader[find(at)] = find(first.setdefault(key, at))
+    groups, answering = defaultdict(list), defaultdict(set)
     for at, fact in enumerate(facts):
         groups[find(at)].append(fact)
+        for label in labels[fact.object]:
+            answering[label].add(find(at))
+    named = {
+        find(at)
+        for at, fact in enumerate(facts)
+        for label in labels[fact.subject]
+        if not answering[label] <= {find(at)}
+    }
     sizes, held = defaultdict[str, int](int), defaultdict[tuple[str, str], int](int)
     for fact in facts:
         sizes[fact.property] += 1
     parts: dict[str, list[Fact]] = {part: [] for part in get_args(Part)}
-    for group in random.Random(seed).sample(list(groups.values()), len(groups)):
+    for root, group in random.Random(seed).sample(list(groups.items()), len(groups)):
         own = group[0].property
-        wanted = max(round(HELD_OUT * sizes[own]), 2) if sizes[own] >= 6 else 0  # an analogy takes two pairs
+        # An analogy takes two pairs.
+        wanted = max(round(HELD_OUT * sizes[own]), 2) if sizes[own] >= 6 and root not in named else 0
         part = next((part for part in ("test", "validation") if held[own, part] < wanted), "train")
         parts[part] += group
         for fact in group:

@@ -1,4 +1,4 @@
-"""The losses of grounding. Each is taken in both directions: to find the object, and to find the subject."""
+"""The losses of grounding. Each is taken in both directions, such as to find the object and to find the subject."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,6 @@ class AnalogyBatch:
     texts: list[str]
     analogies: Tensor  # (analogies, 4): a is to b as c is to d; each comes in both directions
     wrong: Tensor  # (analogies, texts): true for those that are neither an input nor another right answer
-    rarity: Tensor  # (analogies, texts): minus the log of the chance that a batch with this analogy holds the text
     negatives: Tensor  # (analogies, k), of the contrastive loss
 
 
@@ -35,7 +34,13 @@ def analogy_loss(vectors: Tensor, batch: AnalogyBatch, kind: Loss) -> Tensor:
         if kind == "contrastive":  # 3.7
             others = cosines.gather(1, batch.negatives.to(vectors.device))
             return (functional.softplus(-right[:, 0]) + functional.softplus(others).sum(1)).mean()
-        # A rare entity stands in for all those that the batch lacks. Otherwise common answers, being rivals so
-        # often, would be pushed away as much as they are pulled, and the model would not learn that they are common.
-        rivals = SHARPNESS * cosines + batch.rarity.masked_fill(~batch.wrong, -torch.inf).to(vectors.device)
-        return -torch.cat([SHARPNESS * right, rivals], 1).log_softmax(1)[:, 0].mean()
+        rivals = cosines.masked_fill(~batch.wrong.to(vectors.device), -torch.inf)
+        return -(SHARPNESS * torch.cat([right, rivals], 1)).log_softmax(1)[:, 0].mean()
+
+
+def translation_loss(vectors: Tensor) -> Tensor:
+    """Rows come in pairs, and each is to find its partner. Its own language competes, so that language counts less."""
+    with torch.autocast(vectors.device.type, enabled=False):
+        unit = functional.normalize(vectors.float())
+        cosines = (unit @ unit.T).fill_diagonal_(-torch.inf)
+        return functional.cross_entropy(SHARPNESS * cosines, torch.arange(len(unit), device=unit.device) ^ 1)

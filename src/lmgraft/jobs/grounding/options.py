@@ -9,7 +9,7 @@ from lmgraft.options import Device, Options, Seed, listed, option
 from lmgraft.training.options import TrainingOptions, minutes_option
 
 Wording = Literal["bare", "alias", "description"]
-Loss = Literal["softmax", "contrastive", "explicit"]
+Loss = Literal["softmax", "labels", "contrastive", "explicit"]
 Negatives = Literal["random", "type"]
 Part = Literal["train", "validation", "test"]
 
@@ -74,6 +74,11 @@ class AnalogyScores:
     subject_filtered_p_at_1: float
     overlap_p_at_1: float  # of answering with the label that is spelt most like the subject's
     most_common_p_at_1: float  # of answering with the property's most common object
+    macro_p_at_1: float  # each property counts the same
+    macro_most_common_p_at_1: float
+    balanced_p_at_1: float  # and so does each of its objects
+    balanced_most_common_p_at_1: float
+    unseen_p_at_1: float | None  # where neither subject nor object is in a training fact
     translated_p_at_1: float | None  # where the labels of subject and object both differ from the English ones
     coverage: float  # the share whose four entities all have a vector; the rest count as wrong
 
@@ -112,7 +117,7 @@ class GroundOptions(TrainingOptions):
     """Without a limit, training ends after three passes in each language or when validation stops improving."""
 
     minutes: float | None = minutes_option("three passes at most")
-    loss: Loss = option("softmax", "softmax learns most.")
+    loss: Loss = option("softmax", "softmax learns analogies and translated labels, and labels only the latter.")
     negatives: Negatives = option("random", "Of the contrastive loss: any, or of the answer's type.")
     entities: Wording = option("bare", "What follows an entity's label.")
     languages: tuple[str, ...] = option((), "Codes parted by commas. Default: all those of the data.", parse=_codes)
@@ -131,6 +136,7 @@ class ValidationScores:
 
     p_at_1: float
     mrr: float
+    translation_mrr: float | None  # of finding a label's translation
     similarity: float  # the mean cosine of two entities; near 1, the space has collapsed
 
 

@@ -32,6 +32,7 @@ class Questions:
     english: list[str] | None
     known: list[tuple[str, int, int]]  # every fact, for the filtered figures
     common: dict[str, list[int]]  # each property's objects, the most common first
+    seen: frozenset[int] = frozenset()  # the candidates that are in a training fact
 
 
 def pair_up(facts: Iterable[Fact], examples: int, seed: int) -> list[tuple[Fact, Fact]]:
@@ -73,6 +74,7 @@ def questions_of(
         english=[entity.labels["en"] for entity in entities] if "en" in facts.languages else None,
         known=[(shown[name], a, b) for name, a, b in known],
         common=_common((shown[name], a, b) for name, a, b in numbered(facts.parts["train"])),
+        seen=frozenset(place[name] for name in facts.named_in("train") if name in place),
     )
 
 

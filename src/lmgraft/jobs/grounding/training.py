@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,18 +15,19 @@ from lmgraft.errors import InputError
 from lmgraft.jobs.grounding.anchor import Anchor
 from lmgraft.jobs.grounding.batches import AnalogyBatches
 from lmgraft.jobs.grounding.facts import Facts
-from lmgraft.jobs.grounding.losses import AnalogyBatch, analogy_loss
+from lmgraft.jobs.grounding.losses import analogy_loss, translation_loss
 from lmgraft.jobs.grounding.options import GroundOptions, ValidationScores
 from lmgraft.jobs.grounding.questions import TOO_FEW, Questions, pair_up, questions_of
 from lmgraft.jobs.grounding.ranking import ranks
+from lmgraft.jobs.grounding.translations import TranslationBatches, translated
 from lmgraft.models.saving import save_network
 from lmgraft.models.states import States
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
 PASSES = 3
-ANCHOR_WEIGHT = 5.0
-CHECKED_PAIRS, CHECKED_LANGUAGES = 300, 3
+ANCHOR_WEIGHT, TRANSLATION_WEIGHT = 5.0, 1.0
+CHECKED_PAIRS, CHECKED_LABELS, CHECKED_LANGUAGES = 300, 100, 3
 
 
 @dataclass(frozen=True)
@@ -34,25 +35,53 @@ class Grounded:
     steps: int
     analogies: int
     scores: list[ValidationScores]  # at each validation
+    best: ValidationScores
 
 
-def ground(
-    model: States, batches: AnalogyBatches, validation: Questions, kept: Sequence[str], options: GroundOptions, run: Run
-) -> Grounded:
-    """The states of the texts `kept` are to stay as they are, except under the proposal's own losses."""
+@dataclass(frozen=True)
+class Steps:
+    """What each step learns from."""
+
+    analogies: AnalogyBatches
+    translations: TranslationBatches
+
+    def __len__(self) -> int:
+        return len(self.analogies)
+
+    def __getitem__(self, step: int) -> int:
+        return step
+
+
+@dataclass(frozen=True)
+class Held:
+    """What chooses the checkpoint."""
+
+    questions: Questions
+    translations: list[list[tuple[str, str]]]  # of a few languages
+
+
+def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], options: GroundOptions, run: Run) -> Grounded:
+    """The proposal's own losses stand alone. The others add translated labels, and keep the states of `prose`."""
     torch.manual_seed(run.seed)
-    learning = top_layers(model.network, options.layers)
-    scores, analogies = [], 0
+    learning, alone = top_layers(model.network, options.layers), options.loss in ("contrastive", "explicit")
+    scores, merits, analogies = [], [], 0
 
-    def loss(_: nn.Module, batch: AnalogyBatch) -> Tensor:
+    def loss(_: nn.Module, step: int) -> Tensor:
         nonlocal analogies
-        analogies += len(batch.analogies) // 2
-        own = analogy_loss(model.means(model.ids(batch.texts)), batch, options.loss)
-        return own + ANCHOR_WEIGHT * anchor.loss() if anchor else own
+        losses = [ANCHOR_WEIGHT * anchor.loss()] if anchor else []
+        if options.loss != "labels":
+            batch = steps.analogies[step]
+            analogies += len(batch.analogies) // 2
+            losses.append(analogy_loss(model.means(model.ids(batch.texts)), batch, options.loss))
+        if steps.translations.pairs and not alone:
+            texts = [text for pair in steps.translations[step] for text in pair]
+            losses.append(TRANSLATION_WEIGHT * translation_loss(model.means(model.ids(texts))))
+        return torch.stack(losses).sum()
 
     def validate() -> float:
-        scores.append(_validate(model, validation))
-        return -scores[-1].mrr
+        scores.append(found := _validate(model, held))
+        merits.append((options.loss != "labels") * found.mrr + (not alone) * (found.translation_mrr or 0))
+        return -merits[-1]
 
     run.announce("Scoring the model as it is")
     group = Group(list(learning.parameters()), options.learning_rate, 0.01)
@@ -60,9 +89,9 @@ def ground(
     # The network stays in evaluation mode: dropout would take a fifth of a CPU's step.
     with _frozen_in(run.precision, model.network):
         with run.autocast():
-            anchor = Anchor(model, kept, run.seed) if options.loss == "softmax" else None
-        history = fit(nn.ParameterList(group.parameters), batches, loss, validate=validate, schedule=schedule, run=run)
-    return Grounded(history.step, analogies, scores)
+            anchor = None if alone else Anchor(model, prose, run.seed)
+        history = fit(nn.ParameterList(group.parameters), steps, loss, validate=validate, schedule=schedule, run=run)
+    return Grounded(history.step, analogies, scores, scores[merits.index(max(merits))])
 
 
 @contextmanager
@@ -91,24 +120,31 @@ def top_layers(network: nn.Module, count: int | None) -> nn.Module:
     return layers[-(count or max(len(layers) // 3, 1)) :].requires_grad_(True)
 
 
-def validation_sample(facts: Facts, languages: Sequence[str], options: GroundOptions, name: str) -> Questions:
+def validation_sample(facts: Facts, languages: Sequence[str], options: GroundOptions, name: str) -> Held:
     held, generator = facts.parts["validation"], random.Random(0)
     pairs = pair_up(sorted(generator.sample(held, min(len(held), CHECKED_PAIRS))), 10, 0)
     if not pairs:
         raise InputError(f"{name} has no validation analogy, {TOO_FEW}; extract more facts.")
     names = sorted({name for pair in pairs for fact in pair for name in fact[1:]})
     spread = languages[:: -(-len(languages) // CHECKED_LANGUAGES)]
-    return questions_of(facts, pairs, names, spread, options.entities)
+    labels = list(translated(facts, facts.named_in("validation") - facts.named_in("train"), languages).values())
+    return Held(
+        questions_of(facts, pairs, names, spread, options.entities),
+        [generator.sample(each, min(len(each), CHECKED_LABELS)) for each in labels[:CHECKED_LANGUAGES]],
+    )
 
 
-def _validate(model: States, validation: Questions) -> ValidationScores:
-    tables = [normalize(model.texts(texts)) for texts in validation.texts.values()]
+def _validate(model: States, held: Held) -> ValidationScores:
+    tables = [normalize(model.texts(texts)) for texts in held.questions.texts.values()]
+    sides = [[normalize(model.texts(side)) for side in zip(*pairs, strict=True)] for pairs in held.translations]
     with torch.autocast("cpu", enabled=False):
-        found = torch.cat([ranks(table, validation)[0] for table in tables])
+        found = torch.cat([ranks(table, held.questions)[0] for table in tables])
+        places = [(cosines >= cosines.diagonal()[:, None]).sum(1) for cosines in (a @ b.T for a, b in sides)]
         alike = [(table.sum(0).square().sum() - len(table)) / (len(table) * (len(table) - 1)) for table in tables]
     return ValidationScores(
         p_at_1=(found == 1).double().mean().item(),
         mrr=(1 / found).mean().item(),
+        translation_mrr=(1 / torch.cat(places)).mean().item() if places else None,
         similarity=float(sum(alike)) / len(alike),
     )
 
