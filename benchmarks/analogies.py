@@ -1,8 +1,8 @@
-"""The figures of docs/analogies.md: grounding multilingual BERT, its losses, probes and speed. About 100 minutes.
+"""The figures of docs/analogies.md: grounding multilingual BERT, its losses, probes and speed. About three hours.
 
     python benchmarks/analogies.py DATA [TABLE...]
 
-DATA holds `analogies/` and `transfer/`. A TABLE is main, losses, probes, danish or speed; by default all are made.
+DATA holds `analogies/`, `abilities/` and `transfer/`. A TABLE is main, probes, tuned, losses, danish or speed.
 """
 
 import json
@@ -20,15 +20,18 @@ from lmgraft import GroundOptions
 from lmgraft.jobs.grounding.batches import AnalogyBatches
 from lmgraft.jobs.grounding.facts import load_facts
 from lmgraft.jobs.grounding.losses import AnalogyBatch, analogy_loss
+from lmgraft.jobs.grounding.probe import TITLES
 from lmgraft.jobs.grounding.training import top_layers
 from lmgraft.models.states import load_states
 from lmgraft.training.run import silent, start_run
 
 MBERT = "google-bert/bert-base-multilingual-cased"
-FACTS, GROUNDED = WORK / "analogies", WORK / "analogies-grounded"
-MINUTES, SHORT_STEPS, THREE = 20, 60, "en,es,fr"  # these have aliases
+FACTS, GROUNDED, CONTROL = WORK / "analogies", WORK / "analogies-grounded", WORK / "analogies-labels"
+FROZEN_LIMIT, TUNING_LIMIT, TUNING_STEPS = 300, 100, 30
+MINUTES, SHORT_STEPS, THREE = 12, 60, "en,es,fr"  # these have aliases
 KEYS = ["p_at_1", "filtered_p_at_1", "p_at_10", "mrr", "translated_p_at_1", "overlap_p_at_1", "most_common_p_at_1"]
-KEYS += ["subject_p_at_1", "subject_filtered_p_at_1"]
+KEYS += ["subject_p_at_1", "unseen_p_at_1"]
+KEYS += [f"{mean}_{key}" for mean in ("macro", "balanced") for key in ("p_at_1", "most_common_p_at_1")]
 RECIPES = {
     "softmax": [],
     "softmax-alias": ["--entities", "alias"],
@@ -46,10 +49,17 @@ def scored(name: str, model: object, *flags: object) -> dict:
     return row(f"{name}-scores", "analogies", "evaluate", model, FACTS, *flags)
 
 
+def grounded() -> dict[str, object]:
+    """The control takes as many steps as the default had time for."""
+    made = row("ground", "analogies", "ground", MBERT, FACTS, "--minutes", MINUTES, "--out", GROUNDED, "--overwrite")
+    flags = ["--loss", "labels", "--steps", made["steps"], "--out", CONTROL, "--overwrite"]
+    print(made, row("control", "analogies", "ground", MBERT, FACTS, *flags), sep="\n")
+    return {"before": MBERT, "after": GROUNDED, "control": CONTROL}
+
+
 def whole(data: Path) -> None:
-    print(row("ground", "analogies", "ground", MBERT, FACTS, "--minutes", MINUTES, "--out", GROUNDED, "--overwrite"))
-    for name, model in (("before", MBERT), ("after", GROUNDED)):
-        result = scored(name, model, "--out", WORK / f"analogies-{name}", "--overwrite")
+    for name, model in grounded().items():
+        result = scored(name, model, "--out", WORK / f"analogies-{name}-report", "--overwrite")
         print_header(name, *KEYS)
         for group, own in ({"all": result} | result["languages"] | result["distances"]).items():
             print_row(group, *(own[key] for key in KEYS))
@@ -88,20 +98,32 @@ def losses(data: Path) -> None:
 
 def print_probes(models: list[dict]) -> None:
     print_header("Task", "Test", *(Path(model["model"]).name for model in models))
-    for task in filter(models[0].get, ("tatoeba", "ner", "pos")):
+    for task in filter(models[0].get, TITLES):
         for name in models[0][task]["tests"]:
             print_row(task, name, *(model[task]["tests"][name] for model in models))
-        print_row(task, "mean", *(model[task]["mean"] for model in models))
+        for key in ("mean", "low", "high", "mark"):
+            print_row(task, key, *(model[task][key] for model in models))
 
 
-def probes(data: Path) -> None:
-    tagged = data / "transfer"
-    flags = ["--tatoeba", data / "analogies/tatoeba", "--ner-train", tagged / "uner/en_ewt-ud-dev.iob2.gz"]
+def tasks(data: Path) -> list[object]:
+    tagged, topics = data / "transfer", data / "abilities/topics"
+    flags: list[object] = ["--ner-train", tagged / "uner/en_ewt-ud-dev.iob2.gz"]
     flags += [f"--ner-test={tagged}/uner/{name}-ud-test.iob2.gz" for name in ("da_ddt", "de_pud", "sv_pud")]
     flags += ["--pos-train", tagged / "ud/en_ewt-ud-dev.conllu.gz"]
     flags += [f"--pos-test={tagged}/{name}-ud-test.conllu.gz" for name in ("ud/da_ddt", "pud/fi_pud", "pud/fr_pud")]
-    models = {"before": MBERT, "after": GROUNDED}
-    print_probes([row(f"probe-{name}", "probe", model, *flags)["models"][0] for name, model in models.items()])
+    flags += ["--labelled-train", topics / "en.jsonl.gz"]
+    return flags + [f"--labelled={topics}/{name}.jsonl.gz" for name in ("da", "fi", "fr")]
+
+
+def probes(data: Path) -> None:
+    models = grounded().values()
+    print_probes(row("tatoeba", "probe", *models, "--tatoeba", data / "analogies/tatoeba")["models"])
+    print_probes(row("probes", "probe", *models, *tasks(data), "--limit", FROZEN_LIMIT)["models"])
+
+
+def tuned(data: Path) -> None:
+    flags = [*tasks(data), "--fine-tune", "--steps", TUNING_STEPS, "--limit", TUNING_LIMIT]
+    print_probes(row("tuned", "probe", MBERT, grounded()["after"], *flags)["models"])
 
 
 def danish(data: Path) -> None:
@@ -162,7 +184,7 @@ def speed(data: Path) -> None:
 def main() -> None:
     data, tables = (
         Path(sys.argv[1]),
-        {"main": whole} | {each.__name__: each for each in (probes, losses, danish, speed)},
+        {"main": whole} | {each.__name__: each for each in (probes, tuned, losses, danish, speed)},
     )
     row("extract", "analogies", "extract", data / "analogies/facts.jsonl.gz", "--out", FACTS, "--overwrite")
     for name in sys.argv[2:] or tables:

@@ -33,7 +33,7 @@ COMMANDS = {
     "Judge texts and models": {
         "compare-texts": ("scoring.compare_texts", "Score written texts against references."),
         "rate": ("scoring.rating.command", "Have people rate texts blind."),
-        "probe": ("grounding.probe", "Measure what a model's vectors know of names and syntax."),
+        "probe": ("grounding.probe", "Measure what a model's vectors know of meaning, names and syntax."),
         "analogies": ("grounding.command", "Test and teach facts from Wikidata."),
     },
     "Applications": {

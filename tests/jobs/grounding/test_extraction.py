@@ -103,7 +103,9 @@ def test_no_pair_of_entities_or_of_labels_is_in_two_parts(seed):
 def test_a_held_out_subject_is_named_in_no_other_part(seed):
     # Everybody is born in a town and dies in another, and 20 of the 40 towns are somebody's. Q7 is spelt like Q107.
     entities = {f"Q{n}": Entity({"en": f"e{n}", "da": f"d{n % 100 if n < 200 else n}"}) for n in range(300)}
-    facts = [Fact(name, f"Q{n}", f"Q{200 + (n + by) % 20}") for name, by in (("P19", 0), ("P20", 1)) for n in range(200)]
+    facts = [
+        Fact(name, f"Q{n}", f"Q{200 + (n + by) % 20}") for name, by in (("P19", 0), ("P20", 1)) for n in range(200)
+    ]
     facts += [Fact("P17", f"Q{n}", f"Q{290 + n % 5}") for n in range(200, 240)]
     parts = split_facts(facts, entities, seed)
     for part, other in permutations(parts, 2):

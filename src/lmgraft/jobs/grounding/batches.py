@@ -13,7 +13,6 @@ from lmgraft.jobs.grounding.options import GroundOptions
 
 PROPERTIES, PAIRS = 4, 12  # of a batch; pairs of each property
 NEGATIVES = 5  # of the contrastive loss
-BALANCE = 1.0
 
 
 class AnalogyBatches:
@@ -55,7 +54,7 @@ class AnalogyBatches:
         return AnalogyBatch(texts, analogies, wrong, negatives)
 
     def _draw(self, group: list[Fact], generator: random.Random) -> list[Fact]:
-        weights = [self.counts[fact.property, fact.object] ** -BALANCE for fact in group]
+        weights = [1 / self.counts[fact.property, fact.object] for fact in group]
         return list(dict.fromkeys(generator.choices(group, weights, k=PAIRS)))
 
 

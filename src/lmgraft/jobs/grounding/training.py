@@ -26,7 +26,7 @@ from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
 PASSES = 3
-ANCHOR_WEIGHT, TRANSLATION_WEIGHT = 5.0, 1.0
+ANCHOR_WEIGHT = 5.0
 CHECKED_PAIRS, CHECKED_LABELS, CHECKED_LANGUAGES = 300, 100, 3
 
 
@@ -75,7 +75,7 @@ def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], option
             losses.append(analogy_loss(model.means(model.ids(batch.texts)), batch, options.loss))
         if steps.translations.pairs and not alone:
             texts = [text for pair in steps.translations[step] for text in pair]
-            losses.append(TRANSLATION_WEIGHT * translation_loss(model.means(model.ids(texts))))
+            losses.append(translation_loss(model.means(model.ids(texts))))
         return torch.stack(losses).sum()
 
     def validate() -> float:

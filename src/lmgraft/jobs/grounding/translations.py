@@ -1,11 +1,11 @@
-"""The parallel text that facts give for free: an entity's labels in two languages, alone, in lists and in facts."""
+"""The parallel text that facts give for free: an entity's labels in two languages, alone and in lists."""
 
 import random
 from collections.abc import Iterable, Sequence
 
 from lmgraft.jobs.grounding.facts import Facts
 
-LABELS, LISTS, LISTED, SENTENCES = 16, 4, 4, 0  # pairs of a step; labels in a list
+LABELS, LISTS, LISTED = 16, 4, 4  # of a step, single labels and lists that stand in for sentences; labels in a list
 
 
 def translated(facts: Facts, names: Iterable[str], languages: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
@@ -22,26 +22,14 @@ def translated(facts: Facts, names: Iterable[str], languages: Sequence[str]) -> 
 
 
 class TranslationBatches:
-    """A batch is in one language and the pivot, and depends on the seed and the step alone."""
+    """A batch is in two languages, and depends on the seed and the step alone."""
 
     def __init__(self, facts: Facts, languages: Sequence[str], seed: int) -> None:
-        self.pairs, self.seed, self.facts = translated(facts, facts.named_in("train"), languages), seed, facts
+        self.pairs, self.seed = translated(facts, facts.named_in("train"), languages), seed
 
     def __getitem__(self, step: int) -> list[tuple[str, str]]:
         generator = random.Random(f"{self.seed} {step} translations")
-        language = list(self.pairs)[step % len(self.pairs)]
-        pairs = self.pairs[language]
+        pairs = list(self.pairs.values())[step % len(self.pairs)]
         lists = [generator.choices(pairs, k=LISTED) for _ in range(LISTS)]
         joined = [(" ".join(a for a, _ in each) + ".", " ".join(b for _, b in each) + ".") for each in lists]
-        said = []
-        while len(said) < SENTENCES:
-            fact = generator.choice(self.facts.parts["train"])
-            both = tuple(
-                TEMPLATES[fact.property]
-                .replace("[X]", self.facts.entities[fact.subject].labels[l])
-                .replace("[Y]", self.facts.entities[fact.object].labels[l])
-                for l in (language, "en")
-            )
-            if both[0] != both[1]:
-                said.append(both)
-        return generator.sample(pairs, min(LABELS, len(pairs))) + joined + said
+        return generator.sample(pairs, min(LABELS, len(pairs))) + joined
