@@ -8,22 +8,12 @@ DATA holds `analogies/`, `abilities/` and `transfer/`. A TABLE is main, probes, 
 import json
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import torch
 from command import DISTILGPT2, WORK, kept, lmgraft, print_header, print_row
 
-from lmgraft import GroundOptions
-from lmgraft.jobs.grounding.batches import AnalogyBatches
-from lmgraft.jobs.grounding.facts import load_facts
-from lmgraft.jobs.grounding.losses import AnalogyBatch, analogy_loss
 from lmgraft.jobs.grounding.probe import TITLES
-from lmgraft.jobs.grounding.training import top_layers
-from lmgraft.models.states import load_states
-from lmgraft.training.run import silent, start_run
 
 MBERT = "google-bert/bert-base-multilingual-cased"
 FACTS, GROUNDED, CONTROL = WORK / "analogies", WORK / "analogies-grounded", WORK / "analogies-labels"
@@ -133,31 +123,6 @@ def danish(data: Path) -> None:
     print_probes(row("probe-danish", "probe", DISTILGPT2, out, "--pos-train", train, "--pos-test", test)["models"])
 
 
-def training_speed() -> dict:
-    """Analogies a second, forward and backward, beside 32 analogies a step with four texts each."""
-    options = GroundOptions(steps=0)
-    run, facts = start_run(options, started=time.monotonic(), progress=silent), load_facts(FACTS)
-    model, batches = load_states(MBERT, run.device), AnalogyBatches(facts, facts.languages, options)
-    top_layers(model.network, None)
-
-    def apart(batch: AnalogyBatch) -> AnalogyBatch:
-        rows = batch.analogies[torch.randperm(len(batch.analogies) // 2)[:32]]
-        own = torch.arange(rows.numel()).view(-1, 4)
-        texts = [batch.texts[at] for at in rows.flatten()]
-        return replace(batch, texts=texts, analogies=torch.cat([own, own[:, [1, 0, 3, 2]]]))
-
-    def rate(change: Callable[[AnalogyBatch], AnalogyBatch]) -> float:
-        count, start = 0, time.perf_counter()
-        for batch in (change(batches[step]) for step in range(6)):
-            with run.autocast():
-                loss = analogy_loss(model.means(model.ids(batch.texts)), batch, "explicit")
-            loss.backward()
-            count += len(batch.analogies) // 2
-        return count / (time.perf_counter() - start)
-
-    return {"apart": max(rate(apart), rate(apart)), "shared": rate(lambda batch: batch)}
-
-
 def extraction(size: int) -> dict:
     """Of a generated dump, in which each entity has a `mul` label and five facts."""
     path = WORK / "analogies-dump.json"
@@ -178,7 +143,6 @@ def extraction(size: int) -> dict:
 def speed(data: Path) -> None:
     for size in (50_000, 500_000):
         print(size, kept(f"analogies-dump-{size}", partial(extraction, size)))
-    print(kept("analogies-speed", training_speed))
 
 
 def main() -> None:

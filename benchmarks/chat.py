@@ -1,4 +1,4 @@
-"""The table of docs/results.md on a chat model after plain Danish text, with ten unpicked exchanges.
+"""The table of docs/results.md on a chat model after plain Danish text, with every tenth exchange.
 
     python benchmarks/chat.py DATA [MINUTES]
 
