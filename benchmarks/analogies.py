@@ -112,7 +112,7 @@ def probes(data: Path) -> None:
 
 
 def tuned(data: Path) -> None:
-    flags = [*tasks(data), "--fine-tune", "--steps", TUNING_STEPS, "--limit", TUNING_LIMIT]
+    flags = [*tasks(data), "--fine-tune", "--tuning-steps", TUNING_STEPS, "--limit", TUNING_LIMIT]
     print_probes(row("tuned", "probe", MBERT, grounded()["after"], *flags)["models"])
 
 

@@ -13,6 +13,7 @@ from lmgraft import EvaluateOptions, InputError, evaluate, load_model
 from lmgraft.decoding.chat import Reply, encode_conversation
 from lmgraft.evaluation.chat_loss import ChatLoss
 from lmgraft.evaluation.choices import read_choices
+from lmgraft.evaluation.classifier import read_classifier
 from lmgraft.evaluation.pairs import read_pairs
 from lmgraft.evaluation.replies import Exchange
 from lmgraft.evaluation.suite import read_tasks
@@ -176,7 +177,7 @@ def test_prompts_of_two_languages_are_told_apart():
         ("pairs", [{"text": "a"}], 'no columns "good"'),
         ("pairs", [], "is empty"),
         ("parallel", [{"en": "a", "da": "b"}], "at least 10"),
-        ("labelled", [{"text": "a", "label": 0}] * 9, "1 labels"),
+        ("labelled", [{"text": "a", "label": 0}] * 9, "labels to fit on, and .* has 1"),
         ("labelled", [{"text": "a"}], "no column 'label'"),
         ("labelled_train", [], "to try it on"),
         ("choices", [{"question": "a", "choices": ["b", "c"], "label": 2}], "one of 0, 1"),
@@ -186,3 +187,27 @@ def test_prompts_of_two_languages_are_told_apart():
 def test_a_faulty_file_is_refused_with_its_cause(flag, rows, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         read_tasks(**{flag: jsonl(tmp_path / "file.jsonl", rows)})
+
+
+FITTED = "text,label\ngood,positive\nbad,negative\n"
+
+
+def test_a_text_that_was_fitted_on_is_not_tried(tmp_path):
+    (train := tmp_path / "train.csv").write_text(FITTED)
+    (test := tmp_path / "test.csv").write_text(FITTED + "fine,positive\npoor,negative\n")
+    assert [each.text for each in read_classifier(test, train).test] == ["fine", "poor"]
+
+
+@pytest.mark.parametrize(
+    ("tried", "cause"),
+    [
+        (FITTED, "too few texts that the classifier is not fitted on"),
+        ("text,label\nfine,positive\npoor,neg\n", "labels such as 'neg'"),
+        ("text,topic,sentiment\nfine,food,positive\npoor,film,negative\n", "columns topic and sentiment"),
+    ],
+)
+def test_labelled_texts_that_would_give_a_wrong_score_are_refused(tmp_path, tried, cause):
+    (train := tmp_path / "train.csv").write_text(FITTED)
+    (test := tmp_path / "test.csv").write_text(tried)
+    with pytest.raises(InputError, match=cause):
+        read_classifier(test, train)

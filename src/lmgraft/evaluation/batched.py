@@ -83,7 +83,7 @@ def sentence_vectors(model: Scorable, texts: Sequence[str], done: Done = unwatch
 
 
 def standardised(vectors: Tensor) -> Tensor:
-    return (vectors - vectors.mean(0)) / vectors.std(0, correction=0).clamp(min=1e-12)
+    return (vectors - vectors.mean(0)) / vectors.std(0).clamp(min=1e-12)
 
 
 def _sentences(model: LanguageModel, texts: Sequence[str]) -> list[Scored]:

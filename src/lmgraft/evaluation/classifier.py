@@ -16,6 +16,7 @@ from lmgraft.files.tables import label_key
 from lmgraft.text.rows import read_rows
 
 MOST_LABELS, MOST_FITTED = 1_000, 10_000
+MOST_STRANGE = 0.1  # of the texts to try, those with a label that another file to fit on lacks
 _TEXT, _LABEL = ("text", "sentence", "headline", "tweet"), ("label", "category", "topic", "class", "sentiment")
 
 
@@ -62,24 +63,30 @@ class Classifier:
 
 
 def read_classifier(path: Path, train_path: Path | None) -> Classifier:
-    """A column `split` tells the rows to fit on from the others. One file without it is halved."""
+    """A column `split` tells the rows to fit on from the others. One file without it is halved.
+
+    A text that was fitted on is not tried.
+    """
     train, test = _read(path)
-    if train_path and train_path.resolve() != path.resolve():
+    apart = train_path is not None and train_path.resolve() != path.resolve()
+    if train_path and apart:
         own, others = _read(train_path)
         train, test = own or others, test or train
     elif not (train and test):
         rows = train + test
         fitted = set(some(range(len(rows)), len(rows) // 2))
         train, test = ([row for at, row in enumerate(rows) if (at in fitted) == side] for side in (True, False))
-    known = {each.label for each in train}
-    if not 2 <= len(known) <= MOST_LABELS or len(test) < 2:
+    known, seen = {each.label for each in train}, {each.text for each in train}
+    if not 2 <= len(known) <= MOST_LABELS:
         raise InputError(
-            f"{train_path or path} has {len(known):,} labels to fit on, and {path} {len(test):,} texts to try; "
-            f"a classifier needs 2 to {MOST_LABELS:,} labels, and several texts of each."
+            f"a classifier needs 2 to {MOST_LABELS:,} labels to fit on, and {train_path or path} has {len(known):,}."
         )
-    if known.isdisjoint(each.label for each in test):
+    if len(test := [each for each in test if each.text not in seen]) < 2:
+        raise InputError(f"{path} has too few texts that the classifier is not fitted on; give it others to try.")
+    strange = [each.label for each in test if each.label not in known]
+    if len(strange) == len(test) or (apart and len(strange) > MOST_STRANGE * len(test)):
         raise InputError(
-            f"{path} has labels such as {test[0].label!r}, and {train_path or path} such as {train[0].label!r}; "
+            f"{path} has labels such as {strange[0]!r}, and {train_path or path} such as {train[0].label!r}; "
             "use the same labels in both."
         )
     return Classifier(str(path), some(train, MOST_FITTED), test)
@@ -91,6 +98,8 @@ def _read(path: Path) -> tuple[list[Labelled], list[Labelled]]:
     for names in (_TEXT, _LABEL):
         if rows[0].cells.keys().isdisjoint(names):
             raise InputError(f"{path} has no column {names[0]!r}; name its columns text and label.")
+    if "label" not in rows[0].cells and len(named := [name for name in _LABEL if name in rows[0].cells]) > 1:
+        raise InputError(f"{path} has the columns {' and '.join(named)}; name the one to classify by label.")
     for row in rows:
         marked = label_key(str(row.get("split"))) == "train"
         (train if marked else others).append(Labelled(row.text(*_TEXT), label_key(row.text(*_LABEL))))

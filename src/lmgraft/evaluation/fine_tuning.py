@@ -17,7 +17,8 @@ from lmgraft.training.run import Run
 
 T = TypeVar("T")
 
-BATCH, PASSES, MOST_VALIDATION = 16, 3, 50  # sentences, but for the passes
+BATCH, MOST_VALIDATION = 16, 50  # sentences
+PASSES, FEWEST_STEPS = 3, 100
 LEARNING_RATE, HEAD_RATE = 5e-5, 2e-3
 
 
@@ -53,12 +54,14 @@ def fine_tune(
     cut = min(max(len(order) // 10, 1), MOST_VALIDATION)
     body = [each for each in own.network.parameters() if each.requires_grad]
     groups = [Group(body, LEARNING_RATE, 0.01), Group(list(head.parameters()), HEAD_RATE)]
+    batches = Shuffled(order[cut:], size=BATCH, seed=run.seed)
+    passes = max(PASSES, FEWEST_STEPS / len(batches))
     fit(
         nn.ParameterList([*body, *head.parameters()]),
-        Shuffled(order[cut:], size=BATCH, seed=run.seed),
+        batches,
         loss,
         validate=lambda: loss(head, order[:cut]).item(),
-        schedule=Schedule(stage="Fine-tuning", groups=groups, passes=PASSES, checks=1, largest_gradient=1.0),
+        schedule=Schedule(stage="Fine-tuning", groups=groups, passes=passes, checks=1, largest_gradient=1.0),
         run=run,
     )
     return tag

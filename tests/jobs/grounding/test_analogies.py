@@ -16,6 +16,7 @@ from lmgraft import GroundOptions, InputError, evaluate_analogies
 from lmgraft.cli import app
 from lmgraft.evaluation.spans import tagging_score
 from lmgraft.evaluation.task import Mean, Share
+from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grounding.batches import AnalogyBatches
 from lmgraft.jobs.grounding.facts import Entity, Fact, Facts, load_facts
 from lmgraft.jobs.grounding.hypothesis import WIKIPEDIA, judge, spearman
@@ -249,10 +250,11 @@ def test_fine_tuning_learns_what_frozen_states_lack_and_leaves_the_model_alone(b
     """A label is the parity of two numbers, and a tag that of a number and its place. No sum of vectors tells it."""
     monkeypatch.setattr("lmgraft.evaluation.fine_tuning.LEARNING_RATE", 3e-3)
     rows = [(a, b, "ADJ" if (a + b) % 2 else "NOUN") for a, b in product(range(4), repeat=2)] * 8
-    Path("texts.csv").write_text("text,label\n" + "".join(f"t{a} s{b},{label}\n" for a, b, label in rows))
+    texts = [f"t{a} s{b} unknown{at},{label}\n" for at, (a, b, label) in enumerate(rows)]
+    Path("texts.csv").write_text("".join(["text,label\n", *texts]))
     Path("pos").write_text("\n".join(f"t{a} {'AB'[a % 2]}\nt{b} {'BA'[b % 2]}\n" for a, b, _ in rows))
     line = f"probe {bert} {bert} --labelled texts.csv --pos-train pos --pos-test pos --seeds 2"
-    frozen, tuned = result(line)["models"][0], result(f"{line} --fine-tune --steps 100")["models"]
+    frozen, tuned = result(line)["models"][0], result(f"{line} --fine-tune --tuning-steps 100")["models"]
     assert frozen["classifier"]["high"] < 0.8 < tuned[0]["classifier"]["low"]
     assert frozen["pos"]["high"] < tuned[0]["pos"]["low"]
     assert [(len(row["pos"]["seeds"]), row["pos"]["mark"]) for row in tuned] == [(2, None), (2, "tie")]
@@ -285,8 +287,9 @@ def test_f1_by_sentence_is_that_of_the_whole():
         ("analogies ground {bert} {data} --negatives type --out a", "unless --loss is contrastive"),
         ("analogies ground {bert} {data} --layers 3 --out a", "the model has 2"),
         ("analogies ground {bert} {data} --out {data} --overwrite", "replace the input"),
-        ("analogies ground {bert} {data} --loss labels --languages en --out a", "too few labels that differ in en"),
-        ("probe {bert} --steps 5", "with --fine-tune"),
+        ("analogies ground {bert} {data} --loss labels --languages en --out a", "needs two languages"),
+        ("probe {bert} --tuning-steps 5", "with --fine-tune"),
+        ("probe {bert} --tatoeba {translations} --fine-tune", "needs a task to learn"),
         ("probe {bert} --labelled-train a", "goes with --labelled"),
         ("probe {bert}", "give a MODEL and"),
         ("probe {bert} --pos-train a", "go together"),
@@ -295,4 +298,4 @@ def test_f1_by_sentence_is_that_of_the_whole():
 )
 def test_mistakes_are_named(bert, data, line, cause):
     with pytest.raises(InputError, match=cause):
-        run(line.format(bert=bert, data=data))
+        run(line.format(bert=bert, data=data, translations=sample_path("translations")))

@@ -234,7 +234,9 @@ def ground(
     if not steps.analogies.groups:
         raise InputError(f"{data} has no training analogy of four different entities; extract more facts.")
     if options.loss == "labels" and not (steps.translations.pairs and held.translations):
-        raise InputError(f"{data} has too few labels that differ in {', '.join(languages)} for --loss labels.")
+        raise InputError(
+            f"--loss labels needs two languages with different labels, and has {', '.join(languages)} of {data}."
+        )
     with running(options, started, progress) as run, staged_output(out, overwrite=overwrite) as stage:
         at_hand, loading = is_on_disk(name), time.monotonic()
         states = load_states(name, run.device)
@@ -251,7 +253,9 @@ def ground(
             f"{last.similarity:.3f}. --loss explicit is lowest when all are the same; use --loss softmax."
         )
     if best is before:
-        warnings.append("no checkpoint beat the model as it was, so that is what was saved.")
+        warnings.append(
+            "no checkpoint beat the model as it was, so that is what was saved; give it more facts or time."
+        )
     return GroundResult(
         out=str(out),
         steps=done.steps,
@@ -316,7 +320,7 @@ def _print_training(result: GroundResult) -> None:
     Example, after that of `analogies extract`:
       lmgraft analogies ground google-bert/bert-base-multilingual-cased analogies --minutes 2 --out grounded
     """
-    taught = f"{result.analogies:,} analogies" if result.analogies else "no analogies"
+    taught = f"{result.analogies:,} analogies" if result.analogies else "translated labels"
     print_text(f"Trained on {taught}: {result.steps:,} steps, {result.seconds:.0f} s.")
     rows = {"Before": result.before, "Saved": result.after}
     print_table(

@@ -30,7 +30,7 @@ TITLES = {
     "standardised": "With standardised states",
     "ner": "Names, F1",
     "pos": "Parts of speech",
-    "classifier": "Labels of texts",
+    "classifier": "Texts labelled rightly",
 }
 
 
@@ -73,7 +73,7 @@ def probe(
     labelled: Annotated[Paths, Option("Texts with labels, such as topics, for a classifier; repeatable.")] = (),
     labelled_train: Annotated[PathName | None, Option("One file to fit that classifier on, in English, say.")] = None,
     fine_tune: Annotated[bool, Option("Let a copy of the model learn with each tagger and classifier.")] = False,
-    steps: Annotated[int | None, Option("Of fine-tuning, with 16 sentences each. Default: three passes.")] = None,
+    tuning_steps: Annotated[int | None, Option("Of 16 sentences. Default: three passes, and at least 100.")] = None,
     seeds: Annotated[int, Option("How many times each is trained, from --seed on.")] = 3,
     limit: Annotated[int | None, Option("The most sentences of each test file. Default: all.")] = None,
     layer: Annotated[int | None, Option("Whose states are probed; 0 is the embeddings. Default: the last.")] = None,
@@ -85,7 +85,9 @@ def probe(
     options, names = TrainingOptions(seed=seed, device=device, steps=0), each_path(models)
     require(1 <= seeds <= MOST_SEEDS, "--seeds", seeds, f"from 1 to {MOST_SEEDS}")
     require(limit is None or limit >= 2, "--limit", limit, "at least 2")
-    require(steps is None or (fine_tune and steps >= 1), "--steps", steps, "at least 1, and given with --fine-tune")
+    require(tuning_steps is None or tuning_steps >= 1, "--tuning-steps", tuning_steps, "at least 1")
+    if tuning_steps and not fine_tune:
+        raise InputError("--tuning-steps goes with --fine-tune; give both.")
     for name in names:
         require_model_folder(name)
     pairs = {} if tatoeba is None else read_tatoeba(Path(tatoeba))
@@ -98,6 +100,8 @@ def probe(
         raise InputError(
             "give a MODEL and --tatoeba, --labelled, --ner-train with --ner-test, or --pos-train with --pos-test."
         )
+    if fine_tune and not (tagged or texts):
+        raise InputError("--fine-tune needs a task to learn; give --labelled, --ner-train or --pos-train.")
     warnings = []
     for train, tests in tagged.values():
         known = [tag for sentence in train for tag in sentence.tags]
@@ -118,7 +122,7 @@ def probe(
     labelling = probes.tuned_labelling if fine_tune else probes.frozen_labelling
     found: list[dict[str, Mean]] = []
     with running(options, time.monotonic(), progress) as run:
-        runs = [replace(run, seed=seed + more, steps=steps) for more in range(seeds)]
+        runs = [replace(run, seed=seed + more, steps=tuning_steps) for more in range(seeds)]
         for name in names:
             model, scores = load_states(name, run.device, layer=layer), {}
             if pairs:
@@ -162,7 +166,7 @@ def _print_scores(result: ProbeResult) -> None:
     \b
     Example:
       lmgraft probe distilbert/distilgpt2 google-bert/bert-base-multilingual-cased --tatoeba translations \\
-        --ner-train en.train.iob2 --ner-test da.test.iob2
+        --ner-train en.train.iob2 --ner-test da.test.iob2 --labelled reviews.tsv
     """
     rows = []
     for task, title in TITLES.items():
@@ -172,4 +176,4 @@ def _print_scores(result: ProbeResult) -> None:
             rows += [[f"  {name}", *(f"{each.tests[name]:.3f}" for each in scores)] for name in scores[0].tests]
     print_table(["", *(each.model for each in result.models)], rows)
     marks = " Better, tie and worse are beside the first model." if result.models[1:] else ""
-    print_text(f"\nIn brackets: 95% intervals, over sentences and seeds.{marks}")
+    print_text(f"\nIn brackets: 95% intervals, over sentences and any seeds.{marks}")
