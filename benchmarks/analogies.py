@@ -18,7 +18,7 @@ from lmgraft.jobs.grounding.probe import TITLES
 MBERT = "google-bert/bert-base-multilingual-cased"
 FACTS, GROUNDED, CONTROL = WORK / "analogies", WORK / "analogies-grounded", WORK / "analogies-labels"
 FROZEN_LIMIT, TUNING_LIMIT, TUNING_STEPS = 300, 100, 30
-MINUTES, SHORT_STEPS, THREE = 12, 60, "en,es,fr"  # these have aliases
+STEPS, SHORT_STEPS, THREE = 204, 60, "en,es,fr"  # these have aliases
 KEYS = ["p_at_1", "filtered_p_at_1", "p_at_10", "mrr", "translated_p_at_1", "overlap_p_at_1", "most_common_p_at_1"]
 KEYS += ["subject_p_at_1", "unseen_p_at_1"]
 KEYS += [f"{mean}_{key}" for mean in ("macro", "balanced") for key in ("p_at_1", "most_common_p_at_1")]
@@ -40,10 +40,9 @@ def scored(name: str, model: object, *flags: object) -> dict:
 
 
 def grounded() -> dict[str, object]:
-    """The control takes as many steps as the default had time for."""
-    made = row("ground", "analogies", "ground", MBERT, FACTS, "--minutes", MINUTES, "--out", GROUNDED, "--overwrite")
-    flags = ["--loss", "labels", "--steps", made["steps"], "--out", CONTROL, "--overwrite"]
-    print(made, row("control", "analogies", "ground", MBERT, FACTS, *flags), sep="\n")
+    for name, loss, out in (("ground", "softmax", GROUNDED), ("control", "labels", CONTROL)):
+        flags = ["--loss", loss, "--steps", STEPS, "--out", out, "--overwrite"]
+        print(row(name, "analogies", "ground", MBERT, FACTS, *flags))
     return {"before": MBERT, "after": GROUNDED, "control": CONTROL}
 
 

@@ -27,6 +27,7 @@ from lmgraft.training.run import Run
 
 PASSES = 3
 ANCHOR_WEIGHT = 5.0
+ANALOGY_WEIGHT = 0.25  # their loss is several times that of the labels, and would drown it
 CHECKED_PAIRS, CHECKED_LABELS, CHECKED_LANGUAGES = 300, 100, 3
 
 
@@ -72,7 +73,7 @@ def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], option
         if options.loss != "labels":
             batch = steps.analogies[step]
             analogies += len(batch.analogies) // 2
-            losses.append(analogy_loss(model.means(model.ids(batch.texts)), batch, options.loss))
+            losses.append(ANALOGY_WEIGHT * analogy_loss(model.means(model.ids(batch.texts)), batch, options.loss))
         if steps.translations.pairs and not alone:
             texts = [text for pair in steps.translations[step] for text in pair]
             losses.append(translation_loss(model.means(model.ids(texts))))
