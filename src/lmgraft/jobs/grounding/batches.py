@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import accumulate, permutations
 
 import torch
 
@@ -25,7 +25,11 @@ class AnalogyBatches:
         for fact in facts.parts["train"]:
             groups[fact.property].append(fact)
         self.groups = [group for group in groups.values() if any(_differ(a, b) for a in group[:50] for b in group)]
-        self.counts = Counter((fact.property, fact.object) for fact in self.known)
+        counts = Counter((fact.property, fact.object) for fact in self.known)
+        self.cumulative_weights = {
+            group[0].property: list(accumulate(1 / counts[fact.property, fact.object] for fact in group))
+            for group in self.groups
+        }
 
     def __len__(self) -> int:
         return max(len(self.known) * len(self.languages) // (PROPERTIES * PAIRS), 1)
@@ -54,8 +58,8 @@ class AnalogyBatches:
         return AnalogyBatch(texts, analogies, wrong, negatives)
 
     def _draw(self, group: list[Fact], generator: random.Random) -> list[Fact]:
-        weights = [1 / self.counts[fact.property, fact.object] for fact in group]
-        return list(dict.fromkeys(generator.choices(group, weights, k=PAIRS)))
+        drawn = generator.choices(group, cum_weights=self.cumulative_weights[group[0].property], k=PAIRS)
+        return list(dict.fromkeys(drawn))
 
 
 def _differ(first: Fact, second: Fact) -> bool:

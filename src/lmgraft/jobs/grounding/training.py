@@ -65,7 +65,7 @@ def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], option
     """The proposal's own losses stand alone. The others add translated labels, and keep the states of `prose`."""
     torch.manual_seed(run.seed)
     learning, alone = top_layers(model.network, options.layers), options.loss in ("contrastive", "explicit")
-    scores, merits, analogies = [], [], 0
+    scores, analogies = [], 0
 
     def loss(_: nn.Module, step: int) -> Tensor:
         nonlocal analogies
@@ -81,8 +81,7 @@ def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], option
 
     def validate() -> float:
         scores.append(found := _validate(model, held))
-        merits.append((options.loss != "labels") * found.mrr + (not alone) * (found.translation_mrr or 0))
-        return -merits[-1]
+        return -((options.loss != "labels") * found.mrr + (not alone) * (found.translation_mrr or 0))
 
     run.announce("Scoring the model as it is")
     group = Group(list(learning.parameters()), options.learning_rate, 0.01)
@@ -92,7 +91,7 @@ def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], option
         with run.autocast():
             anchor = None if alone else Anchor(model, prose, run.seed)
         history = fit(nn.ParameterList(group.parameters), steps, loss, validate=validate, schedule=schedule, run=run)
-    return Grounded(history.step, analogies, scores, scores[merits.index(max(merits))])
+    return Grounded(history.step, analogies, scores, scores[history.points.index(history.best)])
 
 
 @contextmanager
