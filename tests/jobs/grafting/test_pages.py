@@ -9,6 +9,7 @@ from huggingface_hub import ModelCard
 
 from lmgraft.jobs.grafting import outcome
 from lmgraft.jobs.grafting.report.pages import model_card, report_page
+from lmgraft.jobs.grounding.options import AnalogyScores, EvaluateAnalogiesResult, Hypothesis
 from lmgraft.report.pages import render
 
 HOSTILE = '=1 "><img src=x onerror=alert(1)> &amp; {{ 7*7 }}\n\n# title\r\n---\n| a | [b](c) `d` *e*'
@@ -55,11 +56,10 @@ def review(text):
 
 
 def analogies(text):
-    keys = "p_at_1 filtered_p_at_1 p_at_10 mrr translated_p_at_1 overlap_p_at_1 most_common_p_at_1"
-    row = dict.fromkeys([*keys.split(), "subject_p_at_1", "subject_filtered_p_at_1", "analogies", "candidates"], 1)
-    result = row | {group: {text: row} for group in ("distances", "languages", "properties")}
-    result |= dict.fromkeys(["model", "distance_model", "entities"], text)
-    result = result | {"warnings": [text], "hypothesis": {"verdict": text}}
+    groups = {group: {text: ones(AnalogyScores)} for group in ("distances", "languages", "properties")}
+    names = dict.fromkeys(["model", "distance_model", "entities"], text)
+    hypothesis = ones(Hypothesis, verdict=text)
+    result = ones(EvaluateAnalogiesResult, **groups, **names, warnings=[text], hypothesis=hypothesis)
     return render("lmgraft.jobs.grounding", "analogies.html", result=result, plot=None)
 
 
