@@ -13,7 +13,7 @@ from lmgraft import EvaluateOptions, InputError, evaluate, load_model
 from lmgraft.decoding.chat import Reply, encode_conversation
 from lmgraft.evaluation.chat_loss import ChatLoss
 from lmgraft.evaluation.choices import read_choices
-from lmgraft.evaluation.classifier import read_classifier
+from lmgraft.evaluation.classifier import read_classifiers
 from lmgraft.evaluation.pairs import read_pairs
 from lmgraft.evaluation.replies import Exchange
 from lmgraft.evaluation.suite import read_tasks
@@ -195,7 +195,7 @@ FITTED = "text,label\ngood,positive\nbad,negative\n"
 def test_a_text_that_was_fitted_on_is_not_tried(tmp_path):
     (train := tmp_path / "train.csv").write_text(FITTED)
     (test := tmp_path / "test.csv").write_text(FITTED + "fine,positive\npoor,negative\n")
-    assert [each.text for each in read_classifier(test, train).test] == ["fine", "poor"]
+    assert [each.text for each in read_classifiers([test], train)[0].test] == ["fine", "poor"]
 
 
 @pytest.mark.parametrize(
@@ -210,4 +210,4 @@ def test_labelled_texts_that_would_give_a_wrong_score_are_refused(tmp_path, trie
     (train := tmp_path / "train.csv").write_text(FITTED)
     (test := tmp_path / "test.csv").write_text(tried)
     with pytest.raises(InputError, match=cause):
-        read_classifier(test, train)
+        read_classifiers([test], train)

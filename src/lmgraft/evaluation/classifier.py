@@ -1,7 +1,7 @@
 """Meaning: a linear classifier on frozen states, fitted on one set of labelled texts and tried on another."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
@@ -62,16 +62,19 @@ class Classifier:
         return Share.of(hits, chance=max(Counter(each.label for each in self.test).values()) / self.size)
 
 
-def read_classifier(path: Path, train_path: Path | None) -> Classifier:
+def read_classifiers(paths: Iterable[Path], train_path: Path | None) -> list[Classifier]:
     """A column `split` tells the rows to fit on from the others. One file without it is halved.
 
     A text that was fitted on is not tried.
     """
+    marked, others = _read(train_path) if train_path else ([], [])
+    return [_classifier(path, train_path, marked or others) for path in paths]
+
+
+def _classifier(path: Path, train_path: Path | None, given: list[Labelled]) -> Classifier:
     train, test = _read(path)
-    apart = train_path is not None and train_path.resolve() != path.resolve()
-    if train_path and apart:
-        own, others = _read(train_path)
-        train, test = own or others, test or train
+    if apart := train_path is not None and train_path.resolve() != path.resolve():
+        train, test = given, test or train
     elif not (train and test):
         rows = train + test
         fitted = set(some(range(len(rows)), len(rows) // 2))

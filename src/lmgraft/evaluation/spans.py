@@ -23,43 +23,43 @@ class TagScores:
 
 def score_tags(right: Tags, given: Tags) -> TagScores:
     same = [a == b for pair in zip(right, given, strict=True) for a, b in zip(*pair, strict=True)]
-    accuracy = sum(same) / len(same)
-    if not marks_spans({tag for tags in right for tag in tags}):
-        return TagScores(f1=accuracy, precision=accuracy, recall=accuracy, accuracy=accuracy)
-    wanted, found = _spans(right), _spans(given)
-    hits = len(wanted & found)
+    hits, wanted, found = sums = _counts(right, given).sum(0)
     return TagScores(
-        f1=2 * hits / max(len(wanted) + len(found), 1),
-        precision=hits / max(len(found), 1),
-        recall=hits / max(len(wanted), 1),
-        accuracy=accuracy,
+        f1=_f1(sums),
+        precision=float(hits / max(found, 1)),
+        recall=float(hits / max(wanted, 1)),
+        accuracy=sum(same) / len(same),
     )
 
 
 def tagging_score(right: Tags, given: Tags) -> Score:
-    """The F1 of `score_tags`, counted by sentence so that it has an interval."""
-    pairs = list(zip(right, given, strict=True))
-    if marks_spans({tag for tags in right for tag in tags}):
-        spans = [(_spans([a]), _spans([b])) for a, b in pairs]
-        counts = [(2 * len(wanted & found), len(wanted) + len(found)) for wanted, found in spans]
-    else:
-        counts = [(sum(a == b for a, b in zip(*pair, strict=True)), len(pair[0])) for pair in pairs]
-    return Score(counts=np.array(counts, dtype=float), size=len(pairs), statistic=_f1)
+    """The F1, with its interval."""
+    return Score(counts=_counts(right, given), size=len(right), statistic=_f1)
+
+
+def _counts(right: Tags, given: Tags) -> np.ndarray:
+    """(sentences, 3): the spans that were found rightly, that were wanted, and that were found."""
+    spans = _spans if marks_spans({tag for tags in right for tag in tags}) else _words
+    pairs = ((spans(a), spans(b)) for a, b in zip(right, given, strict=True))
+    return np.array([(len(wanted & found), len(wanted), len(found)) for wanted, found in pairs], dtype=float)
 
 
 def _f1(sums: np.ndarray) -> float:
-    return float(sums[0] / max(sums[1], 1))
+    hits, wanted, found = sums
+    return float(2 * hits / max(wanted + found, 1))
 
 
-def _spans(sentences: Tags) -> set[tuple[int, int, int, str]]:
+def _words(tags: Sequence[str]) -> set[tuple[int, int, str]]:
+    return {(at, at + 1, tag) for at, tag in enumerate(tags)}
+
+
+def _spans(tags: Sequence[str]) -> set[tuple[int, int, str]]:
     """An I- that follows no span of its kind begins one."""
-    spans = set()
-    for number, tags in enumerate(sentences):
-        start, kind, ended = 0, "", True
-        for at, tag in enumerate([*tags, "O"]):
-            if ended or tag[0] in "BSUO" or tag[2:] != kind:
-                if kind:
-                    spans.add((number, start, at, kind))
-                start, kind = at, tag[2:]
-            ended = tag[0] in "ESLU"
+    spans, start, kind, ended = set(), 0, "", True
+    for at, tag in enumerate([*tags, "O"]):
+        if ended or tag[0] in "BSUO" or tag[2:] != kind:
+            if kind:
+                spans.add((start, at, kind))
+            start, kind = at, tag[2:]
+        ended = tag[0] in "ESLU"
     return spans

@@ -6,7 +6,7 @@ from lmgraft.decoding.chat import question
 from lmgraft.errors import InputError
 from lmgraft.evaluation.chat_loss import ChatLoss
 from lmgraft.evaluation.choices import read_choices
-from lmgraft.evaluation.classifier import read_classifier
+from lmgraft.evaluation.classifier import read_classifiers
 from lmgraft.evaluation.pairs import read_pairs
 from lmgraft.evaluation.replies import Prompts, Replies
 from lmgraft.evaluation.retrieval import Retrieval
@@ -41,7 +41,7 @@ def read_tasks(
         if (count := len(set(sentences))) < FEWEST_PAIRS:
             raise InputError(f"{file} holds {count} different sentence pairs; a test needs at least {FEWEST_PAIRS}.")
         tasks += [Retrieval(file, sentences), *Translation.both_ways(file, sentences)]
-    tasks += [read_classifier(path, train) for path in _each(labelled)]
+    tasks += read_classifiers(_each(labelled), train)
     tasks += [read_choices(path) for path in _each(choices)]
     for path in _each(chat):
         conversations = _conversations(path)

@@ -108,13 +108,13 @@ def probe(
         warnings += [warning for name, test in tests.items() for warning in unshared_tags(name, test, known)]
 
     from lmgraft.evaluation import probes
-    from lmgraft.evaluation.classifier import read_classifier
+    from lmgraft.evaluation.classifier import read_classifiers
     from lmgraft.evaluation.task import Mean, some
     from lmgraft.models.loading import read_config
     from lmgraft.models.states import load_states
     from lmgraft.training.progress import running
 
-    classifiers = [read_classifier(path, Path(labelled_train) if labelled_train else None) for path in texts.values()]
+    classifiers = read_classifiers(texts.values(), Path(labelled_train) if labelled_train else None)
     classifiers = [replace(each, test=some(each.test, limit or each.size)) for each in classifiers]
     for name in names:
         read_config(name, or_masked=True)
