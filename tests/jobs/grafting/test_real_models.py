@@ -4,8 +4,9 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from lmgraft import TransferOptions, evaluate, load_model, transfer
+from lmgraft import TransferOptions, evaluate, load_model, read_corpus, transfer
 from lmgraft.files.samples import sample_path
+from lmgraft.jobs.grafting.choice import source_weight
 from lmgraft.jobs.grafting.zero_shot.source_language import study_source, token_texts
 from lmgraft.training.run import Run
 
@@ -21,6 +22,17 @@ def test_a_seeded_transfer_is_as_good_as_it_was(danish_test, tmp_path):
     after, before = ([task.score for task in each.tasks] for each in evaluate([tmp_path, source], texts).results)
     assert after[0] < 0.86 * before[0]
     assert after[1] < 1.014 * before[1]
+
+
+def test_the_source_outweighs_the_n_grams_only_in_a_language_that_it_knows():
+    source = load_model("distilbert/distilgpt2")
+
+    def weight(name):
+        split = read_corpus(sample_path(name)).split()
+        ids = torch.tensor(source.tokenizer.encode(split.validation.text()))
+        return source_weight(source.log_probs(ids), ids, source.tokenizer, split.train)
+
+    assert weight("da.train.txt") < 0.25 < 0.75 < weight("en.test.txt")
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,19 @@
 import math
 from dataclasses import dataclass, replace
 
-from lmgraft.evaluation.bits import score
+import torch
+from torch import Tensor
+
+from lmgraft.jobs.grafting.ngrams import mixture_weight
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.source import reason_to_keep
 from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.jobs.grafting.vocabulary import Mode, can_change
+from lmgraft.models.pretrained import HubTokenizer
+from lmgraft.models.smoothing import estimate
+from lmgraft.text.corpus import Corpus
+from lmgraft.text.stream import token_stream
 from lmgraft.text.tokenizer import suitable_size
 from lmgraft.training.run import Run
 
@@ -18,11 +25,9 @@ WASTEFUL = 2.0  # bytes a token, below which a vocabulary spells a language near
 TOKENS_A_MERGE = 40  # of training, for each new token
 BYTES_A_MERGE = 250  # of the corpus, likewise
 FEWEST_MERGES = 100  # that are worth a head of its own
-HALF_KNOWN = 2.0  # bits per byte, below which what the source knows of a language is worth more than shorter spellings
-SHORT_RUN, LONG_RUN = (
-    20_000,
-    500_000,
-)  # tokens that new ones take to repay their cost, in a new or a half-known language
+HALF_KNOWN = 0.07  # the source's weight, from which what it knows of a language is worth more than shorter spellings
+SHORT_RUN, LONG_RUN = 20_000, 5_000_000  # tokens that new ones take to repay their cost; in a half-known language
+COUNTED_BYTES = 2_000_000  # of the corpus, for the n-grams that the source is weighed against
 WORD_TOKENS = 30_000  # for the words that have a vector
 PASSES, GUIDED_PASSES = 3, 6  # the most over the corpus that are of use
 _UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed."
@@ -32,6 +37,7 @@ _UNCHANGEABLE = "Only BPE vocabularies that can spell every byte can be changed.
 class Evidence:
     corpus_bytes: int
     bits_per_byte: float  # of the untouched model, on validation text
+    source_weight: float  # its share of the best mixture with the corpus's n-grams, on the same
     bytes_per_token: float  # of the source vocabulary, on the same
     bytes_per_character: float
     tokens: float  # about as many as the budget can train on
@@ -41,23 +47,20 @@ class Evidence:
 
     @property
     def familiar(self) -> bool:
-        return self._reads_below(FAMILIAR)
+        """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
+        return self.bits_per_byte < FAMILIAR / self.bytes_per_character**0.5
 
     @property
     def repays_new_tokens(self) -> bool:
         """A new token first costs something on text unlike the corpus, where the source knew other ways to go on."""
         tokens = min(self.tokens, PASSES * self.corpus_bytes / self.bytes_per_token)
-        return tokens >= (LONG_RUN if self._reads_below(HALF_KNOWN) else SHORT_RUN)
+        return tokens >= (LONG_RUN if self.source_weight >= HALF_KNOWN else SHORT_RUN)
 
     @property
     def merges(self) -> int:
         """As many new tokens as both the text and the time can teach."""
         teachable = min(self.tokens / TOKENS_A_MERGE, self.corpus_bytes / BYTES_A_MERGE)
         return min(suitable_size(self.corpus_bytes), int(round(teachable, -2)))
-
-    def _reads_below(self, bits_per_byte: float) -> bool:
-        """A script with several bytes a character holds fewer bits in each, so the bar is lower there."""
-        return self.bits_per_byte < bits_per_byte / self.bytes_per_character**0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +74,7 @@ class Choice(Storable):
     familiar: bool = False  # whether it writes the language already
     tokens: float = 0  # about as many as will be trained on
     untouched_bits_per_byte: float = math.nan  # on validation text
+    source_weight: float = 0  # as in Evidence
 
     @property
     def passes(self) -> int:
@@ -82,17 +86,19 @@ def choose(setup: Setup, run: Run) -> Choice:
     source, split, layout = setup.source, setup.material.split, setup.layout
     run.announce("Scoring the untouched model")
     text, before = split.validation.text(), run.seconds_used
-    untouched = score(replace(source, window=layout.context, overlap=False), text)
+    ids, size = torch.tensor(source.tokenizer.encode(text)), len(text.encode())
+    log_probs = replace(source, window=layout.context, overlap=False).log_probs(ids).cpu()
     tokens = math.inf if run.steps is None else run.steps * layout.tokens
     if run.steps is None and (left := run.seconds_left) is not None:
         # A step costs three times the scoring of its tokens, and bf16 is chosen where it wins that back from fp32.
-        cost = (run.seconds_used - before) / untouched.tokens * (3 if run.precision == layout.weights else 1)
+        cost = (run.seconds_used - before) / len(ids) * (3 if run.precision == layout.weights else 1)
         tokens = left * (layout.tokens_a_second or run.world.size / cost)
     evidence = Evidence(
         corpus_bytes=split.train.size,
-        bits_per_byte=untouched.bits_per_byte,
-        bytes_per_token=untouched.bytes / untouched.tokens,
-        bytes_per_character=untouched.bytes / len(text),
+        bits_per_byte=-log_probs.double().sum().item() / math.log(2) / size,
+        source_weight=source_weight(log_probs, ids, source.tokenizer, split.train.sample(COUNTED_BYTES, seed=run.seed)),
+        bytes_per_token=size / len(ids),
+        bytes_per_character=size / len(text),
         tokens=tokens,
         chat=source.chats,
         tuning_only=setup.material.tuning_only,
@@ -108,8 +114,15 @@ def choose(setup: Setup, run: Run) -> Choice:
         chats=evidence.chat,
         familiar=evidence.familiar,
         tokens=tokens,
-        untouched_bits_per_byte=untouched.bits_per_byte,
+        untouched_bits_per_byte=evidence.bits_per_byte,
+        source_weight=evidence.source_weight,
     )
+
+
+def source_weight(log_probs: Tensor, ids: Tensor, tokenizer: HubTokenizer, corpus: Corpus) -> float:
+    """How much the source knows that the corpus does not. Its bits per byte cannot tell: old spelling raises them."""
+    counted = estimate(token_stream(corpus, tokenizer), tokenizer.size).probabilities(ids.numpy())
+    return mixture_weight(log_probs, torch.from_numpy(counted).log())
 
 
 def choose_vocabulary(evidence: Evidence, options: TransferOptions) -> Choice:

@@ -46,7 +46,8 @@ def forecast(setup: Setup, shape: Shape, run: Run) -> Forecast:
     prepared = prepare(replace(setup, material=material), trial, replace(choice, tokens=tried))
     spent = run.seconds_used + (scale - 1) * watch.seconds(TOKENISING)
     if tried:
-        spent += watch.seconds_of(*WARMING) * (warm_up_tokens(choice.tokens) / warm_up_tokens(tried) - 1)
+        times = warm_up_tokens(prepared, choice.tokens) / warm_up_tokens(prepared, tried)
+        spent += watch.seconds_of(*WARMING) * (times - 1)
     budget = math.inf if options.minutes is None else 60 * options.minutes
     if choice.guided:
         tokens, pace = min(COUNTED_SAMPLE, round(scale * len(prepared.losses[0]) * layout.context)), watch.pace(TEACHER)

@@ -52,3 +52,11 @@ class Ngrams:
         keys, wanted = self.keys[level], histories * self.size + tokens
         places = torch.searchsorted(keys, wanted).clamp_(max=len(keys) - 1)
         return places, keys[places] == wanted
+
+
+def mixture_weight(first: Tensor, second: Tensor) -> float:
+    """The first model's share of the best mixture of two, from their log probabilities of the same tokens (by EM)."""
+    weight = torch.tensor(0.5, device=first.device)
+    for _ in range(50):
+        weight = torch.sigmoid(first - second + torch.logit(weight, eps=1e-6)).mean()
+    return weight.item()

@@ -26,5 +26,10 @@ class Prepared(Storable):
     validation_bytes: int
     words: dict[str, Any] | None  # the fields of WordFacts
 
+    @property
+    def plain(self) -> bool:
+        """Whether the graft starts as the source, and has only text to learn: no turns and no translations."""
+        return not (self.choice.guided or self.words or self.share_of("chat") or self.share_of("parallel"))
+
     def share_of(self, kind: str) -> float:
         return sum(loss.share for loss in self.losses if loss.kind == kind)

@@ -6,17 +6,18 @@ import torch
 
 from lmgraft.jobs.grafting.core import Core, decoder_layers
 from lmgraft.jobs.grafting.footprint import Layout
-from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
+from lmgraft.jobs.grafting.graft import Graft
 from lmgraft.jobs.grafting.mixture import Mixture, Stages
 from lmgraft.jobs.grafting.objective import Objective
 from lmgraft.jobs.grafting.outcome import Plan
 from lmgraft.jobs.grafting.prepared import Prepared
+from lmgraft.jobs.grafting.rates import factors, parameter_groups
 from lmgraft.jobs.grafting.vocabulary import target_tokenizer
 from lmgraft.models.hardware import PRECISIONS
 from lmgraft.models.pretrained import Pretrained, begin_token
 from lmgraft.training.checkpoints import Checkpoints
 from lmgraft.training.history import History
-from lmgraft.training.loop import Group, Schedule, fit
+from lmgraft.training.loop import Schedule, fit
 from lmgraft.training.run import Run
 from lmgraft.training.sharding import sharded
 from lmgraft.training.shortlist import Shortlists
@@ -25,11 +26,6 @@ SHORTLIST = 2000
 CHECKS = 4  # validations after the first, at least
 WARM_UP = 0.05  # of the run
 LARGEST_GRADIENT = 1.0
-ROW_RATE = 0.012  # of the size of a typical entry
-HEAD_RATE = 1.5e-3
-BIAS_RATE = 1e-2
-UNGUIDED_CORE, UNGUIDED_HEAD = 0.3, 0.4  # of their rates: such a graft has more to lose
-MEANING_RATE = 1e-4  # of a translation layer between embeddings of one size, which starts where it should
 TRAINING = "Training"
 
 
@@ -52,7 +48,7 @@ def train(
         if layout.checkpointing:
             working_core.recompute_layers()
         graft = Graft(working_core, prepared.inputs, prepared.head)
-        groups = parameter_groups(graft, core_rate, guided=prepared.choice.guided, chosen_rate=learning_rate)
+        groups = parameter_groups(graft, core_rate, factors(prepared.choice, plain=prepared.plain), learning_rate)
         objective = Objective(
             graft, prepared, layout.context, begin_token(target_tokenizer(source, prepared.vocabulary)), run
         )
@@ -112,21 +108,3 @@ def mixture_of(prepared: Prepared, layout: Layout, run: Run, begin: int | None =
         seed=run.seed,
         world=run.world,
     )
-
-
-def parameter_groups(graft: Graft, core_rate: float, *, guided: bool, chosen_rate: float | None) -> list[Group]:
-    """A rate for each part. One that the user chose is the core's, or else the input rows'; the rest keep in step."""
-    core = [parameter for parameter in graft.core.parameters() if parameter.requires_grad]
-    rates = [(core, core_rate * (1 if guided else UNGUIDED_CORE))] if core else []
-    gentle = 1 if guided else UNGUIDED_HEAD
-    for part in dict.fromkeys([graft.inputs, graft.head]):
-        rows = part.rows if isinstance(part, WhitenedHead) else part
-        rate = gentle * HEAD_RATE if isinstance(part, WhitenedHead) else ROW_RATE * rows.base.std().item()
-        rates.append(([rows.own], rate))
-        if rows.translation.requires_grad:
-            usual = rate / 2 if isinstance(part, WhitenedHead) else 2 * rate
-            rates.append(([rows.translation], MEANING_RATE if (graft.inputs.paces < 1).any() else usual))
-        if isinstance(part, WhitenedHead):
-            rates.append(([part.bias], gentle * BIAS_RATE))
-    factor = 1 if chosen_rate is None else chosen_rate / rates[0][1]
-    return [Group(parameters, factor * rate) for parameters, rate in rates]

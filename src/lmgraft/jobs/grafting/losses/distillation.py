@@ -9,7 +9,7 @@ from torch import Tensor
 from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.losses.prediction import Loss, Prediction
 from lmgraft.jobs.grafting.losses.text import TextLoss
-from lmgraft.jobs.grafting.ngrams import Ngrams
+from lmgraft.jobs.grafting.ngrams import Ngrams, mixture_weight
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.teacher import Teacher
 from lmgraft.jobs.grafting.tokenised import Tokenised
@@ -82,11 +82,3 @@ def corpus_loss(
         return [DistillationLoss(**vars(plain), teacher=teacher, weight=torch.zeros((), device=run.device))]
     anchor = ANCHOR / max(1, min(choice.tokens, len(text.corpus)) / ANCHORED_TOKENS) ** SLACKENING
     return [AnchoredLoss(**vars(plain), anchor=anchor)]
-
-
-def mixture_weight(first: Tensor, second: Tensor) -> float:
-    """The first model's share of the best mixture of two, from their log probabilities of the same tokens (by EM)."""
-    weight = torch.tensor(0.5, device=first.device)
-    for _ in range(50):
-        weight = torch.sigmoid(first - second + torch.logit(weight, eps=1e-6)).mean()
-    return weight.item()
