@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import tiny
+import torch
 from huggingface_hub import ModelCard
 from markupsafe import escape
 
@@ -14,6 +15,7 @@ from lmgraft.jobs.grafting.outcome import ASPECTS, Aspect, CurvePoint, Figure, M
 from lmgraft.jobs.grafting.report import budget
 from lmgraft.jobs.grafting.report.advice import advise
 from lmgraft.jobs.grafting.report.held_out import made_pairs, other_source
+from lmgraft.jobs.grafting.report.measuring import multiplied_parameters
 from lmgraft.jobs.grafting.report.terminal import print_result
 from lmgraft.jobs.grafting.report.verdict import overall
 from lmgraft.text.corpus import Corpus
@@ -160,3 +162,11 @@ def test_without_time_each_aspect_keeps_a_measure_and_the_rest_are_named(tiny_mo
     assert all(aspect.measures for aspect in report.scorecard)
     assert [(each.task, each.size) for each in report.scorecard[2].measures] == [("retrieval", budget.FEWEST_ITEMS)]
     assert "chrF into English" in report.scorecard[2].note
+
+
+def test_an_untied_head_does_not_count_as_a_slower_model(tiny_model):
+    model = load_model(tiny_model("gpt2"))
+    tied, head = model.network.num_parameters(), model.network.get_output_embeddings()
+    assert multiplied_parameters(model) == tied
+    head.weight = torch.nn.Parameter(head.weight.clone())
+    assert multiplied_parameters(model) == tied < model.network.num_parameters()

@@ -34,7 +34,7 @@ class Measured:
     exchanges: list[list[Exchange]]  # of each group
     samples: list[str]
     step_seconds: float
-    parameters: int
+    parameters: int  # that a step multiplies
     chats: bool
 
 
@@ -95,9 +95,15 @@ def _measured(
         exchanges=written,
         samples=samples,
         step_seconds=step_seconds(model),
-        parameters=model.network.num_parameters(),
+        parameters=multiplied_parameters(model),
         chats=chats(model),
     )
+
+
+def multiplied_parameters(model: Pretrained) -> int:
+    """Input rows are only looked up, so a head that is untied from them makes no step slower."""
+    inputs, head = model.network.get_input_embeddings().weight, model.network.get_output_embeddings().weight
+    return model.network.num_parameters() - inputs.numel() * (inputs is not head)
 
 
 def _samples(model: Pretrained, agenda: Agenda, run: Run) -> list[str]:
