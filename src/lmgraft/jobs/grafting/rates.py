@@ -12,7 +12,6 @@ BIAS_RATE = 1e-2
 MEANING_RATE = 1e-4  # of a translation layer between embeddings of one size, which starts where it should
 UNGUIDED_CORE, UNGUIDED_HEAD = 0.3, 0.4  # of their rates: such a graft has more to lose
 STEADY_TOKENS = 2_500_000  # from which a run learns more from its steps than it loses by their noise
-LEAST_ANCHOR = 0.2
 
 
 class Factors(NamedTuple):
@@ -25,7 +24,7 @@ class Factors(NamedTuple):
 
 def source_share(choice: Choice) -> float:
     """How far to trust the source beside the corpus. It is above its weight, which was found on the corpus's kind."""
-    return max(LEAST_ANCHOR, choice.source_weight ** (1 / 3))
+    return choice.source_weight ** (1 / 3)
 
 
 def factors(choice: Choice, *, plain: bool) -> Factors:

@@ -43,7 +43,8 @@ def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared
     if not isinstance(head, WhitenedHead) or not isinstance(corpus, AnchoredLoss) or prepared.words:
         return
     ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
-    prepared = replace(prepared, losses=[replace(corpus, ngrams=ngrams, anchor=source_share(prepared.choice)), *others])
+    anchor = max(corpus.anchor, source_share(prepared.choice))  # training would undo a smaller one than its own
+    prepared = replace(prepared, losses=[replace(corpus, ngrams=ngrams, anchor=anchor), *others])
     begin, alone = begin_token(text.tokenizer), replace(run.alone(), seed=run.seed + 1)
     layout = replace(setup.layout, batch_size=max(1, TOKENS_AT_ONCE // text.length), accumulation=1)
     objective = Objective(graft, prepared, layout.context, begin, alone)
