@@ -1,8 +1,8 @@
 """Saves one of every kind of folder and file with a released lmgraft, and records what that release reads in each.
 
-    PYTHONPATH=RELEASE/src:tests python tests/released/make.py 0.1.0
+    PYTHONPATH=RELEASE/src:tests python tests/released/make.py format-2
 
-The archive's expected.json is `READINGS` as the release gave them; tests/test_released.py takes them again.
+The archive's expected.json is the readings as the release gave them; tests/test_released.py takes them again.
 """
 
 import json
@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import tiny
 import torch
 import transformers
-from released.readings import READINGS, REPLY
+from released.readings import READINGS, REPLY, SINCE_FORMAT_2
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
@@ -53,6 +53,8 @@ def save_language_models():
     lmgraft.transfer("llama", "da.train.txt", out="transfer", options=lmgraft.TransferOptions(**small), report=False)
     words = {"method": "zero-shot", "vectors": "da.vec", "dictionary": "en-da.txt", **CPU}
     lmgraft.transfer("gpt2", out="zero-shot", options=lmgraft.TransferOptions(**words), report=False)
+    adapter = lmgraft.TransferOptions(adapter=True, context=32, batch_size=2, **CPU)
+    lmgraft.transfer("llama", "da.train.txt", out="adapted", options=adapter, report=False)
     compressible("transfer")
     lmgraft.export("transfer", gguf="transfer.gguf")
     for unit in ("bpe", "word", "char", "syllable"):
@@ -62,9 +64,11 @@ def save_language_models():
         options = lmgraft.TrainOptions(width=width, layers=1, vocabulary_size=300, **CPU)
         lmgraft.train(kind, "prose.txt", valid="verse.txt", out=kind, options=options)
     lmgraft.train_poet("verse.txt", valid="prose.txt", out="poet", options=lmgraft.TrainPoetOptions(**CPU))
+    options = lmgraft.TrainPoetOptions(**CPU)
+    lmgraft.train_poet(["da.train.txt"], valid="verse.txt", start_from="llama", out="pretrained-poet", options=options)
     options = lmgraft.CompareVarietiesOptions(model="lstm", condition="label", **CPU)
     lmgraft.compare_varieties("reviews.tsv", by="topic", out="varieties", options=options, report=False)
-    for folder in ("zero-shot", "transformer", "poet", "varieties"):
+    for folder in ("zero-shot", "adapted", "transformer", "poet", "pretrained-poet", "varieties"):
         compressible(folder)
 
 
@@ -76,6 +80,7 @@ def save_vectors():
 
 
 def save_others():
+    lmgraft.prepare("da.page.html", out="prepared.jsonl")
     lmgraft.train_identifier(["sv.txt", "nb.txt"], out="identifier", options=lmgraft.TrainIdentifierOptions(steps=20))
     lmgraft.train_reorderer(aligned="aligned.train.tsv", out="reorder", options=lmgraft.TrainReordererOptions(**CPU))
     lmgraft.train_encoder("en.txt", out="encoder", options=lmgraft.TrainEncoderOptions(**CPU))
@@ -107,7 +112,7 @@ def main(version):
         Path("da.train.txt").unlink()
         shutil.copytree(".", copy, dirs_exist_ok=True)  # some readings overwrite
         with chdir(copy):
-            expected = {name: read() for name, read in READINGS.items()}
+            expected = {name: read() for name, read in (READINGS | SINCE_FORMAT_2).items()}
         Path("expected.json").write_text(json.dumps(expected, indent=1))
         with tarfile.open(archive, "w:xz") as tar:
             tar.add(".", filter=anonymous)

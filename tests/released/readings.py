@@ -103,6 +103,12 @@ def overwritten():
     ]
 
 
+def prepared_again():
+    before = lmgraft.read_corpus("prepared.jsonl").size
+    lmgraft.prepare("da.page.html", out="prepared.jsonl", overwrite=True)
+    return [before]
+
+
 READINGS = {name: partial(log_probs, name) for name in MODELS}
 READINGS |= {
     read.__name__: read
@@ -111,3 +117,5 @@ READINGS |= {
         *(ratings, learned, drafted_before, overwritten),
     )
 }
+SINCE_FORMAT_2 = {name: partial(log_probs, name) for name in ("adapted", "pretrained-poet")}
+SINCE_FORMAT_2 |= {"prepared_again": prepared_again}
