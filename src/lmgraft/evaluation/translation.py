@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
-from sacrebleu.metrics import CHRF
 
 from lmgraft.decoding.drafts import Draft, Page
 from lmgraft.decoding.options import GenerateOptions
@@ -18,8 +18,6 @@ from lmgraft.text.parallel import Pair
 SHOTS, SENTENCES = 5, 100
 FEWEST_PAIRS = 2 * SHOTS
 LONGEST_TRANSLATION = 256  # tokens
-
-_CHRF = CHRF()
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,7 @@ class Translation:
         """The examples are of less than middling length, and share no sentence with those that are translated."""
         pool = sorted(some(list(dict.fromkeys(pairs)), 4 * SENTENCES), key=lambda pair: len(pair[0] + pair[1]))
         shots = some(pool[len(pool) // 4 :][: max(SHOTS, len(pool) // 4)], SHOTS)
+        _metric()  # so that a missing package shows before any work
         shown = {text for pair in shots for text in pair}
         if not (tested := some([pair for pair in pool if shown.isdisjoint(pair)], SENTENCES)):
             return []
@@ -66,8 +65,15 @@ class Translation:
 
 def chrf_counts(outputs: Sequence[str], references: Sequence[str]) -> np.ndarray:
     """Of each sentence. sacrebleu's own bootstrap goes through these two methods too."""
-    return np.array(_CHRF._extract_corpus_statistics(outputs, [references]), dtype=float)
+    return np.array(_metric()._extract_corpus_statistics(outputs, [references]), dtype=float)
 
 
 def chrf(sums: np.ndarray) -> float:
-    return _CHRF._compute_score_from_stats(sums.tolist()).score / 100
+    return _metric()._compute_score_from_stats(sums.tolist()).score / 100
+
+
+@cache
+def _metric() -> Any:
+    from sacrebleu.metrics import CHRF  # not at the top, as a transfer's report imports this module
+
+    return CHRF()

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import TextIO, cast
-
-import conllu
-from conllu.exceptions import ParseException
+from typing import TYPE_CHECKING, TextIO, cast
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import read_lines
 from lmgraft.text.document import Document, clean
+
+if TYPE_CHECKING:
+    from conllu import TokenList
 
 
 def read_treebank(path: Path) -> Iterator[Document]:
@@ -20,6 +20,8 @@ def read_treebank(path: Path) -> Iterator[Document]:
 
 def _sentences(path: Path) -> Iterator[tuple[tuple[int, str | None], str]]:
     """Each sentence's document (where it starts, and its id) and its text."""
+    import conllu  # not at the top, as every corpus is opened through this module
+
     document: tuple[int, str | None] = (0, None)
     for number, block in enumerate(conllu.parse_sentences(cast(TextIO, read_lines(path))), 1):
         lines = block.split("\n")
@@ -29,7 +31,7 @@ def _sentences(path: Path) -> Iterator[tuple[tuple[int, str | None], str]]:
             if "text" not in sentence.metadata:
                 sentence = conllu.parse_token_and_metadata(block)
             whole = all(len(token) == 10 for token in sentence) and (sentence or "text" not in sentence.metadata)
-        except ParseException:
+        except conllu.exceptions.ParseException:
             whole = False
         if not whole:
             raise InputError(
@@ -40,7 +42,7 @@ def _sentences(path: Path) -> Iterator[tuple[tuple[int, str | None], str]]:
         yield document, sentence.metadata.get("text") or _rebuild(sentence)
 
 
-def _rebuild(sentence: conllu.TokenList) -> str:
+def _rebuild(sentence: "TokenList") -> str:
     text = ""
     covered = 0  # the last word inside a multiword token, such as "de" and "le" in "du"
     for token in sentence:
