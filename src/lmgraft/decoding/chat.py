@@ -15,7 +15,7 @@ from lmgraft.decoding.writing import Prompt, Watcher, write
 from lmgraft.errors import InputError
 from lmgraft.models.interface import Decoder
 from lmgraft.models.pretrained import HubTokenizer, Pretrained
-from lmgraft.text.conversations import Conversation
+from lmgraft.text.conversations import Conversation, is_learned, with_tools_as_text
 from lmgraft.text.stream import Stream
 
 # A reasoning model would spend a reply's tokens on its thoughts. Qwen's switch, and Granite's and DeepSeek's.
@@ -38,9 +38,12 @@ def require_template(tokenizer: HubTokenizer, name: str) -> None:
 
 
 def render(tokenizer: HubTokenizer, conversation: Conversation, *, awaiting_reply: bool) -> str:
+    tools = conversation[0].get("tools")
+    if "tool_calls" not in str(tokenizer.backend.chat_template):
+        conversation, tools = with_tools_as_text(conversation), None
     try:
         return tokenizer.backend.apply_chat_template(
-            conversation, tokenize=False, add_generation_prompt=awaiting_reply, **_NO_THINKING
+            conversation, tools=tools, tokenize=False, add_generation_prompt=awaiting_reply, **_NO_THINKING
         )
     except TemplateError as error:
         opening = conversation[0]["content"][:40]
@@ -79,7 +82,7 @@ def reply_to(
 
 
 def encode_conversation(conversation: Conversation, tokenizer: HubTokenizer) -> Stream:
-    """With ~id for a token outside the assistant's turns.
+    """With ~id for a token outside the assistant's turns, or in one of weight 0.
 
     A turn runs from where the template would let the model write, to the token that stops it.
     """
@@ -94,7 +97,7 @@ def encode_conversation(conversation: Conversation, tokenizer: HubTokenizer) -> 
 
     marked, stops = ~ids, np.flatnonzero(np.isin(ids, tokenizer.ends))
     for turn, message in enumerate(conversation):
-        if turn and message["role"] == "assistant":
+        if turn and is_learned(message):
             first = tokens_within(conversation[:turn], awaiting_reply=True)
             later = stops[stops >= first]
             end = later[0] + 1 if len(later) else tokens_within(conversation[: turn + 1], awaiting_reply=False)

@@ -11,7 +11,7 @@ from lmgraft.decoding.chat import encode_conversation
 from lmgraft.evaluation.batched import Scored, log_likelihoods
 from lmgraft.evaluation.replies import chats
 from lmgraft.evaluation.task import Done, Scorable, Score, some, unwatched
-from lmgraft.text.conversations import Conversation
+from lmgraft.text.conversations import Conversation, learned_replies
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,6 @@ class ChatLoss:
                 rows.append(Scored(np.maximum(window, ~window).tolist(), places))
                 owners.append(number)
         bits = np.bincount(owners, -log_likelihoods(model, rows, done).numpy() / math.log(2))
-        sizes = [  # each turn's end counts as a byte, as a line's does
-            sum(len(turn["content"].encode()) + 1 for turn in conversation[1:] if turn["role"] == "assistant")
-            for conversation in self.conversations
-        ]
+        # Each turn's end counts as a byte, as a line's does.
+        sizes = [sum(len(reply.encode()) + 1 for reply in learned_replies(each)) for each in self.conversations]
         return Score(counts=np.column_stack([bits, sizes]), size=self.size, lower_is_better=True)

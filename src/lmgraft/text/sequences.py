@@ -96,8 +96,13 @@ class Sought:
 
     def count_in(self, lines: Iterable[str]) -> None:
         for batch in in_batches(lines):
-            places = self._places(batch)
-            np.add.at(self._counts, places[places >= 0], np.uint32(1))
+            self.count(batch)
+
+    def count(self, sequences: Sequences) -> int:
+        """Adds them to the counts, and says how many were sought."""
+        places = self._places(sequences)
+        np.add.at(self._counts, found := places[places >= 0], np.uint32(1))
+        return len(found)
 
     def counts(self, sequences: Sequences) -> NDArray[np.uint32]:
         return self._counts[self._places(sequences)]

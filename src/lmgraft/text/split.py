@@ -52,7 +52,7 @@ class HeldOut:
     train_size: int
 
     def train(self, documents: Iterable[Document]) -> Iterator[Document]:
-        return _remaining(documents, self.remains)
+        return remaining(documents, self.remains)
 
 
 def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit: int) -> HeldOut:
@@ -103,7 +103,7 @@ def hold_out(documents: Iterable[Document], census: Census, *, seed: int, limit:
     chosen = [([line for line in lines if line not in left], whole) for lines, whole in chosen]
 
     def training() -> Iterator[str]:
-        return (line for document in _remaining(documents, remains) for line in document.lines())
+        return (line for document in remaining(documents, remains) for line in document.lines())
 
     held = [line for lines, _ in chosen for line in lines]
     returned, spared = _near_copies(held, training(), min(SPARED_SHARE * census.size, MOST_SPARED_BYTES))
@@ -166,7 +166,7 @@ def _parted(line: str, chosen: set[str]) -> tuple[list[str], list[str]]:
     return sides[True], sides[False]
 
 
-def _remaining(documents: Iterable[Document], remains: Mapping[str, list[str]]) -> Iterator[Document]:
+def remaining(documents: Iterable[Document], remains: Mapping[str, list[str]]) -> Iterator[Document]:
     for document in documents:
         lines = document.lines()
         if remains.keys().isdisjoint(lines):

@@ -40,7 +40,7 @@ def transferred(text):
         model=text,
         out=text,
         plan=ones(outcome.Plan, reason=text),
-        corpus=ones(outcome.CorpusFacts, files=[text]),
+        corpus=ones(outcome.CorpusFacts, files=[text], left_out={}),
         words=ones(outcome.WordFacts, vectors=text, expressions=[text]),
         training=None,
         warnings=[text],

@@ -24,7 +24,7 @@ def reported(tiny_model, danish, danish_test, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reported")
     corpus, leaky = folder / "corpus.txt", folder / f"{MARKUP}.txt"
     lines = [f"<script>{line}" for line in danish.read_text("utf-8").splitlines() if line]
-    corpus.write_text("\n".join([*lines, lines[0]]), "utf-8")
+    corpus.write_text("\n".join([*lines, lines[0], lines[1]]), "utf-8")
     leaky.write_text(f"{lines[0]}\n{lines[0][::-1]}\n", "utf-8")
     return transfer(tiny_model(), corpus, out=folder / "out", test=[danish_test, leaky], options=QUICK), folder / "out"
 
@@ -41,10 +41,11 @@ def test_the_report_admits_that_a_baseline_beats_a_random_core(reported):
     assert reported[0].report.tests[0].verdict.startswith("The n-gram wins.")
 
 
-def test_repeats_and_overlap_are_counted(reported):
+def test_repeats_are_counted_and_a_tests_copies_are_left_out(reported):
     result, _ = reported
     assert result.corpus.repeated_lines == 1
-    assert [test.overlap for test in result.report.tests] == [0, 0.5]
+    assert result.corpus.left_out.keys() == {"corpus_bytes"}
+    assert [test.overlap for test in result.report.tests] == [0, 0]
 
 
 @pytest.mark.parametrize("name", ["report.html", "README.md"])

@@ -62,7 +62,8 @@ def transfer(
     """Take `model`, a hub name or a folder, to the language of `corpus`, and save it as a Hugging Face folder.
 
     The report sets the result beside the untouched model on the test files, and on tests of its own where there are
-    none. Its samples can quote the corpus, so only `report_samples` puts them in the page.
+    none. What a test holds is left out of the training. The report's samples can quote the corpus, so only
+    `report_samples` puts them in the page.
     Ctrl-C or SIGTERM during training saves the best model so far, and `training.stop` is then "interrupted".
     The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
     """
@@ -89,7 +90,7 @@ def transfer(
     )
     read = [*texts.paths, *tests.paths, *filter(Path.exists, [Path(model)])]
     check_output(out, overwrite=overwrite, resume=resume, inputs=read)
-    material = None if untrained else texts.read()
+    material = None if untrained else texts.read(tests.items())
 
     # Importing PyTorch takes seconds. They count towards the budget, and the mistakes above do not wait for them.
     from lmgraft.jobs.grafting.stages import Inputs, lead

@@ -1,6 +1,6 @@
 """What a transfer did and how good its result is. The field names are the keys of `lmgraft transfer --json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,8 @@ class CorpusFacts:
     validation_bytes: int
     lines: int
     repeated_lines: int
+    # What a test holds too, and was not trained on: corpus_bytes, kept_text_bytes, pairs, words, conversations.
+    left_out: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,26 +1,33 @@
 """What the user gave to `transfer`, read and checked before PyTorch is imported."""
 
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from os import fspath
 from pathlib import Path
+from typing import TypeVar
 
 from lmgraft.errors import InputError, require_extra
 from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.material import Material, Words
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import CorpusFacts
+from lmgraft.jobs.grafting.report.verdict import left_out
 from lmgraft.jobs.preparing.prepared import read_material
 from lmgraft.options import TextField
-from lmgraft.text.conversations import Conversation, read_conversations
+from lmgraft.text.conversations import Conversation, learned_replies, read_conversations, spoken
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.decontamination import corpus_without, items_without
 from lmgraft.text.hub import is_data_set
 from lmgraft.text.parallel import read_parallel
 from lmgraft.text.split import MAX_VALIDATION_BYTES
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
 from lmgraft.vectors.options import AlignOptions
+
+T = TypeVar("T")
 
 SMALLEST_CORPUS, SMALLEST_REPLIES = 10_000, 5_000  # bytes
 KEPT_VALIDATION_BYTES = 8_000
@@ -42,6 +49,7 @@ class Texts:
 
     def __init__(self, corpus: Paths, options: TransferOptions, text_field: TextField) -> None:
         self.options, self.text_field = options, text_field
+        self.left_out: dict[str, int] = {}  # as in CorpusFacts
         names = each_path(corpus)
         self.corpus = read_material(names, text_field=text_field) if names else None
         own = self.corpus.paths if self.corpus else ()
@@ -76,32 +84,51 @@ class Texts:
             source_vectors=read_vectors(Path(source), top=AlignOptions.top) if source else None,
         )
 
-    def read(self) -> Material:
-        conversations = list(read_conversations(Path(self.options.chat))) if self.options.chat else []
+    def read(self, tests: Sequence[str] = ()) -> Material:
+        """Without whatever stands in the `tests` too, or in the validation text."""
+        options, seed = self.options, self.options.seed
+        conversations = list(read_conversations(Path(options.chat))) if options.chat else []
         if self.corpus is None and not conversations:
             raise InputError("CORPUS is missing; name a text in the new language, or use --chat or --method zero-shot.")
-        corpus = self.corpus or Corpus.from_texts(
-            map(_replies, conversations), f"the assistant's part of {self.options.chat}"
-        )
-        _require_enough(corpus, SMALLEST_CORPUS if self.corpus else SMALLEST_REPLIES)
-        seed, dictionary = self.options.seed, None if self.options.vectors else self.options.dictionary
-        parallel = read_parallel(self.options.parallel)
-        split = corpus.split(seed=seed, max_validation_bytes=_validation_bytes(self.options))
-        held_out = set(split.validation.lines())
-        if self.corpus is None:
-            conversations = [
-                each for each in conversations if held_out.isdisjoint(map(str.strip, _replies(each).split("\n")))
-            ] or conversations
+        words = read_dictionary(Path(options.dictionary)) if options.dictionary and not options.vectors else []
+        words = self._items_without(tests, words, "\n".join, "words")
+        parallel = self._items_without(tests, read_parallel(options.parallel), "\n".join, "pairs")
+        conversations = self._items_without(tests, conversations, spoken, "conversations")
+        kept = self.kept and self._text_without(tests, self.kept, "kept_text_bytes")
+        if self.corpus:
+            corpus = self._text_without(tests, self.corpus, "corpus_bytes")
+        else:
+            corpus = Corpus.from_texts(map(_replies, conversations), f"the assistant's part of {options.chat}")
+        if self.left_out:
+            logging.getLogger("lmgraft").warning(f"Left out of the training: {left_out(self.left_out)}")
+        _require_enough(corpus, SMALLEST_CORPUS if self.corpus else SMALLEST_REPLIES, tested=bool(self.left_out))
+        split = corpus.split(seed=seed, max_validation_bytes=_validation_bytes(options))
+
+        # The report scores the validation texts and its own English tests too.
+        held_out = [*split.validation.lines(), *read_corpus(sample_path("en.test.txt")).lines()]
+        kept = kept and corpus_without(held_out, kept)
+        kept_split = kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if kept and any(kept) else None
+        held_out += kept_split.validation.lines() if kept_split else ()
         return Material(
-            kept=self.kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if self.kept else None,
+            kept=kept_split,
             split=split,
-            parallel=[pair for pair in parallel if pair[1] not in held_out],
-            dictionary=read_dictionary(Path(dictionary)) if dictionary else (),
-            conversations=conversations,
+            parallel=items_without(held_out, parallel, "\n".join),
+            dictionary=words,
+            conversations=items_without(held_out, conversations, _replies) or ([] if self.corpus else conversations),
             tuning_only=self.corpus is None,
             questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
             words=self.words,
         )
+
+    def _items_without(self, tests: Sequence[str], items: list[T], text_of: Callable[[T], str], key: str) -> list[T]:
+        if len(rest := items_without(tests, items, text_of)) < len(items):
+            self.left_out[key] = len(items) - len(rest)
+        return rest
+
+    def _text_without(self, tests: Sequence[str], text: Corpus, key: str) -> Corpus:
+        if (rest := corpus_without(tests, text)) is not text:
+            self.left_out[key] = text.size - rest.size
+        return rest
 
     def facts(self, material: Material) -> CorpusFacts:
         split = material.split
@@ -111,6 +138,7 @@ class Texts:
             validation_bytes=split.validation.size,
             lines=split.lines,
             repeated_lines=split.repeated_lines,
+            left_out=self.left_out,
         )
 
 
@@ -126,14 +154,13 @@ def require_nothing_to_train(options: TransferOptions) -> None:
 
 
 def _replies(conversation: Conversation) -> str:
-    return "\n".join(turn["content"] for turn in conversation if turn["role"] == "assistant")
+    return "\n".join(learned_replies(conversation))
 
 
-def _require_enough(corpus: Corpus, least: int) -> None:
+def _require_enough(corpus: Corpus, least: int, *, tested: bool) -> None:
     if not any(size >= least for size in accumulate(len(document.text.encode()) for document in corpus)):
-        raise InputError(
-            f"{corpus.name} holds {corpus.size:,} bytes of text; a transfer needs at least {least // 1000} kB."
-        )
+        held = f"{corpus.size:,} bytes of text" + " that no test holds too" * tested
+        raise InputError(f"{corpus.name} holds {held}; a transfer needs at least {least // 1000} kB.")
 
 
 def _validation_bytes(options: TransferOptions) -> int:

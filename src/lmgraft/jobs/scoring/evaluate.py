@@ -101,7 +101,13 @@ def evaluate(
     from lmgraft.training.progress import progress_display
 
     others = read_tasks(
-        pairs=pairs, parallel=parallel, labelled=labelled, labelled_train=labelled_train, choices=choices, chat=chat
+        pairs=pairs,
+        parallel=parallel,
+        labelled=labelled,
+        labelled_train=labelled_train,
+        choices=choices,
+        chat=chat,
+        text_field=text_field,
     )
     # Every config is read first, so that a slip in the last name does not wait for the first model's score.
     masked = [_is_masked(model, trust_remote_code) for model in given]

@@ -19,6 +19,16 @@ class Tests:
     tasks: Sequence["Task"] = ()
     paths: Sequence[Path] = ()  # of both
 
+    def items(self) -> list[str]:
+        """Every line, pair, question and conversation that a model is scored on."""
+        lines = [line for text in self.texts for line in text.lines()]
+        if not self.tasks:
+            return lines
+
+        from lmgraft.evaluation.suite import items_of
+
+        return list(dict.fromkeys([*lines, *(item for task in self.tasks for item in items_of(task))]))
+
 
 def read_tests(texts: Paths, text_field: TextField, **files: Paths | None) -> Tests:
     """`files` are those of `read_tasks`."""
@@ -31,4 +41,4 @@ def read_tests(texts: Paths, text_field: TextField, **files: Paths | None) -> Te
 
     from lmgraft.evaluation.suite import read_tasks
 
-    return Tests(texts=corpora, tasks=read_tasks(**files), paths=paths)  # type: ignore[arg-type]
+    return Tests(texts=corpora, tasks=read_tasks(**files, text_field=text_field), paths=paths)  # type: ignore[arg-type]

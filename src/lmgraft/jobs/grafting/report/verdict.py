@@ -26,6 +26,13 @@ _GAINS = {
     "cost": "costs less to run",
 }
 _RIVALS = {"untouched": "the untouched model", "kneser_ney": "the n-gram", "lstm": "the LSTM"}
+_LEFT_OUT = {
+    "corpus_bytes": "bytes of the corpus",
+    "kept_text_bytes": "bytes of the kept text",
+    "pairs": "sentence pairs",
+    "words": "word pairs",
+    "conversations": "conversations",
+}
 _STOPS = {
     "budget": "when the budget was spent",
     "passes": "before the budget was spent, as more passes would only memorise the corpus",
@@ -139,6 +146,10 @@ def _words(facts: WordFacts) -> str:
     return text
 
 
+def left_out(counts: Mapping[str, int]) -> str:
+    return f"{listed([f'{count:,} {_LEFT_OUT[key]}' for key, count in counts.items()])}, which a test holds too."
+
+
 def _corpus(corpus: CorpusFacts) -> str:
     sizes = f"{corpus.train_bytes:,} bytes for training and {corpus.validation_bytes:,} for validation"
     return f"{sizes}; {corpus.repeated_lines:,} of {corpus.lines:,} lines are repeats."
@@ -151,6 +162,7 @@ def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
     mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
     return [
         *([("Corpus", _corpus(corpus))] if corpus else []),
+        *([("Left out", left_out(corpus.left_out))] if corpus and corpus.left_out else []),
         *([("Mixed in", f"{listed(mixed)}.")] if mixed else []),
         ("Vocabulary", f"{plan.vocabulary}, {tokens}. {plan.reason}"),
     ]
