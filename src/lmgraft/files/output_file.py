@@ -10,6 +10,8 @@ from pathlib import Path
 from lmgraft.errors import InputError
 from lmgraft.files.output import writing
 
+STAGE_PREFIX, STAGE_SUFFIX = "lmgraft-", ".partial"  # of the folder that a killed run leaves behind
+
 
 @dataclass(frozen=True, kw_only=True)
 class OutputFiles:
@@ -45,7 +47,7 @@ class OutputFiles:
         """Write to the paths that this yields; they are moved into place if the block ends without an exception."""
         with (
             writing(self.paths[0], self.flag),
-            tempfile.TemporaryDirectory(prefix="lmgraft-", suffix=".partial", dir=self.nearest_folder) as folder,
+            tempfile.TemporaryDirectory(prefix=STAGE_PREFIX, suffix=STAGE_SUFFIX, dir=self.nearest_folder) as folder,
         ):
             stages = [Path(folder, path.name) for path in self.paths]
             yield stages
@@ -55,7 +57,7 @@ class OutputFiles:
             try:
                 self.check()
             except InputError as error:
-                spare = Path(folder).rename(folder.removesuffix(".partial"))  # the work is worth keeping
+                spare = Path(folder).rename(folder.removesuffix(STAGE_SUFFIX))  # the work is worth keeping
                 raise InputError(f"{self.paths[0]} changed during the run; the result is in {spare}.") from error
             self.paths[0].parent.mkdir(parents=True, exist_ok=True)
             for stage, path in zip(stages, self.paths, strict=True):
