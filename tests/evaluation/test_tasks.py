@@ -211,3 +211,16 @@ def test_labelled_texts_that_would_give_a_wrong_score_are_refused(tmp_path, trie
     (test := tmp_path / "test.csv").write_text(tried)
     with pytest.raises(InputError, match=cause):
         read_classifiers([test], train)
+
+
+@pytest.mark.parametrize("form", ["{n}\t{0}\t{1}\tgender", "gender\ts{n}\t{0}\t{1}", "{0}\t{1}\tgender"])
+def test_twins_without_a_header_are_found_beside_ids_and_kinds(form, tmp_path):
+    twins = [("Et rødt hus.", "En rødt hus."), ("En ny bil.", "Et ny bil."), ("Et bord står.", "En bord står.")]
+    (tmp_path / "a.tsv").write_text("\n".join(form.format(*pair, n=n) for n, pair in enumerate(twins)), "utf-8")
+    assert read_tasks(pairs=tmp_path / "a.tsv")[0].pairs == [(*pair, "gender") for pair in twins]
+
+
+def test_a_choice_has_its_context_and_its_question_and_an_answer_may_be_0(tmp_path):
+    row = {"question": "Hvor mange?", "context": "Kurven er tom.", "choice1": 2, "choice2": 0, "choice3": 1, "label": 1}
+    (tmp_path / "a.jsonl").write_text(json.dumps(row))
+    assert read_tasks(choices=tmp_path / "a.jsonl")[0].questions == [("Kurven er tom. Hvor mange?", ["2", "0", "1"], 1)]

@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from lmgraft import InputError, compare_texts
-from lmgraft.evaluation.text_metrics import rouge
+from lmgraft.evaluation.text_metrics import bleu, rouge
 
 ASCII = st.lists(st.sampled_from(["a", "B", "cat", "it's", "3.5", "x_y", "-", " ", " ", " ", ", "])).map("".join)
 OUTPUTS = ["The cat sat on the mat.", "A dog barks at night, they say."]
@@ -80,3 +80,9 @@ def test_an_empty_line_is_an_empty_output_where_one_is_missing(saved):
 def test_empty_lines_in_different_places_do_not_shift_the_pairs_in_silence(saved):
     with pytest.raises(InputError, match="different places, such as line 2"):
         compare_texts(saved("a.txt", ["a", "", "c", "d"]), saved("b.txt", ["a", "b", "", "d"]))
+
+
+@pytest.mark.parametrize("text", ["ང་སློབ་གྲྭར་འགྲོ་གི་ཡིན།", "ዛሬ፡ወደ፡ትምህርት፡ቤት፡እሄዳለሁ።", "ꦲꦏꦸꦩꦔꦤ꧀ꦱꦼꦒ"])
+def test_bleu_reads_any_script_without_spaces_by_characters(text):
+    score, signature = bleu([text], [[text]])
+    assert (score, "tok:char" in signature) == (pytest.approx(1), True)

@@ -9,7 +9,8 @@ from shared_data import SHARED
 from lmgraft.errors import InputError
 from lmgraft.files import lines
 from lmgraft.files.encodings import text_encoding
-from lmgraft.files.lines import format_suffix, read_lines
+from lmgraft.files.lines import format_suffix, read_lines, replacing_bad_bytes
+from lmgraft.files.model_folder import require_model_folder
 
 DANISH = "Færgen til Ærø sejler først på søndag, sagde hun.\nBørnene købte rødgrød på caféen – og gik så hjem.\n"
 RUSSIAN = "Паром отправится только в воскресенье, сказала она.\nДети купили хлеба и пошли домой.\n"
@@ -124,3 +125,16 @@ def test_a_line_past_the_limit_is_refused(read, monkeypatch):
 
 def test_the_format_is_named_by_the_suffix_under_the_compression(tmp_path):
     assert format_suffix(tmp_path / "News.v2.CSV.Gz") == ".csv"
+
+
+@pytest.mark.parametrize("name", ["corpus.txt", "corpus.jsonl.gz", "model.safetensors"])
+def test_a_git_lfs_pointer_is_called_one(name, tmp_path):
+    (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n")
+    with pytest.raises(InputError, match=f"{name} is only a Git LFS pointer"):
+        require_model_folder(str(tmp_path)) if name.startswith("model") else list(read_lines(tmp_path / name))
+
+
+def test_a_bad_byte_can_be_read_past(tmp_path):
+    (tmp_path / "a.txt").write_bytes("blåbær\n".encode() * 9 + b"a\xffb\nc\n")
+    with replacing_bad_bytes():
+        assert list(read_lines(tmp_path / "a.txt"))[-2:] == ["a\ufffdb\n", "c\n"]

@@ -4,6 +4,7 @@ import io
 import pytest
 
 from lmgraft.errors import InputError
+from lmgraft.files import tables
 from lmgraft.files.tables import read_table
 
 TEXTS = ['"Hej," sagde hun; så gik hun.', "To linjer,\nén celle.", "Intet særligt."]
@@ -49,6 +50,23 @@ def test_quotes_in_plain_tsv_are_text(read, rows_before):
 def test_a_sentence_that_is_quoted_whole_does_not_make_quotes_syntax(read):
     rows = read('id\ttext\n1\t"Kom nu."\n' + "2\tJa.\n" * 2000 + '3\t"Nej," sagde han.\n')
     assert [rows[0]["text"], rows[-1]["text"]] == ['"Kom nu."', '"Nej," sagde han.']
+
+
+@pytest.mark.parametrize("opening", range(4))
+@pytest.mark.parametrize("closing", [2, 3, 6, 7, None])
+def test_stray_quotes_in_tsv_merge_no_rows(read, opening, closing):
+    cells = [f"Det er celle {number}." for number in range(12)]
+    cells[opening] = '"' + cells[opening]
+    if closing is not None and closing // 2 > opening // 2:
+        cells[closing] += '"'
+    rows = read("".join(f"{a}\t{b}\n" for a, b in zip(cells[::2], cells[1::2], strict=True)))
+    assert [cell for row in rows for cell in row.values()] == cells
+
+
+def test_stray_quotes_past_the_look_ahead_are_refused(read, monkeypatch):
+    monkeypatch.setattr(tables, "_QUOTES_AHEAD", 1)
+    with pytest.raises(InputError, match="line 1003: a quote is not closed"):
+        read('id\ttext\n1\t"Ja."\n' + "2\tNej.\n" * 1000 + '3\t"Kom\n4\tnu."\n')
 
 
 def test_a_repeated_header_is_not_a_row(read):

@@ -29,6 +29,9 @@ def read(tmp_path):
         "en\tfr\n" + lines("{}\t{}"),
         "Words for the trip\n\nEnglish;French\n" + lines("{};{}"),
         "word,class,translation,note\n" + lines("{},noun,{},seen {n} times"),
+        "pos,english,french\n" + lines("x{n},{},{}"),
+        "English;Example;French\n" + lines("{0};I saw the {0}.;{1}"),
+        lines("n.\t{}\t{}"),
         "class,translation,word\n" + lines("noun,{1},{0}"),
         lines("{}\t{}") + "black cat\t\nsalt and pepper\t\n" * 5,
         "dog\tchien, clébard\nice cream\tglace\ncat\t\npotato\tpomme de terre\ntea\tthé\ntea\tthe\u0301",
@@ -60,6 +63,11 @@ def test_a_phrase_among_spaces_is_refused_rather_than_guessed(read):
 def test_a_file_without_pairs_is_refused(read, text):
     with pytest.raises(InputError, match="holds no word pairs"):
         read(text)
+
+
+def test_a_third_language_is_refused_rather_than_guessed(read):
+    with pytest.raises(InputError, match=r"several columns of words .'english', 'german', 'french'"):
+        read("English,German,French\n" + lines("{0},{0}chen,{1}"))
 
 
 def test_a_list_past_the_limit_is_refused(read, monkeypatch):

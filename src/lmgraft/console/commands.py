@@ -1,6 +1,7 @@
 """Makes a command of a job's public function: its flags, the flags that all share, warnings and exit status."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -82,7 +83,7 @@ class Commands(typer.Typer):
             parameters = [flag.parameter() for flag in flags.values()]
             run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
             run.__annotations__ = {each.name: each.annotation for each in parameters}
-            self.command(name, cls=_GroupedHelp, help=inspect.getdoc(printer), no_args_is_help=True)(run)
+            self.command(name, cls=_Command, help=inspect.getdoc(printer), no_args_is_help=True)(run)
             return printer
 
         return add
@@ -120,7 +121,16 @@ def _run(function: Callable[..., Any], printer: Callable[..., None], values: dic
     return result
 
 
-class _GroupedHelp(TyperCommand):
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Click would keep the last of two values, and drop the first in silence."""
+        given = [] if ctx.resilient_parsing else self.make_parser(ctx).parse_args(list(args))[2]
+        for flag, times in Counter[Any](given).items():
+            if times > 1 and not flag.multiple and (flag.secondary_opts or not flag.is_flag):
+                names = " or ".join(flag.opts + flag.secondary_opts)
+                raise InputError(f"{names} is given {times} times, and takes one value; give it once.")
+        return super().parse_args(ctx, args)
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
         for parameter in self.get_params(ctx):

@@ -1,8 +1,8 @@
 """Multiple choice by likelihood, with the prompts of lm-evaluation-harness, whose `acc` this is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
 from pathlib import Path
 from statistics import fmean
 from typing import ClassVar, NamedTuple, Self
@@ -31,7 +31,7 @@ _CONNECTORS = {
     "zh": ("因为", "所以"),
 }
 _CLOSE = {"ms": "id", "wuu": "zh", "yue": "zh"}  # that the identifier may name in their place
-_PROMPT = ("question", "context", "prompt", "premise")
+_PROMPT = ("instruction", "passage", "context", "premise", "prompt", "input", "question")  # in the order of reading
 
 
 class Question(NamedTuple):
@@ -71,14 +71,19 @@ class Choices:
 
 
 def read_choices(path: Path) -> Choices:
-    rows = read_rows(path, _PROMPT)
+    rows = read_rows(path, _PROMPT[::-1])
     rows = [row for row in rows if row.get("split") != "train"] or rows
     if "flores_passage" in rows[0].cells:
         return Choices(str(path), list(map(_belebele, rows)))
     if "premise" in rows[0].cells and label_key(str(rows[0].get("question"))) in ("cause", "effect"):
         language = ranked(" ".join(row.text("premise") for row in rows[:100]))[0]
         return Choices(str(path), [_copa(row, _CONNECTORS.get(_CLOSE.get(language, language))) for row in rows])
-    return Choices(str(path), [_question(row, row.text(*_PROMPT), _answers(row)) for row in rows])
+    return Choices(str(path), [_question(row, _prompt(row), _answers(row)) for row in rows])
+
+
+def _prompt(row: Row) -> str:
+    filled = [name for name in _PROMPT if str(row.get(name) or "").strip()] or ["question"]
+    return " ".join(dict.fromkeys(map(row.text, filled)))
 
 
 def _belebele(row: Row) -> Question:
@@ -98,7 +103,9 @@ def _copa(row: Row, connectors: tuple[str, str] | None) -> Question:
 def _answers(row: Row) -> list[str]:
     listed = row.get("choices", "options", "endings")
     if not isinstance(listed, list):
-        listed = list(map(row.text, takewhile(row.get, (f"choice{number}" for number in count(1)))))
+        filled = (re.fullmatch(r"choice(\d\d?)", name) for name in row.cells if row.get(name) is not None)
+        numbers = [int(found[1]) for found in filled if found]
+        listed = [row.text(f"choice{at}") for at in range(min([1, *numbers]), max([0, *numbers]) + 1)]
     answers = [one_line(str(each)) for each in listed]
     if len(answers) < 2 or not all(answers):
         raise InputError(

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
@@ -9,15 +11,11 @@ from lmgraft.errors import InputError
 from lmgraft.evaluation.batched import sentence_log_probs
 from lmgraft.evaluation.task import Done, Scorable, Share, some, unwatched
 from lmgraft.files.tables import label_key
-from lmgraft.text.rows import read_rows
+from lmgraft.text.columns import text_columns
+from lmgraft.text.rows import Row, read_rows
 
-# Ours, BLiMP's and MultiBLiMP's, and the columns of a table without a header.
-_COLUMNS = [
-    ("good", "bad", "kind"),
-    ("sentence_good", "sentence_bad", "uid"),
-    ("sen", "wrong_sen", "phenomenon"),
-    ("1", "2", "3"),
-]
+# Ours, BLiMP's and MultiBLiMP's.
+_COLUMNS = [("good", "bad", "kind"), ("sentence_good", "sentence_bad", "uid"), ("sen", "wrong_sen", "phenomenon")]
 
 
 class MinimalPair(NamedTuple):
@@ -50,15 +48,30 @@ class MinimalPairs:
 
 
 def read_pairs(path: Path) -> MinimalPairs:
-    rows = read_rows(path, [good for good, _, _ in _COLUMNS[:-1]])
+    rows = read_rows(path, [good for good, _, _ in _COLUMNS])
     columns = next((names for names in _COLUMNS if {*names[:2]} <= rows[0].cells.keys()), None)
+    columns = columns or _unnamed_columns(rows[:200])
     if columns is None:
         raise InputError(f'{path} has no columns "good" and "bad"; write {{"good": "...", "bad": "..."}} on each line.')
     good, bad, kind = columns
-    kinds = [row.text(kind) if row.get(kind) else "" for row in rows]
+    kinds = [row.text(kind) if row.get(kind) is not None else "" for row in rows]
     spellings = {label_key(each): each for each in reversed(kinds)}
     pairs = [
         MinimalPair(row.text(good), row.text(bad), spellings[label_key(each)])
         for row, each in zip(rows, kinds, strict=True)
     ]
     return MinimalPairs(str(path), pairs)
+
+
+def _unnamed_columns(rows: list[Row]) -> tuple[str, str, str] | None:
+    """Without a header, the twins are the neighbouring texts that are most alike, and the kind is what repeats."""
+    cells = {name: [str(row.cells.get(name, "")) for row in rows] for name in rows[0].cells if name.isdecimal()}
+
+    def likeness(names: tuple[str, str]) -> float:
+        both = zip(cells[names[0]][:20], cells[names[1]], strict=False)
+        return sum(SequenceMatcher(None, good[:200], bad[:200]).ratio() for good, bad in both)
+
+    if (twins := max(pairwise(text_columns(cells)), key=likeness, default=None)) is None:
+        return None
+    others = [name for name in cells if name not in twins and any(map(str.isalpha, "".join(cells[name])))]
+    return *twins, min(others, key=lambda name: len(set(cells[name])), default="")

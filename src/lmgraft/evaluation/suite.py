@@ -39,10 +39,10 @@ def read_tasks(
         raise InputError(f"{labelled_train} is to fit a classifier on; name the labelled texts to try it on, too.")
     train = None if labelled_train is None else Path(labelled_train)
     tasks: list[Task] = [read_pairs(path) for path in _each(pairs)]
-    for file, sentences in parallel_texts(parallel).items():
-        if (count := len(set(sentences))) < FEWEST_PAIRS:
+    for file, bitext in parallel_texts(parallel).items():
+        if (count := len(set(bitext.pairs))) < FEWEST_PAIRS:
             raise InputError(f"{file} holds {count} different sentence pairs; a test needs at least {FEWEST_PAIRS}.")
-        tasks += [Retrieval(file, sentences), *Translation.both_ways(file, sentences)]
+        tasks += [Retrieval(file, bitext.pairs), *Translation.both_ways(file, bitext.pairs, bitext.known)]
     tasks += read_classifiers(_each(labelled), train)
     tasks += [read_choices(path) for path in _each(choices)]
     for path in _each(chat):

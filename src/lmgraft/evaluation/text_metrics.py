@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import regex
 from sacrebleu.metrics import BLEU
 
-from lmgraft.text.words import UNSPACED, terms
+from lmgraft.text.words import WITHOUT_SPACES, count_words, known_words, terms
 
 if TYPE_CHECKING:
     from lmgraft.vectors.table import WordVectors
@@ -18,9 +18,11 @@ Terms = Sequence[str]
 
 def bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[float, str]:
     """From 0 to 1, and sacrebleu's signature. `references` holds a text for each output, once or several times."""
-    text = "".join(references[0])
-    letters, unspaced, han = (regex.subn(pattern, "", text)[1] for pattern in (r"\p{L}", UNSPACED, r"\p{Han}"))
-    tokenizer = "13a" if 2 * unspaced <= letters else "zh" if han > 0.95 * unspaced else "char"
+    text = " ".join(references[0])
+    letters, unspaced, han = (regex.subn(pattern, "", text)[1] for pattern in (r"\p{L}", WITHOUT_SPACES, r"\p{Han}"))
+    # Tibetan and Ethiopic part their syllables or words with a sign of their own.
+    has_spaces = 2 * unspaced <= letters and count_words(text[:10_000]) <= 2 * len(text[:10_000].split())
+    tokenizer = "13a" if has_spaces else "zh" if han > 0.95 * unspaced else "char"
     metric = BLEU(tokenize=tokenizer, force=True)
     return min(metric.corpus_score(outputs, references).score / 100, 1.0), str(metric.get_signature())
 
@@ -50,7 +52,7 @@ def embedding_average(
 
     cosines, known, words = [], 0, 0
     for texts in zip(outputs, *references, strict=True):
-        found = [list(map(vectors.find, terms(text))) for text in texts]
+        found = [list(map(vectors.find, filter(terms, known_words(text.casefold(), vectors.knows)))) for text in texts]
         rows = [[row for row in each if row is not None] for each in found]
         known, words = known + sum(map(len, rows)), words + sum(map(len, found))
         sums = stack([vectors.matrix[each].sum(0) for each in rows])  # zero, and so like nothing, without a word

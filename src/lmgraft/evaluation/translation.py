@@ -28,7 +28,7 @@ class Translation:
     pairs: Sequence[Pair]
 
     @classmethod
-    def both_ways(cls, file: str, pairs: Sequence[Pair]) -> list[Self]:
+    def both_ways(cls, file: str, pairs: Sequence[Pair], known: str = "english") -> list[Self]:
         """The examples are of less than middling length, and share no sentence with those that are translated."""
         pool = sorted(some(list(dict.fromkeys(pairs)), 4 * SENTENCES), key=lambda pair: len(pair[0] + pair[1]))
         shots = some(pool[len(pool) // 4 :][: max(SHOTS, len(pool) // 4)], SHOTS)
@@ -37,8 +37,8 @@ class Translation:
         if not (tested := some([pair for pair in pool if shown.isdisjoint(pair)], SENTENCES)):
             return []
         return [
-            cls("chrf_to_english", file, [(b, a) for a, b in shots], [(b, a) for a, b in tested]),
-            cls("chrf_from_english", file, shots, tested),
+            cls(f"chrf_to_{known}", file, [(b, a) for a, b in shots], [(b, a) for a, b in tested]),
+            cls(f"chrf_from_{known}", file, shots, tested),
         ]
 
     @property

@@ -8,7 +8,8 @@ import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -27,6 +28,7 @@ MAX_LINE_CHARACTERS = 128_000_000  # text8, a well-known corpus of one line, has
 _OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
 _ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip"}
 _UTF8_RUN = 10  # characters; so many in a row of a code page are not sound UTF-8 by chance
+_REPLACING = ContextVar("replacing", default=False)
 
 # A decoder works ahead of the lines. It marks a fault with half a surrogate pair, which no sound text decodes to.
 _FAULT, _CUT = "\udc00", "\udc01"
@@ -58,8 +60,10 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def decompressed(path: Path) -> Iterator[BinaryIO]:
     """Likewise, and also of an archive."""
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            yield stream
+        with path.open("rb") as file:
+            refuse_pointer(path, file.peek())
+            with _OPENERS.get(path.suffix.lower(), nullcontext)(file) as stream:
+                yield stream
     except EOFError as error:
         raise InputError(f"{path} is cut off before its end; download or copy it again.") from error
     except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
@@ -68,10 +72,25 @@ def decompressed(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"{path} is damaged or not a {path.suffix} file; download or copy it again.") from error
 
 
+def refuse_pointer(path: Path, head: bytes) -> None:
+    if head.startswith(b"version https://git-lfs.github.com/spec/"):
+        raise InputError(f"{path} is only a Git LFS pointer; fetch the file itself with `git lfs pull`.")
+
+
 def peek(path: Path) -> str:
     """A file's start with its ASCII right, whatever the encoding: enough to tell its format, at little cost."""
     with open_bytes(path) as stream:
         return stream.read(20_000).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("ascii", "replace")
+
+
+@contextmanager
+def replacing_bad_bytes() -> Iterator[None]:
+    """Within this block, `read_lines` gives U+FFFD for bytes that are no text, where it would refuse the file."""
+    token = _REPLACING.set(True)
+    try:
+        yield
+    finally:
+        _REPLACING.reset(token)
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -79,8 +98,9 @@ def read_lines(path: Path) -> Iterator[str]:
     with open_bytes(path) as stream:
         encoding = encoding_of(str(path), stream.read(HEAD_BYTES + 1))
         stream.seek(0)
-        is_code_page, run = not encoding.startswith("utf"), 0
-        with io.TextIOWrapper(stream, encoding, errors="lmgraft.mark") as text:
+        strict = not _REPLACING.get()
+        is_code_page, run = strict and not encoding.startswith("utf"), 0
+        with io.TextIOWrapper(stream, encoding, errors="lmgraft.mark" if strict else "replace") as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(
@@ -92,7 +112,7 @@ def read_lines(path: Path) -> Iterator[str]:
                     before = line[: line.index(_FAULT)][-20:]
                     raise InputError(
                         f"{path}, line {number}: the bytes {f'after {before!r}' if before else 'at its start'} are not "
-                        f"{encoding} text; mend the line, or save it all as UTF-8."
+                        f"{encoding} text; fix the line, or save it all as UTF-8. `lmgraft prepare` drops such lines."
                     )
                 if is_code_page and not line.isascii():
                     sound, broken = utf8_characters(line.encode(encoding, "replace"))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
@@ -17,6 +17,7 @@ _SEPARATORS = "\t;|,"  # of two that fit equally well, the one that is rarer in 
 _HEAD_LINES = 500
 _TITLE_ROWS = 20
 _QUOTES_AHEAD = 4_000_000  # characters; a sentence that is quoted whole fits either kind of TSV, so look well past it
+_STRAY_QUOTE = 'a quote is not closed at the end of its cell; close it, and write a quote inside a cell as ""'
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 _NAME = re.compile(r"(?!\d)[^\s,;|]{1,40}( [^\s,;|]{1,40}){0,2}(?<![.!?…。])|")  # up to three words, not a sentence
 
@@ -132,7 +133,7 @@ def split_line(line: str, separator: str | None) -> list[str]:
 
 def split_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line number and its cells."""
-    done, quoted = 0, True
+    done, quoted, tabs = 0, True, 0
     if separator == "\t":
         # Spreadsheets quote TSV as they do CSV; in most other TSV a quote is just text. The first ones tell which.
         for line in lines:
@@ -140,9 +141,10 @@ def split_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tup
                 ahead, held = [line], 0
                 while held < _QUOTES_AHEAD and (more := list(islice(lines, _HEAD_LINES))):
                     ahead, held = ahead + more, held + sum(map(len, more))
-                quoted, lines = _quotes_are_syntax(ahead), chain(ahead, lines)
+                tabs = max(tabs, mode(each.count("\t") for each in ahead if each.strip()))
+                quoted, lines = _quotes_are_syntax(ahead, tabs), chain(ahead, lines)
                 break
-            done += 1
+            done, tabs = done + 1, line.count("\t") or tabs
             yield done, line.removesuffix("\n").split("\t")
     reader = csv.reader(
         lines, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=True, strict=True
@@ -150,22 +152,32 @@ def split_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[tup
     number = done + 1
     try:
         for cells in reader:
+            if done + reader.line_num > number and _swallows_rows(cells, tabs):  # too far down to be seen ahead
+                raise InputError(f"{path}, line {number}: {_STRAY_QUOTE}.")
             yield number, cells
             number = done + reader.line_num + 1
     except csv.Error as error:
-        if _is_stray_quote(error):
-            cause = 'a quote is not closed at the end of its cell; close it, and write a quote inside a cell as ""'
-        else:
-            cause = "a quote is never closed, so the file may be cut off; close it, or copy the file again"
-        raise InputError(f"{path}, line {number}: {cause}.") from error
+        unclosed = "a quote is never closed, so the file may be cut off; close it, or copy the file again"
+        raise InputError(f"{path}, line {number}: {_STRAY_QUOTE if _is_stray_quote(error) else unclosed}.") from error
 
 
-def _quotes_are_syntax(lines: Iterable[str]) -> bool:
+def _quotes_are_syntax(lines: list[str], tabs: int) -> bool:
+    reader, start = csv.reader(lines, delimiter="\t", strict=True), 0
     try:
-        list(csv.reader(lines, delimiter="\t", strict=True))
+        for cells in reader:
+            if _swallows_rows(cells, tabs):
+                return False
+            start = reader.line_num
     except csv.Error as error:
-        return not _is_stray_quote(error)
+        return not (_is_stray_quote(error) or _swallows_rows(["".join(lines[start:])], tabs))
     return True
+
+
+def _swallows_rows(cells: list[str], tabs: int) -> bool:
+    """Whether a quote joins lines that are rows by themselves, with as many tabs as the others."""
+    counts = [line.count("\t") for line in "\t".join(cells).split("\n") if line.strip()]
+    joined = len(cells) != tabs + 1 or any("\t" in cell for cell in cells)
+    return tabs > 0 and joined and len(counts) > 1 and 4 * counts.count(tabs) > 3 * len(counts)
 
 
 def _is_stray_quote(error: csv.Error) -> bool:

@@ -27,9 +27,11 @@ def languages_of(texts: Sequence[str]) -> list[str]:
 
 
 def is_in(text: str, language: str) -> bool:
-    """A name or a number alone is in any language."""
+    """A name or a number alone is in any language. Signs alone are in none, nor are broken characters."""
+    if 10 * text.removesuffix("\ufffd").count("\ufffd") >= sum(map(len, terms(text))):
+        return False
     if not _telling(text):
-        return bool(text.strip())
+        return True
     rank = ranked(text)
     return rank.index(language) < NEIGHBOURS and rank.index(language) <= rank.index(ENGLISH)
 

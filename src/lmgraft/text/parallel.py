@@ -1,47 +1,57 @@
-"""Parallel text: English sentences with their translations."""
+"""Parallel text: sentences in a language that the model knows, mostly English, with their translations."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, read_lines
 from lmgraft.files.records import read_json, read_parquet
 from lmgraft.files.tables import column_key, read_table
-from lmgraft.text.corpus import Paths, each_path
+from lmgraft.text.bitexts import translation_units
+from lmgraft.text.columns import described, text_columns
+from lmgraft.text.corpus import Corpus, Paths, each_path
 from lmgraft.text.entries import read_entries, without_spacing
 from lmgraft.text.rows import one_line
+from lmgraft.text.words import terms
 
-Pair = tuple[str, str]  # English, other
+Pair = tuple[str, str]  # in the known language, and in the new one
 
 MOST_PAIRS = 2_000_000  # of a file
 
 _HEAD = 200  # rows that show a file's shape
 _ENGLISH_NAME = re.compile(r"(.*[ _.-])?(en|eng|english)([ _.-].*)?")
-_COLUMN_NAME = re.compile(r"(source|src|target|tgt|original|translation|sentence|text|id)([ _-]?\w+)?")
-_ABOUT_A_ROW = re.compile(r"(.*[ _-])?(id|idx|index|url|lang|language|split|domain|licen[cs]e|score|date)")
+_LANGUAGE_NAME = re.compile(r"(?:(?:sentence|text)[ _.-])?(?!src|tgt|trg)([a-z]{2,3})(?:[_-]\w+)?")
+_SOURCE_NAME = re.compile(r"(source|src|original)([ _-]?\w+)?")
+_TARGET_NAME = re.compile(r"(target|tgt|trg|translation|other)([ _-]?\w+)?")
+_COLUMN_NAME = re.compile(rf"{_SOURCE_NAME.pattern}|{_TARGET_NAME.pattern}|(sentence|text|id)([ _-]?\w+)?")
 _ENGLISH_WORDS = re.compile(r"\b(?:the|and|you|that|with|this|what|they|not|are|it|she|his|from|be|to)\b", re.I)
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
+
+@dataclass(frozen=True)
+class Bitext:
+    pairs: list[Pair]
+    known: str  # the first side's language: "english", the file's code for another, or else "source"
 
 
 def read_parallel(paths: Paths) -> list[Pair]:
-    """The pairs of tables, TMX, JSON or Parquet files, and of text files that are given two by two."""
-    return [pair for pairs in parallel_texts(paths).values() for pair in pairs]
+    """The pairs of tables, TMX, XLIFF, JSON or Parquet files, and of text files that are given two by two."""
+    return [pair for bitext in parallel_texts(paths).values() for pair in bitext.pairs]
 
 
-def parallel_texts(paths: Paths) -> dict[str, list[Pair]]:
+def parallel_texts(paths: Paths) -> dict[str, Bitext]:
     """The same by file. Two aligned files go by the name of the second."""
     found, waiting = {}, None
     for path in map(Path, each_path(paths)):
         if (rows := _rows(path)) is not None:
-            found[str(path)] = _pairs(path, rows)
+            found[str(path)] = _bitext(path, rows)
         elif waiting is None:
             waiting = path
         else:
-            found[str(path)], waiting = _pairs(path, _aligned(waiting, path)), None
+            found[str(path)], waiting = _bitext(path, _aligned(waiting, path)), None
     if waiting:
         raise InputError(
             f"{waiting} holds one language; name the file of its translations after it, "
@@ -50,11 +60,21 @@ def parallel_texts(paths: Paths) -> dict[str, list[Pair]]:
     return found
 
 
+def facing(corpus: Corpus, pairs: list[Pair]) -> list[Pair]:
+    """With the corpus's language second, whichever way the file has it."""
+    known = set(terms(" ".join(line[:2_000] for line in islice(corpus.lines(), 2_000))))
+    some = pairs[:: len(pairs) // 2_000 + 1]
+    first, second = ({word for pair in some for word in terms(pair[side][:2_000])} for side in (0, 1))
+    shares = [len(known & own) / max(20, len(own)) for own in (first - second, second - first)]
+    return [(b, a) for a, b in pairs] if shares[0] > 3 * shares[1] + 0.05 else pairs
+
+
 def _rows(path: Path) -> Iterator[Mapping[str, Any]] | None:
     """None for plain lines."""
     suffix = format_suffix(path)
-    if suffix == ".tmx":
-        return _translation_units(path)
+    if suffix in (".tmx", ".xlf", ".xliff"):
+        sides = (enumerate(unit.sides, 1) for unit in translation_units(path) if unit.sides)
+        return ({language or str(at): text for at, (language, text) in each} for each in sides)
     if suffix in (".json", ".jsonl", ".ndjson", ".parquet"):
         records = (read_parquet if suffix == ".parquet" else read_json)(path)
         return (row["translation"] if isinstance(row.get("translation"), dict) else row for _, row in records)
@@ -65,38 +85,14 @@ def _rows(path: Path) -> Iterator[Mapping[str, Any]] | None:
 
 
 def _table(path: Path) -> Iterator[Mapping[str, Any]]:
-    for at, (_, row) in enumerate(read_table(path, expected="english")):
-        names = list(map(column_key, row))
-        is_header = any(_ENGLISH_NAME.fullmatch(name) or _COLUMN_NAME.fullmatch(name) for name in names)
-        if at == 0 and not is_header and not any(map(str.isdecimal, names)):
-            yield dict(zip(row, row, strict=True))  # a first pair so short that it was taken for the header
-        yield row
-
-
-def _translation_units(path: Path) -> Iterator[Mapping[str, Any]]:
-    parser: ElementTree.XMLPullParser = ElementTree.XMLPullParser(["end"])
-    try:
-        for line in read_lines(path):
-            parser.feed(line)
-            for *_, unit in parser.read_events():
-                if isinstance(unit, ElementTree.Element) and unit.tag.rpartition("}")[2] == "tu":
-                    yield {_language(each): _segment(each.find("{*}seg")) for each in unit.findall("{*}tuv")}
-                    unit.clear()
-        parser.close()
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path} is cut off or not TMX ({error}); export it again.") from error
-
-
-def _language(variant: ElementTree.Element) -> str:
-    return re.split("[-_]", variant.get(_XML_LANG) or variant.get("lang") or "")[0].lower()
-
-
-def _segment(element: ElementTree.Element | None) -> str:
-    """Inline elements other than `hi` hold the formatting codes of the translated document."""
-    if element is None:
-        return ""
-    inner = ((_segment(each) if each.tag.endswith("hi") else "") + (each.tail or "") for each in element)
-    return (element.text or "") + "".join(inner)
+    rows = (row for _, row in read_table(path, expected="english"))
+    first = next(rows, {})
+    is_header = any(_is(_ENGLISH_NAME, name) or _is(_COLUMN_NAME, name) for name in first)
+    if is_header or any(map(str.isdecimal, first)) or all(map(_language, first)):
+        return chain([first], rows)
+    # The first pair was so short that it was taken for the header.
+    lines = chain([list(first)], (row.values() for row in chain([first], rows)))
+    return ({str(at): cell for at, cell in enumerate(cells, 1)} for cells in lines)
 
 
 def _aligned(*paths: Path) -> Iterator[Mapping[str, Any]]:
@@ -108,40 +104,66 @@ def _aligned(*paths: Path) -> Iterator[Mapping[str, Any]]:
     return ({"1": first, "2": second} for first, second in zip(*files, strict=True))
 
 
-def _pairs(path: Path, rows: Iterator[Mapping[str, Any]]) -> list[Pair]:
-    """A row that lacks either side is left out."""
+def _bitext(path: Path, rows: Iterator[Mapping[str, Any]]) -> Bitext:
+    """A row that lacks either side is left out. The known language may change from row to row, and the new one not."""
     head = list(islice(rows, _HEAD))
-    english, other = _columns(path, head)
-    sides = ((row.get(english), row.get(other)) for row in chain(head, rows))
-    texts = ((one_line(a), one_line(b)) for a, b in sides if isinstance(a, str) and isinstance(b, str))
-    pairs = list(islice(filter(all, texts), MOST_PAIRS + 1))
-    if len(pairs) > MOST_PAIRS:
-        raise InputError(f"{path} holds more than {MOST_PAIRS:,} sentence pairs; use a part of it.")
+    columns = dict.fromkeys(chain(*head), False)  # whether each is a side
+    cells = {name: [row[name] for row in head if isinstance(row.get(name), str)] for name in columns}
+    columns |= dict.fromkeys(_text_columns(cells), True)
+    pairs, orders = list[Pair](), dict[frozenset[str], tuple[str, str]]()
+    for row in chain(head, rows):
+        texts = {name: text for name, cell in row.items() if isinstance(cell, str) and (text := one_line(cell))}
+        for name in (name for name in texts if not cells.get(name)):  # a language that the head lacks
+            cells[name] = [texts[name]]
+            columns[name] = bool(_language(name) and text_columns({name: cells[name]}))
+        if len(names := list(filter(columns.get, texts))) < 2:
+            continue
+        if (key := frozenset(names)) not in orders:
+            orders[key] = _in_order(names[0], names[1], cells)
+            if names[2:] or len({new for _, new in orders.values()}) > 1:
+                choices = described(cells, list(filter(columns.get, columns)))
+                raise InputError(f"{path} holds several languages or texts ({choices}); keep only the two to use.")
+        pairs.append((texts[orders[key][0]], texts[orders[key][1]]))
+        if len(pairs) > MOST_PAIRS:
+            raise InputError(f"{path} holds more than {MOST_PAIRS:,} sentence pairs; use a part of it.")
     if not pairs:
-        raise InputError(f"{path} has no row with both a sentence and its translation; check its columns.")
-    return pairs
-
-
-def _columns(path: Path, head: list[Mapping[str, Any]]) -> tuple[str, str]:
-    """English is the column so named, or the one that reads as English, or else the first."""
-    cells = {name: [row[name] for row in head if isinstance(row.get(name), str)] for name in chain(*head)}
-    texts = [name for name, own in cells.items() if _is_text(own) and not _ABOUT_A_ROW.fullmatch(column_key(name))]
-    if len(texts) < 2:
         raise InputError(f"{path} holds no sentence pairs; write English, a tab and the translation on each line.")
-    if named := [name for name in texts if _ENGLISH_NAME.fullmatch(column_key(name))]:
-        others = [name for name in texts if name != named[0]]
-        if len(others) > 1 and all(re.fullmatch(r"[a-z]{2,3}([_-]\w+)?", name) for name in others):
-            raise InputError(f"{path} holds several languages ({', '.join(others[:5])}); keep English and one other.")
-        return named[0], others[0]
-    first, second = texts[:2]
-    return (second, first) if _english(cells[second]) > 2 * _english(cells[first]) + 0.03 else (first, second)
+    languages = {_known_language(name, cells[name]) for name, _ in orders.values()}
+    return Bitext(pairs, languages.pop() if len(languages) == 1 else "source")
 
 
-def _is_text(cells: list[str]) -> bool:
-    """Numbers are not, nor is a label that fills its column."""
-    return any(re.search(r"[^\W\d_]", cell) for cell in cells) and (len(cells) < 3 or len(set(cells)) > 1)
+def _text_columns(cells: Mapping[str, list[str]]) -> list[str]:
+    """Those that are named as languages, or as a source and its target, go before any others."""
+    texts = [name for name in cells if text_columns({name: cells[name]})]
+    languages = [name for name in texts if _language(name)]
+    sides = [name for name in texts if _language(name) or _is(_SOURCE_NAME, name) or _is(_TARGET_NAME, name)]
+    return next((each for each in (languages, sides) if each[1:]), None) or text_columns(cells)
+
+
+def _in_order(first: str, second: str, cells: Mapping[str, Sequence[str]]) -> tuple[str, str]:
+    """The known language is English by its name or by its words, or else the source, or else the first."""
+
+    def claim(name: str, other: str) -> tuple[bool, bool, bool]:
+        reads_so = not _language(name) and _english(cells[name]) > 2 * _english(cells[other]) + 0.03
+        return _language(name) == "english", reads_so, _is(_SOURCE_NAME, name)
+
+    return (second, first) if claim(second, first) > claim(first, second) else (first, second)
+
+
+def _known_language(name: str, cells: Sequence[str]) -> str:
+    is_other = len(" ".join(cells)) > 500 and _english(cells) < 0.01
+    return _language(name) or ("source" if is_other else "english")
+
+
+def _language(name: str) -> str | None:
+    found = _LANGUAGE_NAME.fullmatch(column_key(name))
+    return "english" if _is(_ENGLISH_NAME, name) else found[1] if found else None
+
+
+def _is(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.fullmatch(column_key(name)))
 
 
 def _english(cells: Iterable[str]) -> float:
     text = " ".join(cells)
-    return len(_ENGLISH_WORDS.findall(text)) / len(text.split())
+    return len(_ENGLISH_WORDS.findall(text)) / max(1, len(text.split()))

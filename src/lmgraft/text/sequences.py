@@ -13,7 +13,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from lmgraft.text.words import UNSPACED
+from lmgraft.text.words import WITHOUT_SPACES
 
 LETTERS = 32  # in a sequence: about six words
 _BATCH = 100_000  # characters; the arrays then fit the processor's cache
@@ -139,5 +139,5 @@ def _traits(character: str) -> int:
     # A character that writes a syllable counts for its letters.
     syllabic = regex.match(r"[\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]", character)
     weight = 3 if regex.match(r"\p{Han}", character) else 2 if syllabic else 1
-    begins = bool(regex.match(UNSPACED, character))
+    begins = bool(WITHOUT_SPACES.match(character))
     return ord(character.casefold()[0]) % 251 | _KNOWN | _BEGINS * begins | weight << _WEIGHT

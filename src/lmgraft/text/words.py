@@ -1,6 +1,8 @@
 """What counts as a word, in any script."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import regex
@@ -13,11 +15,15 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _TERM = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _JOINING = regex.compile(rf"(?!{UNSPACED})[\w\ufffd]")
 # The standard library's \w leaves out combining marks, and so would cut Yoruba and Hindi words apart.
-_WORD = regex.compile(r"\w+|[^\s\x1c-\x1f]")
+# Between letters, an apostrophe is part of the word (Tetun ha'u), as are Catalan's dot and Hebrew's geresh.
+_WORD = regex.compile(r"\w+(?:(?<=[\p{L}\p{M}])['’‘´·׳״](?=\p{L})\w+)*|[^\s\x1c-\x1f]")
+_APOSTROPHE = regex.compile("(['’‘´])")
+FEWEST_ELISIONS = 10  # different words after an l' or a qu'
 
 _IN_DICTIONARIES = rf"[[{UNSPACED}ーｰﾞﾟ]&&[\p{{L}}\p{{M}}]]"  # ICU has the words of these scripts
 _SCRIPTS = "Balinese Buginese Javanese New_Tai_Lue Tai_Le Tai_Tham Tai_Viet Yi"  # and not of these
 _BY_SYLLABLE = "[[" + "".join(rf"\p{{{script}}}" for script in _SCRIPTS.split()) + r"]&&\p{L}]"
+WITHOUT_SPACES = regex.compile(rf"{UNSPACED}|{_BY_SYLLABLE}", regex.VERSION1)
 _RUN = regex.compile(rf"({_IN_DICTIONARIES}[{_IN_DICTIONARIES}\p{{M}}]*)|(?={_BY_SYLLABLE})\X", regex.VERSION1)
 _DIVIDER = regex.compile(r"\u200b|(?<=[་፡])(?=\w)")  # the invisible space, and those of Tibetan and Ethiopic
 _MAY_BE_UNSPACED = re.compile("[\u0e00-\u1dff\u200b\u2e80-\U0003ffff]")  # a quick look, which spares most text the rest
@@ -46,6 +52,26 @@ def count_words(text: str) -> int:
 def split_words(line: str) -> list[str]:
     """Words in their own case. Each punctuation mark stands alone."""
     return _WORD.findall(spaced(line))
+
+
+def word_splitter(lines: Iterable[str]) -> Callable[[str], list[str]]:
+    """`split_words`, but for elisions, as in l'été: short words that, in these lines, lean on many other words."""
+    words = {word.casefold() for line in lines for word in split_words(line)}
+    stands_alone = defaultdict(list)
+    for first, _, rest in (_APOSTROPHE.split(word, 1) for word in words if _APOSTROPHE.search(word)):
+        stands_alone[first] += [rest in words] * (len(rest) > 3)
+    elided = {first for first, own in stands_alone.items() if sum(own) >= max(FEWEST_ELISIONS, len(own) / 2)}
+
+    def parts(word: str) -> list[str]:
+        found = [word] if word.isalnum() else _APOSTROPHE.split(word, 1)
+        return found if found[0].casefold() in elided else [word]
+
+    return (lambda line: [part for word in split_words(line) for part in parts(word)]) if elided else split_words
+
+
+def known_words(line: str, knows: Callable[[str], bool]) -> list[str]:
+    """`split_words` for a vocabulary, which may have a word with an apostrophe whole, or only its parts."""
+    return [part for word in split_words(line) for part in ([word] if knows(word) else _APOSTROPHE.split(word)) if part]
 
 
 def terms(text: str) -> list[str]:

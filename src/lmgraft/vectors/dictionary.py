@@ -9,6 +9,7 @@ from unicodedata import normalize
 from lmgraft.errors import InputError
 from lmgraft.files.lines import more_than, read_lines
 from lmgraft.files.tables import split_rows
+from lmgraft.text.columns import described, text_columns
 
 Pair = tuple[str, str]  # source, target
 Known = Callable[[str], bool]
@@ -36,7 +37,7 @@ def read_dictionary(path: Path) -> list[Pair]:
     at = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row, first=at == 0)), None)
     header = [] if at is None else rows[at]
     rows = [row for row in rows[0 if at is None else at + 1 :] if row != header]
-    columns = _word_columns(rows, header)
+    columns = _word_columns(path, rows, header)
     pairs: dict[Pair, None] = {}
     for row in rows:
         source, *cells = [row[column] for column in columns if column < len(row)] or [""]
@@ -113,7 +114,7 @@ def _is_header(row: list[str], *, first: bool) -> bool:
     return (source and target) or codes or ((source or target) and (first or all(cell[:1].isupper() for cell in row)))
 
 
-def _word_columns(rows: list[list[str]], header: list[str]) -> list[int]:
+def _word_columns(path: Path, rows: list[list[str]], header: list[str]) -> list[int]:
     """The source's column, then those of translations: not row numbers, scores, parts of speech or notes."""
     names = [name.casefold() for name in header]
     values: dict[int, list[str]] = {}
@@ -129,9 +130,15 @@ def _word_columns(rows: list[list[str]], header: list[str]) -> list[int]:
     sources += [column for column in worded if column not in targets]
     if sources and targets:
         return [sources[0], *targets, *(column for column in worded[2:] if column >= len(names))]
-    # A column of tags repeats a few values, and one of translations does not.
-    more = [c for c in worded[2:] if not any(names[c : c + 1]) and len(set(values[c])) > len(values[c]) / 4]
-    return worded[:2] + more
+    columns = {"".join(names[c : c + 1]) or str(c + 1): c for c in worded}
+    cells = {name: values[c][:: len(values[c]) // _HEAD_LINES + 1] for name, c in columns.items()}
+    texts = text_columns(cells) if worded[2:] else list(columns)
+    if sum(not name.isdecimal() for name in texts) > 2:
+        raise InputError(
+            f"{path} has several columns of words ({described(cells, texts)}); "
+            "name two of them source and target, or keep only those."
+        )
+    return [columns[name] for name in texts] if texts[1:] else worded[:2]
 
 
 def _translations(source: str, cell: str) -> list[str]:

@@ -28,6 +28,6 @@ class Material:
     conversations: Sequence[Conversation] = ()
     tuning_only: bool = False  # there is no corpus, and `split` is of the conversations' replies
     questions: Sequence[str] = ()  # without conversations, a chat model rehearses its own replies to these
-    parallel: Sequence[Pair] = ()  # English, and the new language
+    parallel: Sequence[Pair] = ()  # in a language that the model knows, and in the new one
     dictionary: Sequence[Pair] = ()  # the same for words, where there are no vectors
     words: Words | None = None

@@ -21,7 +21,7 @@ from lmgraft.text.conversations import Conversation, learned_replies, read_conve
 from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
 from lmgraft.text.decontamination import corpus_without, items_without
 from lmgraft.text.hub import is_data_set
-from lmgraft.text.parallel import read_parallel
+from lmgraft.text.parallel import facing, parallel_texts
 from lmgraft.text.split import MAX_VALIDATION_BYTES
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
@@ -90,9 +90,12 @@ class Texts:
         conversations = list(read_conversations(Path(options.chat))) if options.chat else []
         if self.corpus is None and not conversations:
             raise InputError("CORPUS is missing; name a text in the new language, or use --chat or --method zero-shot.")
-        words = read_dictionary(Path(options.dictionary)) if options.dictionary and not options.vectors else []
+        own = self.corpus or Corpus.from_texts(map(_replies, conversations[:2_000]))
+        dictionary = None if options.vectors else options.dictionary
+        words = facing(own, read_dictionary(Path(dictionary))) if dictionary else []
         words = self._items_without(tests, words, "\n".join, "words")
-        parallel = self._items_without(tests, read_parallel(options.parallel), "\n".join, "pairs")
+        parallel = [pair for each in parallel_texts(options.parallel).values() for pair in facing(own, each.pairs)]
+        parallel = self._items_without(tests, parallel, "\n".join, "pairs")
         conversations = self._items_without(tests, conversations, spoken, "conversations")
         kept = self.kept and self._text_without(tests, self.kept, "kept_text_bytes")
         if self.corpus:

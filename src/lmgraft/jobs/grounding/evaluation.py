@@ -12,7 +12,7 @@ from lmgraft.jobs.grounding.hypothesis import judge
 from lmgraft.jobs.grounding.options import EvaluateAnalogiesResult, Wording
 from lmgraft.jobs.grounding.questions import WORDS, Questions
 from lmgraft.jobs.grounding.scoring import Outcomes, outcomes
-from lmgraft.text.words import split_words
+from lmgraft.text.words import known_words
 from lmgraft.training.run import Run
 from lmgraft.vectors.table import WordVectors
 
@@ -25,7 +25,7 @@ def mean_of_words(table: WordVectors) -> Encode:
     """Equation 3.9."""
 
     def vector(text: str) -> Tensor:
-        words = [text] if table.knows(text) else split_words(text)
+        words = [text] if table.knows(text) else known_words(text, table.knows)
         return table.matrix[[row for word in words if (row := table.find(word)) is not None]].sum(0)
 
     return lambda texts: torch.stack([vector(text) for text in texts])

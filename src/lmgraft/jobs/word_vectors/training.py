@@ -1,9 +1,11 @@
 """Word vectors from a corpus."""
 
+from itertools import islice
+
 from lmgraft.errors import InputError, require_extra
 from lmgraft.jobs.word_vectors.glove import train_glove
 from lmgraft.text.corpus import Corpus
-from lmgraft.text.words import split_words
+from lmgraft.text.words import word_splitter
 from lmgraft.training.run import Run
 from lmgraft.vectors.options import TrainVectorsOptions
 from lmgraft.vectors.sentences import Sentences, number_words
@@ -24,6 +26,7 @@ def read_sentences(corpus: Corpus, options: TrainVectorsOptions, run: Run) -> Se
     if options.kind != "glove":
         require_extra("gensim", extra="vectors")
     run.announce("Counting words")
+    split_words = word_splitter(line[:100_000] for line in islice(corpus.lines(), 20_000))
     sentences = number_words(map(split_words, corpus.lines()), min_count=options.min_count)
     if len(sentences.words) < FEWEST_WORDS:
         raise InputError(

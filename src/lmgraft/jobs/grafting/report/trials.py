@@ -24,8 +24,6 @@ _USERS = {  # a task's aspect, and its label
     "chat_bits_per_byte": ("language", "Bits per byte of replies"),
     "retrieval": ("meaning", "Finding translations"),
     "classifier": ("meaning", "Classifier"),
-    "chrf_to_english": ("meaning", "chrF into English"),
-    "chrf_from_english": ("meaning", "chrF from English"),
 }
 
 
@@ -53,9 +51,9 @@ def other_trials(
 ) -> list[Trial]:
     """`train` is a sample of the training text, and `sources` has the bytes of each file or site in all of it."""
     trials = [
-        Trial(_USERS[task.name][0], f"{_USERS[task.name][1]}, {Path(task.file).name}", task, 2)
+        Trial(found[0], f"{found[1]}, {Path(task.file).name}", task, 2)
         for task in tests.tasks
-        if task.name in _USERS
+        if (found := _standing(task.name))
     ]
     if material and train:
         held_out = material.split.validation
@@ -73,6 +71,12 @@ def other_trials(
     if material and material.kept:
         trials.append(_text("source", KEPT_TEXT, material.kept.validation, 1))
     return trials
+
+
+def _standing(task: str) -> tuple[str, str] | None:
+    if task.startswith("chrf_"):
+        return "meaning", "chrF " + task[5:].replace("to_", "into ").replace("_", " ").replace("english", "English")
+    return _USERS.get(task)
 
 
 def _text(aspect: str, what: str, text: Corpus, weight: float, *, file: str | None = None) -> Trial:
