@@ -29,8 +29,6 @@ def test_both_usual_forms_are_read_however_they_were_saved(record, encoding, tmp
     [
         ({"text": "Hej"}, "no list of messages"),
         ({"messages": TALK[:1]}, "the assistant says nothing"),
-        ({"messages": TALK[1:]}, "the user says nothing"),
-        ({"input": "", "output": "Frugt."}, "the user says nothing"),
         ({"messages": ["Hej"]}, "lacks a role"),
         ({"messages": [{"role": "judge", "content": "Hej"}]}, "'judge' is unknown"),
     ],
@@ -103,6 +101,8 @@ def test_no_column_of_a_conversation_is_lost(record, conversation, tmp_path):
         {"prompt": "a", "completion": "b", "label": False},
         {"prompt": "a", "completion": "b", "label": 0},
         {"messages": TALK, "label": "False"},
+        {"messages": TALK[1:]},
+        {"input": "", "output": "Frugt."},
         {"messages": [TALK[0], TALK[1] | {"weight": 0}]},
         {"messages": turns([*PARTS, {"type": "image_url", "image_url": {"url": "a.png"}}], "b")},
     ],

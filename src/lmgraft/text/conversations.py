@@ -36,8 +36,8 @@ _FORM = '{"messages": [{"role": "user", "content": "..."}, {"role": "assistant",
 COLUMNS = (*_PROMPTS, *_TURNS, "chosen")  # a file of conversations or instructions has one of these
 
 
-class _NotText(Exception):
-    pass
+class _Unusable(Exception):
+    """A row that is left out. The message completes "rows ..."."""
 
 
 def read_conversations(path: Path, *, answered: bool = True) -> Iterator[Conversation]:
@@ -47,8 +47,8 @@ def read_conversations(path: Path, *, answered: bool = True) -> Iterator[Convers
         where, rows = f"{path}, line {number}", rows + 1
         try:
             conversation = _conversation(by_column_key(record), where)
-        except _NotText:
-            skipped["with pictures, sound or files"] += 1
+        except _Unusable as cause:
+            skipped[str(cause)] += 1
             continue
         if not answered or learned_replies(conversation):
             yield conversation
@@ -59,9 +59,9 @@ def read_conversations(path: Path, *, answered: bool = True) -> Iterator[Convers
     if not rows:
         raise InputError(f"{path} is empty; write one conversation a line, as {_FORM}.")
     if skipped.total() == rows:
-        raise InputError(f"{path} has only rows {' or '.join(skipped)}; give conversations in text, to learn from.")
-    for cause, count in skipped.items():
-        logging.getLogger("lmgraft").warning(f"{path}: left out {count:,} of {rows:,} rows, {cause}.")
+        raise InputError(f"{path} has only rows {' or '.join(skipped)}; write {_FORM}.")
+    for kind, count in skipped.items():
+        logging.getLogger("lmgraft").warning(f"{path}: left out {count:,} of {rows:,} rows, those {kind}.")
 
 
 def is_learned(message: Message) -> bool:
@@ -101,7 +101,7 @@ def _spelt(message: Message) -> str:
 def _conversation(row: dict[str, Any], where: str) -> Conversation:
     conversation = [_message(message, where) for message in _messages(row, where)]
     if not any(message["role"] == "user" and message["content"] for message in conversation):
-        raise InputError(f"{where}: the user says nothing; add the prompt, or remove the line.")
+        raise _Unusable("in which the user says nothing")
     if (system := _field(row, "system", "system_prompt")) and conversation[0]["role"] != "system":
         conversation.insert(0, _message({"role": "system", "content": system}, where))
     if isinstance(tools := _decoded(_field(row, "tools", "functions")), list) and tools:
@@ -174,7 +174,7 @@ def _message(given: object, where: str) -> Message:
 def _text(part: object) -> str:
     text = _field(part, "text", "refusal") if isinstance(part, dict) else part
     if isinstance(part, list) or (isinstance(part, dict) and not isinstance(text, str)):
-        raise _NotText
+        raise _Unusable("with pictures, sound or files")
     return "" if text is None else str(text)
 
 
