@@ -64,6 +64,7 @@ def sample(documents: Iterable[Document], *, total: int, max_bytes: int, seed: i
     for document in documents:
         size = len(document.text.encode())
         if blocks.due(size):
-            yield from clean((part for line in document.lines() for part in blocks.cut(line)[0]), document.fields)
+            parts = (part for line in document.lines() for part in blocks.cut(line)[0])
+            yield from clean(parts, document.fields, document.file)
         else:
             blocks.skip(size)

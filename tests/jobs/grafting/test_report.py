@@ -12,12 +12,12 @@ from lmgraft import InputError, TransferOptions, evaluate, load_model, read_corp
 from lmgraft.evaluation.suite import read_tasks
 from lmgraft.files.samples import sample_path
 from lmgraft.jobs.grafting.outcome import ASPECTS, Aspect, CurvePoint, Figure, Measure, Training
-from lmgraft.jobs.grafting.report import budget
-from lmgraft.jobs.grafting.report.advice import advise
-from lmgraft.jobs.grafting.report.held_out import made_pairs, other_source
-from lmgraft.jobs.grafting.report.measuring import multiplied_parameters
+from lmgraft.jobs.grafting.report import budget, comparison
+from lmgraft.jobs.grafting.report.comparison import multiplied_parameters
+from lmgraft.jobs.grafting.report.held_out import made_pairs, other_sources
+from lmgraft.jobs.grafting.report.pages import model_card
 from lmgraft.jobs.grafting.report.terminal import print_result
-from lmgraft.jobs.grafting.report.verdict import overall
+from lmgraft.jobs.grafting.report.verdict import advise, overall
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.words import split_words
 
@@ -115,31 +115,56 @@ def test_words_are_swapped_in_a_script_without_spaces():
     assert (good != bad, sorted(good)) == (True, sorted(bad))
 
 
-def test_another_source_is_a_site_that_training_never_saw_or_else_a_lesser_file(tmp_path):
-    rows = [{"url": f"https://www.{site}/page", "text": f"{site} " * 100} for site in ("big.dk", "small.dk")]
+def test_other_sources_are_all_but_the_largest_and_none_is_named(tmp_path):
+    sources = ["https://www.big.dk/a", "big.dk/b", "big.dk", "eva@clinic.example"]
+    rows = [{"source": source, "text": f"ord{at} " * 200} for at, source in enumerate(sources)]
     (sites := tmp_path / "sites.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    label, text = other_source(read_corpus(sites), {"big.dk": 9})
-    assert (label, set(text.text().split())) == ("held-out text of small.dk, not in the training text", {"small.dk"})
-    files = [sample_path("da.train.txt"), sample_path("sv.txt")]
-    held_out, sizes = read_corpus(files), {str(files[0].resolve()): 3, str(files[1].resolve()): 1}
-    assert other_source(held_out, sizes)[0] == "held-out text of sv.txt, 25% of the training text"
-    assert other_source(read_corpus(files[0]), sizes) is None
+    label, text = other_sources(read_corpus(sites), read_corpus(sites))
+    assert (label, set(text.text().split())) == (
+        "held-out text of smaller sources (25% of the training text)",
+        {"ord3"},
+    )
+    files = read_corpus([sample_path("da.train.txt"), sample_path("sv.txt")])
+    assert other_sources(files, files.sample(20_000))[1].text() == read_corpus(sample_path("sv.txt")).text()
+    assert other_sources(read_corpus(sample_path("da.train.txt")), files) is None
+
+
+def test_the_terminal_gives_each_size_and_one_validation_figure(bare, capsys):
+    print_result(bare)
+    printed, fit = capsys.readouterr().out, bare.report.scorecard[0].measures[0]
+    assert f"{fit.transferred.score:.3f}{fit.size:,}B" in printed.replace(" ", "")
+    assert "Validation:" not in printed
+    print_result(replace(bare, report=None))
+    assert f"{bare.training.bits_per_byte:.3f} after" in capsys.readouterr().out
+
+
+def test_a_transfer_of_earlier_results_keeps_the_first_base_model_and_its_licence(bare, tmp_path):
+    def card(model, base):
+        return ModelCard(model_card(replace(bare, model=str(model)), [], base))
+
+    (first := tmp_path / "first").mkdir()
+    (second := tmp_path / "second").mkdir()
+    last = card(second, card(first, card("owner/base", {"license": "gemma"}).data.to_dict()).data.to_dict())
+    assert (last.data.base_model, last.data.license) == ("owner/base", "gemma")
+    assert last.data.lineage == ["owner/base", "first", "second"]
+    assert "from first, and that from owner/base.\nThe licence of owner/base is gemma." in last.text
+    assert card(bare.out, {}).data.lineage == [Path(bare.model).name, Path(bare.out).name]
 
 
 def test_a_task_is_sampled_to_fit_its_time(tiny_model):
-    model, pace, (task,) = load_model(tiny_model()), budget.Pace(1, 1), read_tasks(pairs=sample_path("en.pairs.tsv"))
-    fewer = budget.affordable(task, model, pace, 1000)
+    model, speed, (task,) = load_model(tiny_model()), budget.Speed(1, 1), read_tasks(pairs=sample_path("en.pairs.tsv"))
+    fewer = budget.affordable(task, model, speed, 1000)
     tokens = sum(len(model.tokenizer.encode(text)) + 2 for pair in fewer.pairs for text in pair[:2])
     assert 700 < tokens < 1100
-    assert budget.affordable(task, model, pace, 10).size == budget.FEWEST_ITEMS
-    assert budget.affordable(task, model, pace, 1e6) is task
+    assert budget.affordable(task, model, speed, 10).size == budget.FEWEST_ITEMS
+    assert budget.affordable(task, model, speed, 1e6) is task
 
 
 @pytest.mark.parametrize(
     ("passes", "last", "stop", "more"),
     [(0.3, 2.0, "budget", "time"), (2, 1.8, "budget", "time"), (2, 1.99, "budget", "text"), (5, 1.8, "budget", "text")],
 )
-def test_advice_follows_the_passes_and_the_curve(passes, last, stop, more):
+def test_advice_follows_the_epochs_and_the_curve(passes, last, stop, more):
     curve = [CurvePoint(step=step, seconds=0, bits_per_byte=bits) for step, bits in [(0, 3), (50, 2), (100, last)]]
     figures = {"untouched_bits_per_byte": 3, "bits_per_byte": last, "fell_back": False}
     advice = advise(Training(steps=100, tokens=round(2000 * passes), stop=stop, curve=curve, **figures), 1000, 0.5)
@@ -155,13 +180,13 @@ def test_a_large_fall_is_named_even_where_it_is_a_tie():
         assert f"{words}Stops, from 81% to 56%." in overall([aspect], [])
 
 
-def test_without_time_each_aspect_keeps_a_measure_and_the_rest_are_named(tiny_model, danish, tmp_path, monkeypatch):
-    monkeypatch.setattr(budget, "LEAST_SECONDS", 0)
+def test_without_time_every_test_and_the_replies_get_their_smallest_sample(tiny_model, danish, tmp_path, monkeypatch):
+    monkeypatch.setattr(comparison, "LEAST_SECONDS", 0)
     options = replace(OPTIONS, steps=1)
-    report = transfer(tiny_model(), danish, out=tmp_path, options=options, test_parallel=FILES["parallel"]).report
-    assert all(aspect.measures for aspect in report.scorecard)
-    assert [(each.task, each.size) for each in report.scorecard[2].measures] == [("retrieval", budget.FEWEST_ITEMS)]
-    assert "chrF into English" in report.scorecard[2].note
+    result = transfer(tiny_model("qwen2"), danish, out=tmp_path, options=options, test_parallel=FILES["parallel"])
+    assert [each.size for each in result.report.scorecard[2].measures] == [budget.FEWEST_ITEMS] * 3
+    assert result.report.replies[0].messages == budget.FEWEST_ITEMS
+    assert "after 64 tokens" in result.report.scorecard[3].note
 
 
 def test_an_untied_head_does_not_count_as_a_slower_model(tiny_model):

@@ -9,7 +9,7 @@ def said(untouched, kneser_ney, lstm, overlap=0.0, lossy=()):
 
 def test_a_win_gives_each_margin():
     assert said(2, 1.25, 1.6) == (
-        "The transferred model wins. It beats the untouched model by 50.0%, the n-gram by 20.0% and the LSTM by 37.5%."
+        "The transferred model wins. It beats the base model by 50.0%, the n-gram by 20.0% and the LSTM by 37.5%."
     )
 
 
@@ -25,4 +25,4 @@ def test_a_gap_under_one_percent_is_no_win(lstm):
 
 def test_what_flatters_a_score_is_said():
     assert "30% of this text stands in the corpus" in said(2, 2, 2, overlap=0.3)
-    assert "untouched vocabulary cannot spell" in said(2, 2, 2, lossy=["untouched"])
+    assert "base vocabulary cannot spell" in said(2, 2, 2, lossy=["untouched"])

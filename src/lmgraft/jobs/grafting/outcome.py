@@ -190,7 +190,7 @@ ASPECTS = {
     "source": "Keeps what it had",
     "cost": "Costs little",
 }
-MODELS = {"transferred": "Transferred", "untouched": "Untouched", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
+MODELS = {"transferred": "Transferred", "untouched": "Base", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
 
 
 def compared(result: TransferResult) -> dict[str, str]:

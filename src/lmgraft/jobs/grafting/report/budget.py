@@ -1,35 +1,33 @@
-"""The report's time: how fast a model is here, and how much of each task that pays for."""
+"""How much of each test the report has time for."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
 
 from lmgraft.evaluation.bits import BitsPerByte
-from lmgraft.evaluation.chat_loss import ChatLoss
-from lmgraft.evaluation.choices import Choices
 from lmgraft.evaluation.classifier import Classifier
-from lmgraft.evaluation.pairs import MinimalPairs
-from lmgraft.evaluation.retrieval import Retrieval
+from lmgraft.evaluation.replies import Replies
+from lmgraft.evaluation.suite import items_of
 from lmgraft.evaluation.task import Task
 from lmgraft.evaluation.translation import LONGEST_TRANSLATION, Translation
+from lmgraft.jobs.grafting.report.trials import Trial
 from lmgraft.models.pretrained import Pretrained
 
-LEAST_SECONDS, TRAINING_SHARE = 60, 1 / 3
 FEWEST_ITEMS, FEWEST_BYTES = 12, 1200  # with less, hardly any gap is more than a tie
-TIMED_STEPS = 8
+SHORTEST_REPLY, PROMPT_TOKENS = 64, 30  # prompts differ in length by about the latter
 # Operations and bytes of weights a second, of two cores and of a modest GPU. With --steps they stand for the clock.
 NOMINAL = {"cpu": (1e11, 1e10), "gpu": (2e13, 2e11)}
 
 
 @dataclass(frozen=True)
-class Pace:
+class Speed:
     """In seconds."""
 
     token: float  # that is read in a batch
-    step: float  # of writing one text
+    step: float  # of generating one text
 
     @classmethod
     def timed(cls, model: Pretrained) -> Self:
@@ -44,56 +42,45 @@ class Pace:
         parameters = model.network.num_parameters()
         return cls(2 * parameters / operations + 1e-5, parameters * model.network.dtype.itemsize / bandwidth + 2e-3)
 
-    def writing(self, rows: int, steps: int) -> float:
-        return steps * (self.step + rows * self.token)
-
-
-class Budget:
-    """Seconds, by the clock or, in a run that is to repeat exactly, by what the work should take."""
-
-    def __init__(self, seconds: float, *, timed: bool) -> None:
-        self.seconds, self.timed, self._started, self._estimated = seconds, timed, time.monotonic(), 0.0
-
-    @property
-    def left(self) -> float:
-        return self.seconds - (time.monotonic() - self._started if self.timed else self._estimated)
-
-    def spend(self, estimate: float) -> None:
-        self._estimated += estimate
-
-
-def allowed_seconds(training_seconds: float) -> float:
-    return max(LEAST_SECONDS, TRAINING_SHARE * training_seconds)
+    def generating(self, texts: int, tokens: float) -> float:
+        return tokens * (self.step + texts * self.token)
 
 
 def step_seconds(model: Pretrained) -> float:
     """The best of a few, as whatever else the machine does can only add to one."""
     state, timings = None, []
-    for _ in range(TIMED_STEPS):
+    for _ in range(8):
         start = time.perf_counter()
         _, state = model.step(torch.tensor([[model.tokenizer.start]]), state)
         timings.append(time.perf_counter() - start)
     return min(timings)
 
 
-def smallest(task: Task) -> Task:
-    return task.sample(_fewest(task))
+def within(seconds: float, trials: Sequence[Trial], model: Pretrained, speed: Speed) -> list[Trial]:
+    """Each trial gets its smallest sample and, by its weight, a share of the rest that the cheaper ones leave."""
+    least = [cost(affordable(trial.task, model, speed, 0), model, speed) for trial in trials]
+    spare, weights, sampled = max(0, seconds - sum(least)), sum(trial.weight for trial in trials), list(trials)
+    for at in sorted(range(len(trials)), key=lambda at: cost(trials[at].task, model, speed) / trials[at].weight):
+        task = affordable(trials[at].task, model, speed, least[at] + spare * trials[at].weight / weights)
+        spare, weights = spare + least[at] - cost(task, model, speed), weights - trials[at].weight
+        sampled[at] = replace(trials[at], task=task)
+    return sampled
 
 
-def affordable(task: Task, model: Pretrained, pace: Pace, seconds: float) -> Task:
-    """As much of a task as takes that long, but no less than can mean anything."""
-    size = task.size
-    while size > _fewest(task) and (needed := cost(task, model, pace)) > seconds:
-        size = max(_fewest(task), int(0.95 * size * seconds / needed))
-        task = task.sample(size)
+def affordable(task: Task, model: Pretrained, speed: Speed, seconds: float) -> Task:
+    """As much of a task as takes that long, but no less than can mean anything. Replies are cut last."""
+    fewest, size = FEWEST_BYTES if isinstance(task, BitsPerByte) else FEWEST_ITEMS, task.size
+    while (needed := cost(task, model, speed)) > seconds:
+        if size > fewest:
+            task = task.sample(size := max(fewest, int(0.95 * size * seconds / needed)))
+        elif isinstance(task, Replies) and task.prompts.longest > SHORTEST_REPLY:
+            task = replace(task, prompts=replace(task.prompts, longest=task.prompts.longest // 2))
+        else:
+            break
     return task
 
 
-def _fewest(task: Task) -> int:
-    return FEWEST_BYTES if isinstance(task, BitsPerByte) else FEWEST_ITEMS
-
-
-def cost(task: Task, model: Pretrained, pace: Pace) -> float:
+def cost(task: Task, model: Pretrained, speed: Speed) -> float:
     """In seconds."""
 
     def tokens(texts: Sequence[str]) -> float:
@@ -104,22 +91,14 @@ def cost(task: Task, model: Pretrained, pace: Pace) -> float:
         case BitsPerByte():
             head = next(iter(task.text)).text[:2000]
             # Windows overlap, so the layers read each token twice and the output layer once.
-            return 1.7 * pace.token * task.size * tokens([head]) / len(head.encode())
-        case MinimalPairs():
-            texts = list(dict.fromkeys(text for pair in task.pairs for text in pair[:2]))
-        case Retrieval():
-            texts = [" ".join(pair) for pair in task.pairs[: task.size]]
-        case Classifier():
-            texts = [each.text for each in (*task.train, *task.test)]
-        case Choices():  # letters are read off one pass
-            texts = list({f"{q.prompt} {answer[:-1]}": 0 for q in task.questions for answer in q.answers})
-        case ChatLoss():
-            texts = [" ".join(turn["content"] + " ." * 10 for turn in each) for each in task.conversations]
+            return 1.7 * speed.token * task.size * tokens([head]) / len(head.encode())
+        case Replies():
+            return speed.generating(task.size, task.prompts.longest + PROMPT_TOKENS)
         case Translation():
             longest = max(tokens([max(side, key=len)]) for side in zip(*task.pairs, strict=True))
-            written = min(LONGEST_TRANSLATION, longest)
-            examples = tokens([" = ".join(pair) for pair in task.shots])
-            return examples * pace.token + pace.writing(task.size, round(1.5 * written)) + longest * pace.step
-        case _:
-            raise TypeError(task)
-    return pace.token * tokens(texts)
+            examples = tokens([" = ".join(pair) for pair in task.shots]) * speed.token + longest * speed.step
+            return examples + speed.generating(task.size, 1.5 * min(LONGEST_TRANSLATION, longest))
+        case Classifier():
+            return speed.token * tokens([each.text for each in (*task.train, *task.test)])
+    # A minimal pair is two sentences, a question is read with each answer, and a conversation in its template.
+    return speed.token * tokens(items_of(task)[: task.size]) * (1 if task.name == "retrieval" else 2)

@@ -2,9 +2,8 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice, pairwise
-from pathlib import Path
 
 import regex
 
@@ -59,26 +58,23 @@ def halves(held_out: Corpus) -> list[Pair]:
     return [(text[:middle].strip(), text[middle:end]) for text, middle, end in cuts]
 
 
-def source_of(document: Document) -> str:
+def other_sources(held_out: Corpus, train: Corpus) -> tuple[str, Corpus] | None:
+    """Held-out text of all but the largest source, and what it is. The card shows that, so no source is named."""
+    sizes = Counter[str]()
+    for document in train:
+        sizes[_source(document)] += len(document.text)
+    largest = max(sizes, key=sizes.__getitem__)
+    others = Corpus([each for each in held_out if _source(each) != largest].__iter__, "other sources")
+    share = sum(sizes[source] for source in set(map(_source, others))) / sizes.total()
+    what = f"held-out text of smaller sources ({share:.0%} of the training text)"
+    return (what, others) if others.size >= SMALLEST_SOURCE else None
+
+
+def _source(document: Document) -> str:
     """Its site, or failing that its file."""
     fields = by_column_key(document.fields)
     address = next((fields[key] for key in ("url", "site", "source") if isinstance(fields.get(key), str)), "")
     return _SITE.match(address)[1] or document.file  # type: ignore[index]
-
-
-def other_source(held_out: Corpus, sizes: Mapping[str, int]) -> tuple[str, Corpus] | None:
-    """Held-out text of sources that training never saw or, failing that, of all but its largest; and what it is."""
-    largest = max(sizes, key=sizes.__getitem__)
-    unseen = [each for each in held_out if source_of(each) not in sizes]
-    lesser = [each for each in held_out if source_of(each) != largest]
-    for documents in (unseen, lesser):
-        if sum(len(each.text.encode()) for each in documents) >= SMALLEST_SOURCE:
-            sources = set(map(source_of, documents))
-            name = Path(min(sources)).name if len(sources) == 1 else f"{len(sources)} sources"
-            share = sum(sizes.get(source, 0) for source in sources) / sum(sizes.values())
-            standing = f"{share:.0%} of the training text" if share else "not in the training text"
-            return f"held-out text of {name}, {standing}", Corpus(documents.__iter__, name)
-    return None
 
 
 def _stretches(text: Corpus) -> Iterator[tuple[str, list[Span]]]:

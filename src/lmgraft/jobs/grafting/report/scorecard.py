@@ -1,46 +1,58 @@
 """The two models side by side on the five things by which a transfer is judged."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lmgraft.evaluation.bits import Bits, BitsPerByte
-from lmgraft.evaluation.replies import judge
+from lmgraft.evaluation.replies import Exchange, Replies, judge
 from lmgraft.evaluation.task import Score, compare
 from lmgraft.jobs.grafting.outcome import ASPECTS, Aspect, Figure, Measure, TransferResult
-from lmgraft.jobs.grafting.report.measuring import Agenda, Measured
-from lmgraft.jobs.grafting.report.trials import ENGLISH_TEXT, HALVES, VALIDATION
-from lmgraft.jobs.grafting.report.verdict import TIE, duration, listed
+from lmgraft.jobs.grafting.report.trials import HALVES, MADE_PAIRS, Trial
+from lmgraft.jobs.grafting.report.verdict import TIE, VALIDATION, duration
 
 SPEED_TIE = 0.15  # timings differ by so much from one minute to the next
-_CHECKS = {"replies_stop": "stop", "replies_loop": "loop", "replies_in_language": "keep the language"}
+_CHECKS = {"stop": "stop", "loop": "loop", "in_language": "keep the language", "usable": "are usable"}
 
 
-def scorecard(agenda: Agenda, before: Measured, after: Measured, result: TransferResult) -> list[Aspect]:
+class Measured(NamedTuple):
+    scores: list[Score | None]  # of each trial
+    exchanges: dict[int, list[Exchange]]  # by the number of a trial of replies
+    samples: list[str]
+    step_seconds: float
+    parameters: int  # that a step multiplies
+
+
+def scorecard(trials: Sequence[Trial], before: Measured, after: Measured, result: TransferResult) -> list[Aspect]:
     """A gain in one measure does not buy a loss in another, so an aspect is worse if any of its measures is."""
-    found = [*_tasks(agenda, before, after), *_replies(agenda, before, after), *_costs(agenda, before, after)]
-    aspects = []
+    found, aspects = list(_measures(trials, before, after)), []
     for key, title in ASPECTS.items():
         measures = [measure for aspect, measure in found if aspect == key]
         mark = next((mark for mark in ("worse", "better", "tie") if any(m.mark == mark for m in measures)), None)
-        notes = [*_notes(key, measures, agenda, before, after, result)]
-        if skipped := [trial.label for trial in agenda.skipped if trial.aspect == key]:
-            notes.append(f"Left out for want of time, and left to lmgraft evaluate: {'; '.join(skipped)}.")
-        aspects.append(Aspect(name=key, title=title, mark=mark, measures=measures, note=" ".join(notes)))
+        note = " ".join(text for aspect, holds, text in _notes(trials, measures, result) if aspect == key and holds)
+        aspects.append(Aspect(name=key, title=title, mark=mark, measures=measures, note=note))
     return aspects
 
 
-def _tasks(agenda: Agenda, before: Measured, after: Measured) -> Iterator[tuple[str, Measure]]:
-    for trial, old, new in zip(agenda.trials, before.scores, after.scores, strict=True):
-        if old and new:
+def _measures(trials: Sequence[Trial], before: Measured, after: Measured) -> Iterator[tuple[str, Measure]]:
+    for at, (trial, old, new) in enumerate(zip(trials, before.scores, after.scores, strict=True)):
+        if at in before.exchanges:
+            for check, verb in list(_CHECKS.items())[: 3 if trial.aspect == "source" else 4]:
+                name, aspect = f"replies_{check}", "source" if check in ("stop", "loop") else trial.aspect
+                shares = judge(name, before.exchanges[at]), judge(name, after.exchanges[at])
+                yield aspect, _measure(name, trial.task.file, f"{trial.label} that {verb}", *shares)
+        elif old and new:
             yield trial.aspect, _measure(trial.task.name, trial.task.file, trial.label, old, new)
 
-
-def _replies(agenda: Agenda, before: Measured, after: Measured) -> Iterator[tuple[str, Measure]]:
-    for group, old, new in zip(agenda.groups, before.exchanges, after.exchanges, strict=True):
-        is_new = group.language == "target"
-        for name, verb in (_CHECKS | ({"replies_usable": "are usable"} if is_new else {})).items():
-            aspect = "language" if is_new and name in ("replies_in_language", "replies_usable") else "source"
-            label = f"Replies to {group.what} that {verb}"
-            yield aspect, _measure(name, group.what, label, judge(name, old), judge(name, new))
+    text, old, new = trials[0].task, before.scores[0], after.scores[0]  # in the new language, if any is
+    is_new = trials[0].aspect != "source"
+    if is_new and isinstance(text, BitsPerByte) and isinstance(old, Bits) and isinstance(new, Bits):
+        # Between models of about one size, any wider gap in their timings is the machine's.
+        growth, least = after.parameters / before.parameters, min(before.step_seconds, after.step_seconds)
+        steps = (least, least * growth) if abs(growth - 1) < SPEED_TIE else (before.step_seconds, after.step_seconds)
+        characters = len(text.text.text())
+        speeds = characters / old.tokens / steps[0], characters / new.tokens / steps[1]
+        yield "cost", _cost("tokens_per_word", "Tokens per word", text, old.tokens_per_word, new.tokens_per_word)
+        yield "cost", _cost("characters_per_second", "Characters generated a second", text, *speeds)
 
 
 def _measure(task: str, file: str, label: str, old: Score, new: Score) -> Measure:
@@ -59,77 +71,36 @@ def _measure(task: str, file: str, label: str, old: Score, new: Score) -> Measur
     )
 
 
-def _costs(agenda: Agenda, before: Measured, after: Measured) -> Iterator[tuple[str, Measure]]:
-    """On the first text in the new language."""
-    for trial, old, new in zip(agenda.trials, before.scores, after.scores, strict=True):
-        if isinstance(trial.task, BitsPerByte) and isinstance(old, Bits) and isinstance(new, Bits):
-            if trial.aspect == "source":
-                continue
-            steps = [before.step_seconds, after.step_seconds]
-            if abs((growth := after.parameters / before.parameters) - 1) < SPEED_TIE:
-                steps = [min(steps), min(steps) * growth]  # any wider gap between their timings is the machine's
-            characters = sum(len(document.text) for document in trial.task.text)
-            speeds = [characters / score.tokens / step for score, step in zip((old, new), steps, strict=True)]
-            yield "cost", _cost("tokens_per_word", trial.task, [old.tokens_per_word, new.tokens_per_word], TIE)
-            yield "cost", _cost("characters_per_second", trial.task, speeds, SPEED_TIE)
-            return
-
-
-def _cost(name: str, text: BitsPerByte, values: Sequence[float], tie: float) -> Measure:
-    lower, change = name == "tokens_per_word", values[1] / values[0] - 1
-    untouched, transferred = (Figure(score=value, low=None, high=None) for value in values)
+def _cost(task: str, label: str, text: BitsPerByte, old: float, new: float) -> Measure:
+    lower = task == "tokens_per_word"
+    is_tie = abs(new / old - 1) < (TIE if lower else SPEED_TIE)
     return Measure(
-        task=name,
+        task=task,
         file=text.file,
-        label="Tokens per word" if lower else "Characters written a second",
+        label=label,
         size=text.size,
         chance=None,
         lower_is_better=lower,
-        untouched=untouched,
-        transferred=transferred,
-        mark="tie" if abs(change) < tie else "better" if (change < 0) == lower else "worse",
+        untouched=Figure(score=old, low=None, high=None),
+        transferred=Figure(score=new, low=None, high=None),
+        mark="tie" if is_tie else "better" if (new < old) == lower else "worse",
     )
 
 
-def _notes(
-    aspect: str, measures: list[Measure], agenda: Agenda, before: Measured, after: Measured, result: TransferResult
-) -> Iterator[str]:
-    files = {measure.file for measure in measures}
-    if aspect == "corpus" and not result.corpus:
-        yield "There is no corpus."
-    if aspect == "corpus" and VALIDATION in files:
-        yield "The validation text also chose the checkpoint."
-    if aspect == "language" and "made pairs" in files:
-        yield "A made pair has two neighbouring words swapped, or an ending exchanged; some such twins are grammatical."
-    if any(measure.task == "replies_usable" for measure in measures):
-        yield "A usable reply stops, keeps the language, and neither loops nor echoes the prompt; it may be wrong."
-    if aspect == "language" and not any(measure.task == "bits_per_byte" for measure in measures):
-        yield "No text from another source was scored, and a model can fit its corpus and fail there; see --test."
-    if aspect == "meaning" and files <= {HALVES}:
-        within = "This is meaning within the new language alone. " * bool(files)
-        yield f"{within}--test-parallel and --test-labelled measure what carries over from English."
-    if aspect == "source":
-        yield "The English prose and pairs are model-written, and ship with lmgraft."
-        if agenda.groups:
-            yield f"Replies are greedy, and cut off after {agenda.groups[0].prompts.longest} tokens."
-        elif before.chats:
-            yield "There was no time for replies; lmgraft evaluate --chat measures them."
-        if result.plan.vocabulary == "replace":
-            yield _replacement(agenda, before, after)
-    if aspect == "cost":
-        yield f"The transfer took {duration(result.seconds)} on {result.plan.device}."
-
-
-def _replacement(agenda: Agenda, before: Measured, after: Measured) -> str:
-    at = [trial.task.file for trial in agenda.trials].index(ENGLISH_TEXT)
-    old, new = before.scores[at], after.scores[at]
-    assert isinstance(old, Bits)
-    assert isinstance(new, Bits)
-    changes = [
-        f"takes {new.tokens_per_word:.2f} tokens a word in place of {old.tokens_per_word:.2f}",
-        f"{new.value:.2f} bits per byte in place of {old.value:.2f}",
+def _notes(trials: Sequence[Trial], measures: list[Measure], result: TransferResult) -> list[tuple[str, object, str]]:
+    """Each note's aspect, and whether it holds."""
+    files, tasks = {each.file for each in measures}, {each.task for each in measures}
+    longest = min((trial.task.prompts.longest for trial in trials if isinstance(trial.task, Replies)), default=0)
+    return [
+        ("corpus", not result.corpus, "There is no corpus."),
+        ("corpus", VALIDATION in files, "The validation text also chose the checkpoint."),
+        ("language", MADE_PAIRS in files, "A made twin has two words swapped or another ending; some are right."),
+        ("language", "replies_usable" in tasks, "A usable reply has the right form; what it says may be wrong."),
+        ("language", "bits_per_byte" not in tasks, "No text from another source was scored; see --test."),
+        ("meaning", HALVES in files, "This is meaning within the new language alone."),
+        ("meaning", files <= {HALVES}, "--test-parallel and --test-labelled measure what carries over from English."),
+        ("source", True, "The English prose and pairs are model-written, and ship with lmgraft."),
+        ("source", longest, f"Replies are greedy, and may be cut off after {longest} tokens."),
+        ("source", result.plan.vocabulary == "replace", "The vocabulary was replaced; extending it keeps English's."),
+        ("cost", True, f"The transfer took {duration(result.seconds)} on {result.plan.device}."),
     ]
-    return (
-        f"The vocabulary was replaced: the model has {after.parameters / before.parameters:.0%} of the source's "
-        f"parameters, and English {listed(changes)}. --vocabulary extend keeps English's tokens."
-    )

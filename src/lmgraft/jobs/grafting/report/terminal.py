@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lmgraft.console.printing import print_table, print_text
 from lmgraft.jobs.grafting.outcome import Report, TransferResult, compared
-from lmgraft.jobs.grafting.report.verdict import account, shown
+from lmgraft.jobs.grafting.report.verdict import account, shown, shown_size
 
 LONGEST_REPLY = 200  # characters
 
@@ -52,13 +52,12 @@ def _print_texts(report: Report, models: dict[str, str]) -> None:
 def _print_scorecard(report: Report) -> None:
     rows = []
     for aspect in report.scorecard:
-        rows.append([aspect.title, "", "", (aspect.mark or "unmeasured").upper()])
+        rows.append([aspect.title, "", "", "", (aspect.mark or "unmeasured").upper()])
         for each in aspect.measures:
-            rows.append(
-                [f"  {each.label}", shown(each, each.untouched.score), shown(each, each.transferred.score), each.mark]
-            )
+            figures = shown(each, each.untouched.score), shown(each, each.transferred.score)
+            rows.append([f"  {each.label}", *figures, shown_size(each), each.mark])
     print_text()
-    print_table(["Scorecard", "Untouched", "Transferred", ""], rows)
+    print_table(["Scorecard", "Base", "Transferred", "Size", ""], rows)
     print_text()
     for aspect in filter(lambda aspect: aspect.note, report.scorecard):
         print_text(f"{aspect.title}: {aspect.note}")

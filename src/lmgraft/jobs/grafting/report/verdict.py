@@ -4,20 +4,26 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from lmgraft.jobs.grafting.outcome import (
+    Advice,
     Aspect,
     Comparison,
     CorpusFacts,
     Measure,
     Plan,
+    Training,
     TransferForecast,
     TransferResult,
     WordFacts,
 )
 
+VALIDATION = "validation text"
 TIE = 0.01  # a smaller gap is within what another seed or another test file would change
 NOTABLE_OVERLAP = 0.01
 NOTABLE_FALL, NOTABLE_RISE = 0.1, 0.03  # of a share and of bits; named even where the sample is too small to prove it
+MANY_EPOCHS, SOME_EPOCHS, STEEP = 3, 1.5, 0.02  # the last is a fall in bits over the second half of the steps
 _GAINS = {
     "corpus": "fits the corpus better",
     "language": "knows the language better",
@@ -25,7 +31,7 @@ _GAINS = {
     "source": "is better at what it could do before",
     "cost": "costs less to run",
 }
-_RIVALS = {"untouched": "the untouched model", "kneser_ney": "the n-gram", "lstm": "the LSTM"}
+_RIVALS = {"untouched": "the base model", "kneser_ney": "the n-gram", "lstm": "the LSTM"}
 _LEFT_OUT = {
     "corpus_bytes": "bytes of the corpus",
     "kept_text_bytes": "bytes of the kept text",
@@ -35,7 +41,7 @@ _LEFT_OUT = {
 }
 _STOPS = {
     "budget": "when the budget was spent",
-    "passes": "before the budget was spent, as more passes would only memorise the corpus",
+    "passes": "before the budget was spent, as more epochs would only memorise the corpus",
     "plateau": "when validation stopped improving",
     "interrupted": "when it was interrupted",
 }
@@ -59,7 +65,8 @@ def verdict(bits_per_byte: Mapping[str, float], overlap: float, lossy: Collectio
     if overlap >= NOTABLE_OVERLAP:
         text += f" But {overlap:.0%} of this text stands in the corpus, which flatters every model trained on it."
     if lossy:
-        text += f" The {listed(list(lossy))} vocabulary cannot spell all of this text, which flatters its score."
+        names = listed(list(lossy)).replace("untouched", "base")
+        text += f" The {names} vocabulary cannot spell all of this text, which flatters its score."
     return text
 
 
@@ -67,7 +74,7 @@ def overall(scorecard: Sequence[Aspect], texts: Sequence[Comparison]) -> str:
     """What was gained, and then every loss with its figures."""
     measures = [measure for aspect in scorecard for measure in aspect.measures]
     better = [_GAINS[aspect.name] for aspect in scorecard if aspect.mark == "better"]
-    parts = [f"Beside the untouched model, it {listed(better)}." if better else "No clear gain."]
+    parts = [f"Beside the base model, it {listed(better)}." if better else "No clear gain."]
     for text in texts:
         bits = text.bits_per_byte
         rivals = [
@@ -80,8 +87,27 @@ def overall(scorecard: Sequence[Aspect], texts: Sequence[Comparison]) -> str:
     if doubtful := [_moved(each) for each in measures if each.mark == "tie" and _fell(each)]:
         parts.append(f"Perhaps worse, on too few items to tell: {'; '.join(doubtful)}.")
     worse = [_moved(each) for each in measures if each.mark == "worse"]
-    parts.append(f"Worse: {'; '.join(worse)}." if worse else "No measure is clearly worse than the untouched model's.")
+    parts.append(f"Worse: {'; '.join(worse)}." if worse else "No measure is clearly worse than the base model's.")
     return " ".join(parts)
+
+
+def advise(training: Training, corpus_tokens: float, corpus_share: float) -> Advice:
+    """Text that a run has no time to read cannot help it, and text that it knows by heart teaches it no more."""
+    epochs, gain = training.tokens * corpus_share / corpus_tokens, 0.0
+    if training.curve[1:]:
+        steps, bits = zip(*((point.step, point.bits_per_byte) for point in training.curve), strict=True)
+        # Loss falls with the logarithm of the steps, so a straight line between two early points would lie too high.
+        gain = float(1 - bits[-1] / np.interp(np.log1p(steps[-1] / 2), np.log1p(steps), bits))
+    enough = 1 if training.stop not in ("budget", "interrupted") else SOME_EPOCHS if gain < STEEP else MANY_EPOCHS
+    more = "text" if epochs >= enough else "time"
+    read = f"{epochs:.0%} of the corpus" if epochs < 1 else f"the corpus {epochs:.1f} times"
+    curve = f"{'fell' if gain >= 0 else 'rose'} by {abs(gain):.1%} over the second half of the steps"
+    text = f"More {more} would help most: training read {read}, and validation's bits {curve}."
+    return Advice(more=more, passes=epochs, late_gain=gain, text=text)
+
+
+def shown_size(measure: Measure) -> str:
+    return f"{measure.size:,}" + " B" * (measure.task in ("bits_per_byte", "tokens_per_word", "characters_per_second"))
 
 
 def shown(measure: Measure, value: float) -> str:
@@ -108,18 +134,18 @@ def _fell(measure: Measure) -> bool:
 
 def account(result: TransferResult) -> list[tuple[str, str]]:
     """What was done, as labelled sentences for the terminal, the page and the model card."""
-    corpus, training = result.corpus, result.training
+    corpus, training, report = result.corpus, result.training, result.report
     saved = f"the model was saved after {duration(result.seconds)}."
     lines = [("Words", _words(result.words))] if result.words else []
     lines += _plan(result.plan, corpus)
-    if training:
-        lines += [
-            ("Training", f"{training.steps:,} {_steps(result.plan)} It ended {_STOPS[training.stop]}, and {saved}"),
-            ("Validation", _change(training.untouched_bits_per_byte, training.bits_per_byte)),
-        ]
-    else:
-        lines.append(("Training", f"None, as there is no corpus; {saved}"))
-    report = result.report
+    if not training:
+        return [*lines, ("Training", f"None, as there is no corpus; {saved}")]
+    ended = f"It ended {_STOPS[training.stop]}, and {saved}"
+    lines.append(("Training", f"{training.steps:,} {_steps(result.plan)} {ended}"))
+    # The scorecard reads the text in other windows, and two figures for it would puzzle.
+    if not (report and any(each.file == VALIDATION for each in report.scorecard[0].measures)):
+        old, new = training.untouched_bits_per_byte, training.bits_per_byte
+        lines.append(("Validation", f"{old:.3f} bits per byte before, {new:.3f} after ({new / old - 1:+.1%})."))
     if report and corpus:
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
         lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {duration(report.lstm_seconds)}."))
@@ -158,7 +184,7 @@ def _corpus(corpus: CorpusFacts) -> str:
 def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
     tokens = f"from {plan.source_vocabulary_size:,} to {plan.vocabulary_size:,} tokens"
     shares = [(plan.keep_share, "kept text"), (plan.chat_share, "conversations")]
-    shares += [(plan.replay_share, "text that the source wrote"), (plan.parallel_share, "parallel text")]
+    shares += [(plan.replay_share, "text that the base model generated"), (plan.parallel_share, "parallel text")]
     mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
     return [
         *([("Corpus", _corpus(corpus))] if corpus else []),
@@ -169,8 +195,8 @@ def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
 
 
 def _steps(plan: Plan) -> str:
-    parts = f" in {plan.gradient_accumulation} parts" * (plan.gradient_accumulation > 1)
-    core = f"core {plan.core}" + " with gradient checkpointing" * plan.gradient_checkpointing
+    parts = f" in {plan.gradient_accumulation} micro-batches" * (plan.gradient_accumulation > 1)
+    core = f"backbone {plan.core}" + " with gradient checkpointing" * plan.gradient_checkpointing
     where = plan.device if plan.processes == 1 else f"{plan.device.partition(':')[0]} in {plan.processes} processes"
     return f"steps of {plan.batch_size} × {plan.context} tokens{parts}, {core}, {plan.precision} on {where}."
 
@@ -179,10 +205,6 @@ def duration(seconds: float) -> str:
     if seconds < 1000:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} minutes" if seconds < 10_000 else f"{seconds / 3600:.1f} hours"
-
-
-def _change(before: float, after: float) -> str:
-    return f"{before:.3f} bits per byte before, {after:.3f} after ({after / before - 1:+.1%})."
 
 
 def listed(names: list[str]) -> str:
