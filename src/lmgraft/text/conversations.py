@@ -160,8 +160,8 @@ def _message(given: object, where: str) -> Message:
         raise InputError(f"{where}: the role {role[:40]!r} is unknown; use system, user, assistant or tool.")
     if _role(given) == "tool" and not isinstance(content, str) and not _field(_listed(content)[0], "text"):
         content = json.dumps(content, ensure_ascii=False)
-    text = "\n".join(map(_text, _listed(content)))
-    message = {"role": _role(given), "content": normalize("NFC", encodable(text)).replace("\r\n", "\n").strip()}
+    text = normalize("NFC", encodable("\n".join(map(_text, _listed(content)))))
+    message: Message = {"role": _role(given), "content": text.replace("\r\n", "\n").strip()}
     if calls:
         message["tool_calls"] = [_call(call, where) for call in _listed(calls)]
     if _role(given) == "tool" or calls:

@@ -57,7 +57,7 @@ def split_words(line: str) -> list[str]:
 def word_splitter(lines: Iterable[str]) -> Callable[[str], list[str]]:
     """`split_words`, but for elisions, as in l'été: short words that, in these lines, lean on many other words."""
     words = {word.casefold() for line in lines for word in split_words(line)}
-    stands_alone = defaultdict(list)
+    stands_alone = defaultdict[str, list[bool]](list)
     for first, _, rest in (_APOSTROPHE.split(word, 1) for word in words if _APOSTROPHE.search(word)):
         stands_alone[first] += [rest in words] * (len(rest) > 3)
     elided = {first for first, own in stands_alone.items() if sum(own) >= max(FEWEST_ELISIONS, len(own) / 2)}
