@@ -59,7 +59,7 @@ def test_a_phrase_among_spaces_is_refused_rather_than_guessed(read):
         read(lines("{} {}"))
 
 
-@pytest.mark.parametrize("text", ["\n", "dog\ncat\n", "source,target\n", "dog\t\nice cream\t\n"])
+@pytest.mark.parametrize("text", ["\n", "dog\ncat\n", "source,target\n", "n,dog\nv,run\nn,tea", "dog\t\nice cream\t\n"])
 def test_a_file_without_pairs_is_refused(read, text):
     with pytest.raises(InputError, match="holds no word pairs"):
         read(text)

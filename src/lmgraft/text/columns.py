@@ -34,13 +34,17 @@ def described(columns: Mapping[str, Sequence[str]], names: Sequence[str]) -> str
     return ", ".join(f"{name} ({first[:25]!r})" if name.isdecimal() else repr(name[:40]) for name, first in firsts)
 
 
+def are_word_classes(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and all(map(_WORD_CLASSES.fullmatch, cells))
+
+
 def _is_indonesian(name: str, cells: Mapping[str, list[str]]) -> bool:
     return column_key(name) == "id" and " " in "".join(cells[name]) and not _are_ids(cells[name])
 
 
 def _are_labels(cells: list[str], repeats: int) -> bool:
     """Short sentences repeat too, in a file that gives several translations of each."""
-    if len(cells) > 2 and (len(set(cells)) == 1 or all(map(_WORD_CLASSES.fullmatch, cells))):
+    if (len(cells) > 2 and len(set(cells)) == 1) or are_word_classes(cells):
         return True
     return repeats * len(set(cells)) <= len(cells) and not _are_sentences(cells)
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from lmgraft.errors import InputError
 from lmgraft.files.lines import more_than, read_lines
 from lmgraft.files.tables import split_rows
-from lmgraft.text.columns import described, text_columns
+from lmgraft.text.columns import are_word_classes, described, text_columns
 
 Pair = tuple[str, str]  # source, target
 Known = Callable[[str], bool]
@@ -123,6 +123,7 @@ def _word_columns(path: Path, rows: list[list[str]], header: list[str]) -> list[
             if cell:
                 values.setdefault(column, []).append(cell)
     worded = [c for c in sorted(values) if sum(bool(_NUMBER.fullmatch(v)) for v in values[c]) < 0.9 * len(values[c])]
+    worded = [column for column in worded if not are_word_classes(values[column])]
     sources, targets = (
         [column for column in worded if column < len(names) and label.fullmatch(names[column])]
         for label in (_SOURCE_LABEL, _TARGET_LABEL)
