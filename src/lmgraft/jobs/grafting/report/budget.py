@@ -59,7 +59,9 @@ def step_seconds(model: Pretrained) -> float:
 def within(seconds: float, trials: Sequence[Trial], model: Pretrained, speed: Speed) -> list[Trial]:
     """Each trial gets its smallest sample and, by its weight, a share of the rest that the cheaper ones leave."""
     least = [cost(affordable(trial.task, model, speed, 0), model, speed) for trial in trials]
-    spare, weights, sampled = max(0, seconds - sum(least)), sum(trial.weight for trial in trials), list(trials)
+    # Generating is slow, and the smallest samples of that alone would leave nothing for the tests that only read.
+    spare = max(0, seconds / 3, seconds - sum(least))
+    weights, sampled = sum(trial.weight for trial in trials), list(trials)
     for at in sorted(range(len(trials)), key=lambda at: cost(trials[at].task, model, speed) / trials[at].weight):
         task = affordable(trials[at].task, model, speed, least[at] + spare * trials[at].weight / weights)
         spare, weights = spare + least[at] - cost(task, model, speed), weights - trials[at].weight
