@@ -19,7 +19,7 @@ from lmgraft.text.conversations import Conversation, is_learned, with_tools_as_t
 from lmgraft.text.stream import Stream
 
 # A reasoning model would spend a reply's tokens on its thoughts. Qwen's switch, and Granite's and DeepSeek's.
-_NO_THINKING = {"enable_thinking": False, "thinking": False}
+NO_THINKING = {"enable_thinking": False, "thinking": False}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def render(tokenizer: HubTokenizer, conversation: Conversation, *, awaiting_repl
         conversation, tools = with_tools_as_text(conversation), None
     try:
         return tokenizer.backend.apply_chat_template(
-            conversation, tools=tools, tokenize=False, add_generation_prompt=awaiting_reply, **_NO_THINKING
+            conversation, tools=tools, tokenize=False, add_generation_prompt=awaiting_reply, **NO_THINKING
         )
     except TemplateError as error:
         opening = conversation[0]["content"][:40]

@@ -4,12 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
+import gguf
 import pytest
 import servers
 import tiny
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from lmgraft import ExportOptions, export
+from lmgraft import ExportOptions, export, load_model
+from lmgraft.decoding.chat import render
 from lmgraft.jobs.runtimes.chat import ChatLayout, find_layout
 
 ODD_SYSTEM = 'Say """ \n{{ .Prompt }} {x} می\u200cخواهم\u00a0\t`'
@@ -24,6 +26,14 @@ TEMPLATES = {
     "{% elif m.role == 'user' %}{{ '' if loop.index0 == 1 else '[INST] ' }}{{ m.content }} [/INST]"
     "{% else %} {{ m.content }}<|im_end|>{% endif %}{% endfor %}",
     "no system": "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}" + TURNS,
+    # As Qwen 3's: it names tools and thoughts, and thinks unless it is told not to.
+    "reasoning": "{%- if tools %}<|im_start|>system\n{{ tools | tojson }}<|im_end|>\n{% endif %}"
+    "{% for m in messages %}<|im_start|>{{ m.role + '\n' }}"
+    "{% if m.reasoning_content %}{{ '<think>\n' + m.reasoning_content + '\n</think>\n\n' }}{% endif %}"
+    "{{ m.content.split('</think>')[-1] }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}"
+    "{% if enable_thinking is defined and enable_thinking is false %}{{ '<think>\n\n</think>\n\n' }}{% endif %}"
+    "{% endif %}",
     "numbered": "{% for m in messages %}{{ loop.index }}. {{ m.content }}\n{% endfor %}",
     "broken": "{% for",
 }
@@ -33,7 +43,7 @@ SYSTEM, QUESTION, ANSWER = ({"role": role, "content": f"Æble {role}"} for role 
 @pytest.fixture
 def with_template(lively, tmp_path):
     def copy(name):
-        folder = shutil.copytree(lively("qwen2"), tmp_path / "model")
+        folder = shutil.copytree(lively("qwen3" if name == "reasoning" else "qwen2"), tmp_path / "model")
         config = json.loads((folder / "tokenizer_config.json").read_text())
         config |= {"chat_template": TEMPLATES[name], "eos_token": "<|endoftext|>"}
         (folder / "tokenizer_config.json").write_text(json.dumps(config))
@@ -122,6 +132,46 @@ def test_ollama_writes_the_prompt_that_transformers_writes(name, ollama, with_te
     for chat in [QUESTION], [SYSTEM, QUESTION], [SYSTEM, QUESTION, ANSWER, QUESTION, ANSWER, QUESTION]:
         expected = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
         assert ollama.prompt_for("chat", chat) == expected
+
+
+@pytest.fixture
+def reasoning(with_template, tmp_path):
+    """A Qwen 3 model's export, and the prompts with which lmgraft measures it."""
+    folder = with_template("reasoning")
+    chats = [[QUESTION], [SYSTEM, QUESTION, ANSWER, QUESTION]]
+    prompts = [render(load_model(folder).tokenizer, chat, awaiting_reply=True) for chat in chats]
+    assert all(prompt.endswith("</think>\n\n") for prompt in prompts)
+    return export(folder, gguf=tmp_path / "m.gguf"), list(zip(chats, prompts, strict=True))
+
+
+def test_ollama_asks_a_reasoning_model_as_it_was_measured(reasoning, ollama):
+    done, prompts = reasoning
+    ollama.create("chat", done.modelfile)
+    for chat, expected in prompts:
+        assert ollama.prompt_for("chat", chat) == expected
+    reply = ollama.greedy("chat", 8, messages=[QUESTION])["message"]
+    assert reply["content"]
+    assert "thinking" not in reply
+
+
+@pytest.mark.skipif(not shutil.which("llama-server"), reason="llama-server is not on PATH")
+@pytest.mark.parametrize("asked", [{}, {"chat_template_kwargs": {"enable_thinking": True}}])
+def test_llama_cpp_asks_a_reasoning_model_as_it_was_measured(asked, reasoning):
+    """Later releases of Ollama pass such a model's chats on to this server, with thinking on."""
+    done, prompts = reasoning
+    with servers.llama_cpp(done.gguf) as server:
+        for chat, expected in prompts:
+            assert server.ask("/apply-template", messages=chat, **asked)["prompt"] == expected
+        reply = server.ask("/v1/chat/completions", messages=[QUESTION], max_tokens=8, logit_bias={"A": 99}, **asked)
+    assert reply["choices"][0]["message"]["content"] == "A" * 8
+    assert "reasoning_content" not in reply["choices"][0]["message"]
+
+
+@pytest.mark.parametrize(("name", "thinking"), [("reasoning", True), ("no system", False)])
+def test_a_template_is_kept_if_it_has_no_switch_or_thinking_is_wanted(name, thinking, with_template, tmp_path):
+    done = export(with_template(name), gguf=tmp_path / "m.gguf", options=ExportOptions(thinking=thinking))
+    assert gguf.GGUFReader(done.gguf).fields["tokenizer.chat_template"].contents() == TEMPLATES[name]
+    assert "think" not in Path(done.modelfile).read_text() + "".join(done.notes)
 
 
 @pytest.mark.parametrize("name", ["llama3.1", "qwen3", "gemma2", "gemma3.deep", "llama3.olmo3", "llama3.ministral3"])

@@ -12,7 +12,7 @@ import torch
 
 from lmgraft.errors import InputError
 from lmgraft.files.output_file import OutputFiles
-from lmgraft.jobs.runtimes.chat import find_layout
+from lmgraft.jobs.runtimes.chat import find_layout, switch_thinking_off
 from lmgraft.jobs.runtimes.destination import MARK
 from lmgraft.jobs.runtimes.families import Family
 from lmgraft.jobs.runtimes.modelfile import modelfile
@@ -65,7 +65,10 @@ def _write(
 
     notes, layout = network.notes() + vocabulary.notes(family), None
     generation = read_generation(folder, network.config)
-    if vocabulary.tokenizer.chat_template and not (layout := find_layout(vocabulary.tokenizer)):
+    tokenizer = vocabulary.tokenizer
+    if tokenizer.chat_template and not options.thinking and switch_thinking_off(tokenizer):
+        notes.append("Its chat template has thinking off, as lmgraft trains and measures; --thinking leaves it on.")
+    if tokenizer.chat_template and not (layout := find_layout(tokenizer)):
         notes.append(f"The chat template could not be translated for Ollama; edit TEMPLATE in {modelfile_path}.")
 
     with (
