@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import tiny
 import torch
+from peft import LoraConfig, get_peft_model
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from lmgraft import GenerateOptions, InputError, generate, load_model
@@ -47,6 +48,24 @@ def test_a_batch_writes_what_each_prompt_gives_alone_without_a_cache(pair):
                 break
             ids.append(token)
         assert written.rstrip("\ufffd") == tokenizer.decode(ids).rstrip("\ufffd")
+
+
+@pytest.mark.parametrize("pair", [name for name in ARCHITECTURES if name != "rwkv"], indirect=True)  # it has no Cache
+def test_writing_reads_each_token_once(pair):
+    network, tokenizer = pair
+    model, read = as_pretrained("", *pair), []
+    assert model.caches
+    with network.get_input_embeddings().register_forward_hook(lambda _, given, rows: read.append(given[0].numel())):
+        generate(model, OPENING, options=GREEDY)
+    assert sum(read) == len(tokenizer(OPENING).input_ids) + GREEDY.max_tokens - 1
+
+
+def test_a_model_within_peft_keeps_its_cache(tiny_model):
+    network = AutoModelForCausalLM.from_pretrained(tiny_model("llama3"))
+    network = get_peft_model(network, LoraConfig(task_type="CAUSAL_LM")).eval()
+    model = as_pretrained("", network, AutoTokenizer.from_pretrained(tiny_model("llama3")))
+    _, past = model.step(model.probe, None)
+    assert model.step(model.probe[:, :1], past)[1].cache.get_seq_length() == model.probe.shape[1] + 1
 
 
 @torch.no_grad()

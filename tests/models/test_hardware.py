@@ -17,7 +17,10 @@ def test_auto_takes_the_faster_precision(monkeypatch, bf16_seconds, expected):
 @pytest.mark.parametrize(("declared", "expected"), [(True, torch.bfloat16), (False, torch.float32)])
 def test_a_repeatable_run_times_nothing(monkeypatch, declared, expected):
     monkeypatch.delattr(hardware, "matmul_rate")
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, "avx512_bf16": declared})
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, "avx512_bf16": declared}, raising=False)
+    assert hardware.choose_precision("auto", CPU, timed=False) == expected
+    monkeypatch.delattr(torch.cpu, "get_capabilities")  # as in PyTorch 2.8
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: declared, raising=False)
     assert hardware.choose_precision("auto", CPU, timed=False) == expected
 
 

@@ -63,21 +63,29 @@ def choose_precision(precision: str, device: torch.device, *, timed: bool) -> to
     if timed:
         fast = matmul_rate(torch.bfloat16, device) > 1.2 * matmul_rate(torch.float32, device)
     elif device.type == "cpu":
-        fast = any(present for feature, present in torch.cpu.get_capabilities().items() if "bf16" in feature)
+        fast = _cpu_has_bf16()
     else:
         fast = device.type == "cuda"
     return torch.bfloat16 if fast else torch.float32
 
 
+def _cpu_has_bf16() -> bool:
+    if not hasattr(torch.cpu, "get_capabilities"):  # before PyTorch 2.11
+        return torch.cpu._is_avx512_bf16_supported()
+    return any(present for feature, present in torch.cpu.get_capabilities().items() if "bf16" in feature)
+
+
 def matmul_rate(dtype: torch.dtype, device: torch.device) -> float:
     """Operations a second, by the best of a few timings of the three products in a linear layer's step."""
-    size = 384 if device.type == "cpu" else 4096
-    left, right = torch.ones(2, size, size, dtype=dtype, device=device)
-    timings = []
-    for _ in range(5):
-        start = time.perf_counter()
-        ((left @ right)[0, 0] + (left @ right.T)[0, 0] + (left.T @ right)[0, 0]).item()
-        timings.append(time.perf_counter() - start)
+    for size in [384] if device.type == "cpu" else [256, 1024, 4096]:
+        left, right = torch.ones(2, size, size, dtype=dtype, device=device)
+        timings = []
+        for _ in range(5):
+            start = time.perf_counter()
+            ((left @ right)[0, 0] + (left @ right.T)[0, 0] + (left.T @ right)[0, 0]).item()
+            timings.append(time.perf_counter() - start)
+        if min(timings) > 0.005:  # so slow a device is busy already
+            break
     return 3 * 2 * size**3 / min(timings)
 
 

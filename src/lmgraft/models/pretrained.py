@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import signature
+from typing import Any
 
 import torch
 from jinja2 import TemplateError
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from transformers import Cache, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
@@ -26,6 +28,7 @@ _CHAT = [
 ]
 LIKELY_END = 0.02  # a base model has never seen the token that ends a turn, and gives it next to nothing
 _ATTENTION = (DynamicLayer, DynamicSlidingWindowLayer)
+_CACHE_NAMES = ["cache", "past_key_values", "cache_params"]  # by the model and the release of transformers
 _EXACT, _ROUNDED = 2e-3, 0.5  # nats that rounding may cost: any token in float32, and the likely ones in fewer bits
 
 
@@ -217,10 +220,22 @@ class Pretrained:
         if cache is not None and ids.shape[1] > 1 and not _only_attends(cache):
             cache = None  # some recurrent layers go on from their state by one token only
         ids = (seen if cache is None else ids).to(self.network.device)
-        output = self.network(input_ids=ids, cache=cache, use_cache=caching, logits_to_keep=1)
+        output, cache = self.forward(cache, input_ids=ids, use_cache=caching, logits_to_keep=1)
         # Rows past the tokenizer's end are padding, which no text can hold.
-        logits, kept = output.logits[:, -1, : self.tokenizer.size], getattr(output, "cache", None)
-        return logits.float().log_softmax(-1), Past(seen, kept if caching and isinstance(kept, Cache) else None)
+        logits = output.logits[:, -1, : self.tokenizer.size]
+        return logits.float().log_softmax(-1), Past(seen, cache if caching else None)
+
+    def forward(self, cache: Cache | None, part: nn.Module | None = None, **inputs: Any) -> tuple[Any, Any]:
+        """The output of the network, or of a `part` such as its backbone, and the cache after it if there is one."""
+        output = (part or self.network)(**inputs, **{self._cache_name: cache})
+        return output, next((each for each in output.values() if isinstance(each, Cache)), None)
+
+    @cached_property
+    def _cache_name(self) -> str:
+        """A network ignores a cache under any other name, in silence. It may be wrapped, as by PEFT."""
+        models = (each for each in self.network.modules() if isinstance(each, PreTrainedModel))
+        taken = (name for each in models for name in signature(each.forward).parameters)
+        return next((name for name in taken if name in _CACHE_NAMES), _CACHE_NAMES[0])
 
 
 def _only_attends(cache: Cache) -> bool:

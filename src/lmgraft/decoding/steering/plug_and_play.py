@@ -91,13 +91,15 @@ class PlugAndPlay:
         """The mean hidden state once the expected next token has been read too."""
         table = self.model.network.get_input_embeddings().weight[: probs.shape[1]]
         expected, length = (probs.to(table.dtype) @ table)[:, None], cache.get_seq_length()
-        output = self.model.network.base_model(inputs_embeds=expected, cache=cache, use_cache=True)
+        output, _ = self.model.forward(cache, self.model.network.base_model, inputs_embeds=expected, use_cache=True)
         return (total + output.last_hidden_state[:, 0].float()) / length
 
     def _read(self, ids: Tensor, cache: Cache | None) -> tuple[Tensor, Tensor, Any]:
-        output = self.model.network(ids, cache=cache, use_cache=True, logits_to_keep=1, output_hidden_states=True)
+        output, after = self.model.forward(
+            cache, input_ids=ids, use_cache=True, logits_to_keep=1, output_hidden_states=True
+        )
         log_probs = output.logits[:, -1, : self.tokenizer.size].float().log_softmax(-1)
-        return log_probs, output.hidden_states[-1].float(), output.cache
+        return log_probs, output.hidden_states[-1].float(), after
 
 
 def _changed(cache: Cache, changes: Sequence[Tensor]) -> Cache:
