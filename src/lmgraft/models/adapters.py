@@ -14,8 +14,10 @@ ADAPTER_CONFIG = "adapter_config.json"
 
 def from_pretrained(kind: Any, source: str, **settings: Any) -> tuple[Any, list[str]]:
     """The network of an `Auto` class with any adapter merged into it, and the weights that its files lack."""
+    # On a GPU, transformers would fetch kernels from the hub: remote code, and an error on a machine without it.
+    settings |= {"output_loading_info": True, "use_kernels": False}
     if not find_adapter_config_file(source):
-        network, found = kind.from_pretrained(source, output_loading_info=True, **settings)
+        network, found = kind.from_pretrained(source, **settings)
         return network, list(found["missing_keys"])
 
     from peft import PeftConfig, PeftModel
@@ -29,7 +31,7 @@ def from_pretrained(kind: Any, source: str, **settings: Any) -> tuple[Any, list[
             if not path.name.startswith("adapter_"):
                 Path(bare, path.name).symlink_to(path.absolute())
         base = bare if Path(source).is_dir() else adapter.base_model_name_or_path
-        network, found = kind.from_pretrained(base, output_loading_info=True, **settings)
+        network, found = kind.from_pretrained(base, **settings)
 
     rows, head = network.get_input_embeddings(), network.get_output_embeddings()
     follows = any(getattr(adapter, name, None) for name in ("ensure_weight_tying", "trainable_token_indices"))
