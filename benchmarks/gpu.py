@@ -1,17 +1,21 @@
-"""The GPU check: a transfer, its resuming, `evaluate` and `export` on random weights, beside the Trainer's step.
+"""The GPU check: a transfer, its resuming, `evaluate` and `export`, beside the Trainer.
 
-    scripts/try-gpu [SHAPE...] [--device cpu] [--gigabytes 24]
+    scripts/try-gpu [ROW...] [--device cpu] [--gigabytes 24] [--model NAME] [--minutes 8]
 
-A transfer is interrupted half way and resumed. Its speed is the median step's, with the default mixture. The Trainer
-gets the same tokens a step, bf16, a fused optimiser, and adapters and gradient checkpointing where the transfer had
-them. The share of the peak counts the core's matrix products alone, against one large product on the same device.
-The 8B shape needs 55 GB of disk.
+A row named after a shape takes random weights, and gives the median step's speed with the default mixture. The Trainer
+gets the same tokens a step, precision and optimiser, and adapters and gradient checkpointing where the transfer had
+them. The share of the peak counts the backbone's matrix products alone, against one large product on the same device.
+The 8B shape needs 55 GB of disk, and is neither resumed nor exported.
+
+The row `real` takes a pretrained model that is on disk to the Danish sample, and the Trainer reads as many tokens at a
+rate that was not tuned. It shows that training works on this device, and is too short to rank the two.
 """
 
 import argparse
 import gc
 import json
 import math
+import multiprocessing
 import shutil
 import signal
 import sys
@@ -23,34 +27,39 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
+import psutil
 import torch
+import transformers
 from command import print_header, print_row
+from huggingface_hub import CacheNotFound, scan_cache_dir
 from peft import LoraConfig, get_peft_model
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from transformers import AutoConfig, AutoModelForCausalLM, PrinterCallback, Trainer, TrainingArguments
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PrinterCallback, Trainer, TrainingArguments
 
 import lmgraft
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting import layout
-from lmgraft.jobs.grafting.core import LORA_RANK
-from lmgraft.models.hardware import choose_device, matmul_rate
+from lmgraft.models.hardware import PRECISIONS, choose_device, matmul_rate, memory_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import tiny
 
-# Vocabulary, width, feed-forward width, layers, heads, key-value heads, and whether the head is tied.
+# Vocabulary, hidden size, feed-forward size, layers, heads, key-value heads, and whether the head is tied.
 SHAPES = {
     "small": (2_000, 64, 128, 2, 4, 2, True),
     "0.5B": (151_936, 896, 4_864, 24, 14, 2, True),  # Qwen 2.5's
     "8B": (128_256, 4_096, 14_336, 32, 32, 8, False),  # Llama 3's
 }
-STEPS = 24
+STEPS, LORA_RANK = 24, 32
+SPARE_SECONDS = 20  # for installing the wheels before, and removing the files after
+LEAST_FOR_8B = 22e9  # bytes of the device's memory
+LARGEST_REAL = 4e9  # bytes of weights
+DANISH, DANISH_TEST, ENGLISH_TEST = map(sample_path, ["da.train.txt", "da.test.txt", "en.test.txt"])
+SPEED = ["Shape", "Step", "Tokens a second", "Trainer's", "Ratio", "Of the peak", "Memory", "Forecast", "Trainer's"]
 
 
 def save_random(shape: str, folder: Path, device: torch.device) -> int:
-    """Returns the parameters of the core."""
+    """Returns the parameters of the backbone."""
     vocabulary, width, inner, layers, heads, shared, tied = SHAPES[shape]
     tiny.save_model("llama3", folder)
     tokenizer = json.loads((folder / "tokenizer.json").read_text())
@@ -79,13 +88,15 @@ def timed_steps(device: torch.device, interrupt_at: int | None = None):
 
     def mark(optimizer, *_):
         if isinstance(optimizer, torch.optim.AdamW):
-            event = torch.Event(device, enable_timing=True) if device.type == "cuda" else None
+            event = torch.cuda.Event(enable_timing=True) if device.type == "cuda" else None
             marks[id(optimizer)].append(event.record() or event if event else time.perf_counter())
             if len(marks[id(optimizer)]) == interrupt_at:
                 signal.raise_signal(signal.SIGINT)
 
     def seconds():
         *_, last = marks.values()
+        if device.type == "cuda":
+            torch.cuda.synchronize()
         return median(a.elapsed_time(b) / 1000 if device.type == "cuda" else b - a for a, b in pairwise(last))
 
     gc.collect()
@@ -100,20 +111,22 @@ def peak_gigabytes(device: torch.device) -> str:
     return f"{torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if device.type == "cuda" else "-"
 
 
-def trainer_step(folder: Path, plan, device: torch.device) -> tuple[float, str]:
+def trainer_for(model: Path | str, ids: torch.Tensor, steps: int, plan, work: Path, device: torch.device) -> Trainer:
     adapters = plan.core == "lora"
-    network = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16 if adapters else torch.float32)
-    network.to(device)
+    dtype = PRECISIONS[plan.precision] if adapters else torch.float32
+    network = AutoModelForCausalLM.from_pretrained(model, dtype=dtype, use_kernels=False).to(device)
     if adapters:
         network = get_peft_model(network, LoraConfig(r=LORA_RANK, target_modules="all-linear", task_type="CAUSAL_LM"))
-    ids = torch.randint(network.config.vocab_size, (plan.batch_size * STEPS, plan.context))
     arguments = TrainingArguments(
-        str(folder.parent / "trainer"),
+        str(work / "trainer"),
         per_device_train_batch_size=max(1, plan.batch_size // plan.gradient_accumulation),
         gradient_accumulation_steps=plan.gradient_accumulation,
-        activation_checkpointing=plan.gradient_checkpointing,
-        max_steps=STEPS // 2,
+        gradient_checkpointing=plan.gradient_checkpointing,
+        max_steps=steps,
+        learning_rate=1e-3 if adapters else 3e-4,
+        warmup_steps=steps // 10,
         bf16=plan.precision == "bf16",
+        fp16=plan.precision == "fp16",
         optim="adamw_torch_fused",
         use_cpu=device.type == "cpu",
         save_strategy="no",
@@ -121,65 +134,144 @@ def trainer_step(folder: Path, plan, device: torch.device) -> tuple[float, str]:
         report_to="none",
         disable_tqdm=True,
     )
+    arguments._n_gpu = min(1, arguments.n_gpu)  # it would take every GPU of the machine
     trainer = Trainer(network, arguments, train_dataset=[{"input_ids": row, "labels": row} for row in ids])
     trainer.remove_callback(PrinterCallback)
-    with timed_steps(device) as seconds:
-        trainer.train()
-    return seconds(), peak_gigabytes(device)
+    return trainer
 
 
-def check(shape: str, work: Path, device: torch.device, batch_size: int | None) -> list:
-    source, out, corpus = work / "source", work / "out", sample_path("da.train.txt")
-    core = save_random(shape, source, device)
-    options = lmgraft.TransferOptions(steps=STEPS, device=str(device), batch_size=batch_size)
-    forecast = lmgraft.forecast_transfer(source, corpus, options=options)
-    with timed_steps(device, interrupt_at=STEPS // 2):
-        stopped = lmgraft.transfer(source, corpus, out=out, options=options, report=False, progress=True)
-    assert (stopped.training.stop, stopped.training.steps) == ("interrupted", STEPS // 2), stopped.training
-    with timed_steps(device) as seconds:
-        result = lmgraft.transfer(source, corpus, out=out, options=options, report=False, resume=True, progress=True)
+def check_shape(shape: str, work: Path, device: torch.device, arguments: argparse.Namespace) -> None:
+    base, out, whole = work / "base", work / "out", shape != "8B"
+    backbone = save_random(shape, base, device)
+    options = lmgraft.TransferOptions(steps=STEPS, device=str(device), batch_size=arguments.batch_size)
+    forecast = lmgraft.forecast_transfer(base, DANISH, options=options)
+    with timed_steps(device, interrupt_at=STEPS // 2 if whole else None) as seconds:
+        result = lmgraft.transfer(base, DANISH, out=out, options=options, report=False, progress=True)
     ours, memory, plan = seconds(), peak_gigabytes(device), result.plan
+    if whole:
+        assert (result.training.stop, result.training.steps) == ("interrupted", STEPS // 2), result.training
+        result = lmgraft.transfer(base, DANISH, out=out, options=options, resume=True, progress=True)
+        assert (out / "report.html").exists()
     assert result.training.steps == STEPS
     assert result.training.bits_per_byte < result.training.curve[0].bits_per_byte, result.training.curve
 
     scoring = lmgraft.EvaluateOptions(device=str(device))
-    after, before = lmgraft.evaluate([out, source], sample_path("da.test.txt"), options=scoring).results
+    after, before = lmgraft.evaluate([out, base], DANISH_TEST, options=scoring).results
     assert after.bits_per_byte < before.bits_per_byte < math.inf, (after, before)
-    if find_spec("gguf") and shape != "8B":  # the same code, and no work for the GPU
+    if whole and find_spec("gguf"):
         lmgraft.export(out, gguf=work / "model.gguf")
         assert (work / "model.gguf").read_bytes()[:4] == b"GGUF"
     shutil.rmtree(out)
 
-    theirs, their_memory = trainer_step(source, plan, device)
     tokens, passes = plan.batch_size * plan.context, (3 if plan.core == "full" else 2) + plan.gradient_checkpointing
-    peak = matmul_rate(torch.bfloat16 if plan.precision == "bf16" else torch.float32, device)
-    how = (
-        f"{plan.core}, {tokens:,} tokens in {plan.gradient_accumulation}"
-        + ", checkpointed" * plan.gradient_checkpointing
-    )
-    speeds = f"{tokens / ours:,.0f}", f"{tokens / theirs:,.0f}", f"{theirs / ours:.2f}"
-    share = f"{2 * passes * core * tokens / ours / peak:.0%}"
-    return [shape, how, *speeds, share, memory, f"{forecast.memory_bytes / 1e9:.1f} GB", their_memory]
+    share = 2 * passes * backbone * tokens / ours / matmul_rate(PRECISIONS[plan.precision], device)
+    ids = torch.randint(SHAPES[shape][0], (plan.batch_size * STEPS, plan.context))
+    try:
+        with timed_steps(device) as seconds:
+            trainer_for(base, ids, STEPS // 2, plan, work, device).train()
+        theirs = f"{tokens / seconds():,.0f}", f"{seconds() / ours:.2f}"
+    except torch.OutOfMemoryError:
+        theirs = "out of memory", "-"
+    how = f"{plan.core}, {plan.precision}, {tokens:,} tokens in {plan.gradient_accumulation}"
+    how += ", checkpointed" * plan.gradient_checkpointing
+    memories = memory, f"{forecast.memory_bytes / 1e9:.1f} GB", peak_gigabytes(device)
+    print_header(*SPEED)
+    print_row(shape, how, f"{tokens / ours:,.0f}", *theirs, f"{share:.0%}", *memories)
+
+
+def model_on_disk(device: torch.device) -> str | None:
+    """Of the causal models in Hugging Face's cache, the smallest for a CPU, and for a GPU the largest that is quick."""
+    try:
+        revisions = [(repo.repo_id, each) for repo in scan_cache_dir().repos for each in repo.revisions]
+    except CacheNotFound:
+        return None
+    sizes = {}
+    for name, revision in revisions:
+        size = sum(file.size_on_disk for file in revision.files if file.file_name.endswith(".safetensors"))
+        if 0 < size < LARGEST_REAL and (config := revision.snapshot_path / "config.json").exists():
+            kinds = json.loads(config.read_text()).get("architectures") or []
+            if any(kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in kinds):
+                sizes[name] = size
+    return (min if device.type == "cpu" else max)(sizes, key=sizes.get, default=None)
+
+
+def check_real(name: str, work: Path, device: torch.device, arguments: argparse.Namespace) -> None:
+    def scores(model) -> list[float]:
+        options = lmgraft.EvaluateOptions(device=str(device))
+        (found,) = lmgraft.evaluate(model, [DANISH_TEST, ENGLISH_TEST], options=options).results
+        return [task.score for task in found.tasks]
+
+    steps, batch_size = (STEPS // 2, 2) if device.type == "cpu" else (2 * STEPS, arguments.batch_size or 4)
+    options = lmgraft.TransferOptions(steps=steps, context=256, batch_size=batch_size, device=str(device))
+    print_header(name, "Tokens", "Seconds", "Danish bits per byte", "English")
+    print_row("Base model", 0, 0, *(before := scores(name)))
+    result = lmgraft.transfer(name, DANISH, out=work / "out", options=options, report=False, progress=True)
+    print_row("lmgraft", f"{result.training.tokens:,}", round(result.seconds), *(after := scores(work / "out")))
+    assert after[0] < before[0]
+
+    started, plan, tokenizer = time.monotonic(), result.plan, AutoTokenizer.from_pretrained(name)
+    ids = torch.tensor(tokenizer(DANISH.read_text("utf-8"), verbose=False).input_ids).unfold(0, *[plan.context] * 2)
+    (trainer := trainer_for(name, ids, result.training.steps, plan, work, device)).train()
+    network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
+    tokens, seconds = result.training.steps * plan.batch_size * plan.context, round(time.monotonic() - started)
+    print_row("Trainer", f"{tokens:,}", seconds, *scores((network, tokenizer)))
+
+
+class SmallerCard:
+    def __init__(self, properties: object, total_memory: int) -> None:
+        self.properties, self.total_memory = properties, total_memory
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.properties, name)
+
+
+def run_row(row: str, work: Path, arguments: argparse.Namespace) -> None:
+    device = choose_device(arguments.device)
+    if limit := round(2**30 * (arguments.gigabytes or 0)):
+        torch.cuda.set_per_process_memory_fraction((limit - 0.8e9) / memory_of(device))  # less CUDA's own
+        real = torch.cuda.get_device_properties
+        torch.cuda.get_device_properties = lambda *given, **named: SmallerCard(real(*given, **named), limit)
+    if row == "real" and not (name := arguments.model or model_on_disk(device)):
+        print("\nreal: left out, as no pretrained model is on disk; name one with --model.")
+    elif row == "real":
+        check_real(name, work, device, arguments)
+    elif row == "8B" and memory_of(device) < LEAST_FOR_8B:
+        print("\n8B: left out, as the device is too small.")
+    else:
+        check_shape(row, work, device, arguments)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join([*SHAPES, "real"]))
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--batch-size", type=int)
     parser.add_argument("--gigabytes", type=float, help="use no more of the GPU's memory than a card of this size has")
+    parser.add_argument("--model", help="for the row `real`: a folder, or a name in Hugging Face's cache")
+    parser.add_argument("--minutes", type=float, default=8, help="after which a row that is still running is stopped")
     arguments = parser.parse_args()
-    device, memory_of = choose_device(arguments.device), layout.memory_of
-    if limit := arguments.gigabytes:
-        torch.cuda.set_per_process_memory_fraction((limit * 2**30 - 0.8e9) / memory_of(device))
-    print(torch.cuda.get_device_name() if device.type == "cuda" else "CPU", "with PyTorch", torch.__version__)
-    print_header(
-        "Shape", "Step", "Tokens a second", "Trainer's", "Ratio", "Of the peak", "Memory", "Forecast", "Trainer's"
-    )
-    for shape in arguments.shapes or (["small"] if device.type == "cpu" else ["0.5B", "8B"]):
-        pretended = (lambda *_: limit * 2**30) if limit else memory_of
-        with TemporaryDirectory() as work, patch.object(layout, "memory_of", pretended):
-            print_row(*check(shape, Path(work), device, arguments.batch_size))
+    if unknown := set(arguments.rows) - {*SHAPES, "real"}:
+        parser.error(f"there is no row {min(unknown)}")
+    try:
+        device = choose_device(arguments.device)
+    except lmgraft.InputError as error:
+        parser.error(str(error))
+    deadline = psutil.Process().create_time() + 60 * arguments.minutes - SPARE_SECONDS
+    name = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
+    print(f"{name} with PyTorch {torch.__version__} and transformers {transformers.__version__}", flush=True)
+    failed = False
+    for row in arguments.rows or (["small", "real"] if device.type == "cpu" else ["0.5B", "real", "8B"]):
+        # In a process of its own, a row starts with all of the memory, and can be stopped or fail without the others.
+        with TemporaryDirectory() as work:
+            process = multiprocessing.get_context("spawn").Process(target=run_row, args=(row, Path(work), arguments))
+            process.start()
+            process.join(max(0, deadline - time.time()))
+            if process.exitcode != 0:
+                print(f"\n{row}:", "out of time; raise --minutes." if process.is_alive() else "failed.", flush=True)
+                failed = True
+                process.kill()
+                process.join()
+    sys.exit(int(failed))
 
 
 if __name__ == "__main__":
