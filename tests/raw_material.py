@@ -19,8 +19,22 @@ def html(lines, menu=("Home", "News", "Contact")):
     ).encode()
 
 
+def shown(text, height, left=50):
+    """In a PDF, each character five points wide."""
+    return f"BT /F 10 Tf {left} {height} Td <{text.encode('utf-16-be').hex()}> Tj ET "
+
+
 def pdf(lines, head="", width=70, rows=40):
-    """Ragged lines under a running head. The font has no glyphs, as in the text layer that OCR adds to a scan."""
+    """Ragged lines under a running head."""
+    wrapped, pages = [row for line in lines for row in [*textwrap.wrap(line, width), ""]], []
+    for number, first in enumerate(range(0, len(wrapped), rows), 1):
+        body = "".join(shown(row, 720 - 14 * at) for at, row in enumerate(wrapped[first : first + rows]) if row)
+        pages.append(shown(head, 760) + body + shown(str(number), 40))
+    return drawn(*pages)
+
+
+def drawn(*pages):
+    """A PDF of these content streams. The font has no glyphs, as in the text layer that OCR adds to a scan."""
     from pypdf import PdfWriter
     from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, StreamObject, TextStringObject
 
@@ -32,15 +46,15 @@ def pdf(lines, head="", width=70, rows=40):
         (content := StreamObject()).set_data(text.encode())
         return writer._add_object(content)
 
-    def shown(text, height):
-        return f"BT /F 10 Tf 50 {height} Td <{text.encode('utf-16-be').hex()}> Tj ET "
-
     writer = PdfWriter()
-    ranges = "".join(f"1 beginbfrange <{n:02x}00> <{n:02x}ff> <{n:02x}00> endbfrange " for n in range(0xA0))
+    ranges = "".join(
+        f"1 beginbfrange <{n:02x}00> <{n:02x}ff> <{n:02x}00> endbfrange " for n in [*range(0xA0), 0xF0, 0xFE, 0xFF]
+    )
     system = entry(
         Registry=TextStringObject("Adobe"), Ordering=TextStringObject("Identity"), Supplement=NumberObject(0)
     )
     glyphs = entry(Type="/Font", Subtype="/CIDFontType2", BaseFont="/Blank", DW=NumberObject(500), CIDSystemInfo=system)
+    glyphs |= entry(FontDescriptor=entry(Type="/FontDescriptor", FontName="/Blank", Flags=NumberObject(4)))
     font = entry(
         Type="/Font",
         Subtype="/Type0",
@@ -49,12 +63,10 @@ def pdf(lines, head="", width=70, rows=40):
         DescendantFonts=ArrayObject([glyphs]),
         ToUnicode=stream(f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {ranges}endcmap"),
     )
-    wrapped = [row for line in lines for row in [*textwrap.wrap(line, width), ""]]
-    for number, first in enumerate(range(0, len(wrapped), rows), 1):
+    for content in pages:
         page = writer.add_blank_page(612, 792)
-        body = "".join(shown(row, 720 - 14 * at) for at, row in enumerate(wrapped[first : first + rows]) if row)
         page[NameObject("/Resources")] = entry(Font=entry(F=font))
-        page[NameObject("/Contents")] = stream(shown(head, 760) + body + shown(str(number), 40))
+        page[NameObject("/Contents")] = stream(content)
     writer.write(file := io.BytesIO())
     return file.getvalue()
 
@@ -70,26 +82,34 @@ def docx(lines):
     return file.getvalue()
 
 
-def odt(lines):
-    from odfdo import Document, Link, Note, Paragraph
+def word_package(body, **beside):
+    """Of a body in Word's XML, and other parts by their names."""
+    parts = {"document": f"<w:body>{body}</w:body>", **beside}
+    link = '<Relationships><Relationship Type="http://x/officeDocument" Target="/word/document.xml"/></Relationships>'
+    spaces = 'xmlns:w="urn:word" xmlns:mc="urn:compatibility"'
+    files = {f"word/{name}.xml": f"<w:{name} {spaces}>{part}</w:{name}>" for name, part in parts.items()}
+    return zipped({"_rels/.rels": link, **files})
 
-    document = Document("text")
-    document.body.clear()
-    for line in lines:
-        paragraph = Paragraph(line[:-3])
-        paragraph.append(Note("footnote", note_id="n", citation="1", body="A footnote"))
-        paragraph.append(Link("https://example.org", text=line[-3:]))
-        document.body.append(paragraph)
-    document.save(file := io.BytesIO())
-    return file.getvalue()
+
+def open_document(body):
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "text", "draw", "svg"))
+    return zipped({"content.xml": f"<office:content {spaces}><office:body>{body}</office:body></office:content>"})
+
+
+def odt(lines):
+    note = "<text:note><text:note-body><text:p>A footnote</text:p></text:note-body></text:note>"
+    return open_document(
+        "".join(f"<text:p>{escape(line[:-3])}{note}<text:a>{escape(line[-3:])}</text:a></text:p>" for line in lines)
+    )
+
+
+def rtf_spelt(text):
+    return "".join(c if c.isascii() and c not in "\\{}" else f"\\u{ord(c)}?" for c in text)
 
 
 def rtf(lines):
-    def spelt(line):
-        return "".join(c if c.isascii() and c not in "\\{}" else f"\\u{ord(c)}?" for c in line)
-
     return (
-        r"{\rtf1\ansi{\fonttbl{\f0 Times;}}\uc1 " + "".join(f"{spelt(line)}\\par\n" for line in lines) + "}"
+        r"{\rtf1\ansi{\fonttbl{\f0 Times;}}\uc1 " + "".join(f"{rtf_spelt(line)}\\par\n" for line in lines) + "}"
     ).encode()
 
 
@@ -100,7 +120,7 @@ def zipped(members):
     return file.getvalue()
 
 
-def epub(lines):
+def epub(lines, escape=escape):
     """The spine's order is not that of the names."""
     chapters = {"b": lines[: len(lines) // 2], "a": lines[len(lines) // 2 :]}
     items = "".join(f'<item id="{name}" href="text/{name}%201.xhtml"/>' for name in sorted(chapters))
@@ -110,7 +130,10 @@ def epub(lines):
         {
             "META-INF/container.xml": '<container><rootfiles><rootfile full-path="o/b.opf"/></rootfiles></container>',
             "o/b.opf": f"<package><manifest>{items}</manifest><spine>{spine}</spine></package>",
-            **{f"o/text/{name} 1.xhtml": f"<html><body>{page}</body></html>" for name, page in pages.items()},
+            **{
+                f"o/text/{name} 1.xhtml": f"<html><head><title/></head><body>{page}</body></html>"
+                for name, page in pages.items()
+            },
         }
     )
 
@@ -182,9 +205,9 @@ def jsonl(*texts):
     return "".join(json.dumps({"text": "\n".join(lines)}) + "\n" for lines in texts).encode()
 
 
-def tmx(pairs, language="da"):
+def tmx(pairs, languages=("en", "da")):
     def side(code, text):
         return f'<tuv xml:lang="{code}"><seg>{escape(text)}</seg></tuv>'
 
-    units = (f"<tu>{side('en', a)}{side(language, b)}</tu>" for a, b in pairs)
+    units = (f"<tu>{''.join(map(side, languages, pair))}</tu>" for pair in pairs)
     return f'<?xml version="1.0"?>\n<tmx version="1.4"><body>{"".join(units)}</body></tmx>'.encode()

@@ -12,6 +12,7 @@ from lmgraft.files.lines import read_lines
 
 Side = tuple[str, str]  # a language's code, empty if the file names none, and the text
 
+_FED = 20_000  # characters at a time
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = {"bpt", "ept", "it", "ph", "ut"}  # these hold the formatting of the translated document, and no words
 _ASIDES = {"note", "prop", "alt-trans", "match", "seg-source", "context"}
@@ -41,7 +42,7 @@ def translation_units(path: Path) -> Iterator[Unit]:
     above: list[Element] = []
     within = 0  # units that are open
     for event, element in _events(path):
-        name = _name(element)
+        name = _bare(element.tag)
         is_unit = name in ("tu", "trans-unit", "unit")
         if event == "start":
             above.append(element)
@@ -67,8 +68,8 @@ def _events(path: Path) -> Iterator[tuple[str, Element]]:
         for line in read_lines(path):
             line = line if begun else line.lstrip()
             begun = begun or bool(line)
-            for at in range(0, len(line), 1 << 20):  # a whole file may be one line
-                parser.feed(_NOT_IN_XML.sub(" ", line[at : at + (1 << 20)]))
+            for at in range(0, len(line), _FED):  # a whole file may be one line
+                parser.feed(_NOT_IN_XML.sub(" ", line[at : at + _FED]))
                 yield from parser.read_events()  # type: ignore[misc]
         parser.close()
         yield from parser.read_events()  # type: ignore[misc]
@@ -79,13 +80,13 @@ def _events(path: Path) -> Iterator[tuple[str, Element]]:
 def _units(unit: Element, source: str, target: str) -> Iterator[Unit]:
     """One, or in XLIFF 2 one for each segment."""
     asides, codes = list[str](), list[str]()
-    for aside in (each for each in unit.iter() if _name(each) in _ASIDES):
+    for aside in (each for each in unit.iter() if _bare(each.tag) in _ASIDES):
         asides.append(" ".join(aside.itertext()))
         aside.clear()
-    for segment in [each for each in unit if _name(each) in ("segment", "ignorable")] or [unit]:
+    for segment in [each for each in unit if _bare(each.tag) in ("segment", "ignorable")] or [unit]:
         tagged = []
         for side in segment:
-            if tag := {"tuv": " ", "source": source or " ", "target": target or " "}.get(_name(side)):
+            if tag := {"tuv": " ", "source": source or " ", "target": target or " "}.get(_bare(side.tag)):
                 text = _words(side, codes)
                 if side.get("state") in _UNTRANSLATED:
                     asides.append(text)
@@ -112,17 +113,20 @@ def _words(side: Element, codes: list[str]) -> str:
     while waiting:
         if isinstance(each := waiting.pop(), str):
             parts.append(each)
-        elif _name(each) in _CODES or _name(each) == "x":
+        elif _bare(each.tag) in _CODES or _bare(each.tag) == "x":
             codes += [code] if (code := "".join(each.itertext())) else []
             parts.append(" " * bool(_BREAK.search(code) or _BREAK.search(_attribute(each, "ctype", "type"))))
         else:
             parts.append(each.text or "")
             waiting += [part for child in reversed(each) for part in (child.tail or "", child)]
-    return re.sub(r"[ \t\r\n]{2,}|[\t\r\n]", " ", "".join(parts)).strip()
+    text = "".join(parts).strip()
+    return text if text.isprintable() and "  " not in text else re.sub(r"[ \t\r\n]+", " ", text)
 
 
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+@lru_cache(maxsize=1_000)
+def _bare(tag: str) -> str:
+    """Without its namespace."""
+    return tag.rpartition("}")[2]
 
 
 def _attribute(element: Element, *names: str) -> str:

@@ -15,7 +15,6 @@ class Markup(StrEnum):
 
     HTML = "HTML"
     XML = "XML"
-    TEI = "TEI"
     RTF = "RTF"
     PDF = "a PDF"
     DOCX = "a Word document"
@@ -25,7 +24,10 @@ class Markup(StrEnum):
     WIKI = "a wiki dump"
     WIKI_EXTRACT = "WikiExtractor's output"
     WARC = "a web archive"
-    TMX = "a translation memory"
+    BITEXT = "a translation memory"
+    GETTEXT = "a gettext catalogue"
+    USFM = "USFM"
+    TOOLBOX = "a Toolbox file"
     ARCHIVE = "an archive"
 
 
@@ -40,7 +42,10 @@ _BY_SUFFIX = {
         Markup.EPUB: ".epub",
         Markup.SUBTITLES: ".srt .vtt .ass .ssa",
         Markup.WARC: ".warc .wet",
-        Markup.TMX: ".tmx",
+        Markup.BITEXT: ".tmx .xlf .xliff .sdlxliff .mqxliff",
+        Markup.GETTEXT: ".po .pot",
+        Markup.USFM: ".usfm",
+        Markup.XML: ".eaf .usx",
         Markup.ARCHIVE: ".zip .tar .tgz",
     }.items()
     for suffix in suffixes.split()
@@ -51,10 +56,12 @@ _BY_START = {
     for kind, start in {
         Markup.HTML: rf"{_PROLOGUE}<(?:!doctype html|html|head|body|meta)\b",
         Markup.WIKI: rf"{_PROLOGUE}<mediawiki\b",
-        Markup.TMX: rf"{_PROLOGUE}<tmx\b",
-        Markup.TEI: rf"{_PROLOGUE}<(?:tei|teicorpus)\b",
+        Markup.BITEXT: rf"{_PROLOGUE}<(?:tmx|xliff)\b",
         Markup.WIKI_EXTRACT: r"<doc id=",
-        Markup.XML: r"<\?xml\b",
+        Markup.XML: rf"<\?xml\b|{_PROLOGUE}<(?:tei|teicorpus|annotation_document|usx)\b",
+        Markup.GETTEXT: r'(?:#[^\r\n]*\s+)*+msg(?:id|ctxt) "',
+        Markup.USFM: r"\\id [a-z\d]{3}\b(?![^\0]*\\(?:ref|tx) )",
+        Markup.TOOLBOX: r"\\(?:_sh|id|lx|ref) ",
         Markup.PDF: r"%PDF-\d",
         Markup.RTF: r"\{\\rtf",
         Markup.SUBTITLES: r"WEBVTT\b|\[Script Info]|(?:\d+\s+)?[\d:]+[,.]\d+ *--> *\d",
@@ -73,6 +80,10 @@ def markup_of(path: Path) -> Markup | None:
         return _BY_SUFFIX.get(suffix)
     head = peek(path)
     return None if starts_as_json(head) else markup_kind(suffix, head.splitlines(keepends=True)[:HEAD_LINES])
+
+
+def is_archive(path: Path) -> bool:
+    return _BY_SUFFIX.get(format_suffix(path)) is Markup.ARCHIVE
 
 
 def starts_as_json(head: str) -> bool:

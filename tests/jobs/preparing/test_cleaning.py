@@ -12,8 +12,8 @@ from lmgraft import InputError, PrepareOptions, TransferOptions, prepare, read_c
 from lmgraft.files.samples import sample_path
 from lmgraft.jobs.preparing import recipe
 from lmgraft.jobs.preparing.prepared import read_material
-from lmgraft.jobs.preparing.repair import masked
 from lmgraft.jobs.preparing.spellings import mixed_spellings
+from lmgraft.text.sentences import sentences_of
 
 DANISH, ENGLISH, UNSEEN = (
     list(read_corpus(sample_path(name)).lines()) for name in ("da.train.txt", "en.txt", "da.test.txt")
@@ -68,14 +68,60 @@ def test_near_copies_go_but_not_a_short_answer_that_comes_twice(run):
     second = [*LONG[3:7], copies[0], "Ja tak.", "Læs mere"]
     rewrapped = [LONG[2][:120].strip(), LONG[2][120:].strip(), "Opdateret i dag."]
     _, kept, dropped = run({"a.jsonl": wrap.jsonl(first, second, [copies[1], *rewrapped])})
-    assert kept == [*first, *LONG[3:7], "Ja tak."]
-    assert dropped == {"duplicate": [copies[0], "Læs mere", copies[1], *rewrapped]}
+    assert kept == [*first, *LONG[3:7], "Ja tak.", "Opdateret i dag."]
+    assert dropped == {"duplicate": [copies[0], "Læs mere", copies[1], *rewrapped[:2]]}
+
+
+def test_a_new_edition_keeps_every_sentence_that_it_adds(run):
+    new = [each for line in UNSEEN for each in sentences_of(line) if each.endswith(".")][:60]
+    old, added = LONG[:60], iter(new)
+    lengthened = [f"{line} {next(added)}" if at % 2 else f"{next(added)} {line}" for at, line in enumerate(old[:30])]
+    _, kept, dropped = run(
+        {"1.txt": "\n".join(old), "2.txt": "\n".join([*lengthened, *old[30:], *added])}, keep_foreign=True
+    )
+    assert [each for each in new if each not in "\n".join(kept[60:])] == []
+    assert len("".join(dropped["duplicate"])) > 0.95 * len("".join(old))
+
+
+def stubs(count):
+    rng, names = random.Random(0), sorted(set(re.findall(r"\b[A-Z][a-z]{3,}", " ".join(ENGLISH))))
+    places = dict.fromkeys(f"Saint-{'-sur-'.join(rng.sample(names, 3))}" for _ in range(count))
+    return [
+        f"{place} er en kommune i departementet {rng.choice(names)}. Kommunen havde {rng.randrange(9_999)} indbyggere."
+        if at % 2
+        else f"{place} (født {rng.randrange(1, 29)}. {rng.choice(['maj', 'juni'])} 1950) er en britisk skuespiller."
+        for at, place in enumerate(places)
+    ]
+
+
+def test_stubs_full_of_names_are_not_foreign_and_are_thinned_under_their_own_name(run):
+    made = stubs(1_500)
+    files = {"a.jsonl": mixed(DANISH, ENGLISH) + wrap.jsonl(*([line] for line in made))}
+    _, kept, dropped = run(files)
+    assert share(DANISH, kept) > 0.97
+    assert share(ENGLISH, dropped["foreign"]) > 0.95
+    assert (made[:200], made[200:]) == (kept[-200:], dropped["templated"])
+    assert run(files, keep_templated=True)[1][-len(made) :] == made
 
 
 def test_a_paragraph_that_quotes_the_test_text_is_excluded(run):
     quoting = f"{LONG[0]} {max(UNSEEN, key=len)[:130]} {LONG[1]}"
     _, kept, dropped = run({"a.txt": "\n".join([LONG[2], quoting, UNSEEN[0]])}, exclude=sample_path("da.test.txt"))
     assert (kept, dropped) == (LONG[2:3], {"excluded": [quoting, UNSEEN[0]]})
+
+
+def test_a_short_test_sentence_is_found_in_a_paragraph_but_a_stock_phrase_is_no_leak(run, tmp_path):
+    tests = [
+        "Geden åd min hat.",
+        "Vi så tre sæler på revet ud for fyret i morges.",
+        "Det er ikke til at sige, hvornår isen lægger sig i år.",
+    ]
+    (tmp_path / "test.txt").write_text("\n".join([*tests, "แมวนอนอยู่บนหลังคา"]), "utf-8")
+    leaks = [f"{LONG[0]} »{tests[0].upper()}« {LONG[1]}", f"{LONG[2]} Hun skrev at {tests[1]} {LONG[3]}"]
+    leaks += [f"{LONG[4]} Geden åd", f"min hat. {LONG[5]}", "เมื่อวานนี้ฝนตกหนักทั้งวันจนถึงค่ำ แมวนอนอยู่บนหลังคา เด็กไปตลาดเมื่อเช้านี้"]
+    sound = f"{LONG[6]} Det er ikke til at sige, hvornår isen lægger an til at smelte."
+    _, kept, dropped = run({"a.txt": "\n".join([*leaks, sound])}, exclude=tmp_path / "test.txt")
+    assert (kept, dropped) == ([sound], {"excluded": leaks})
 
 
 def test_mojibake_and_entities_are_mended_and_lost_letters_dropped(run):
@@ -87,27 +133,26 @@ def test_mojibake_and_entities_are_mended_and_lost_letters_dropped(run):
 
 
 @pytest.mark.parametrize(
-    "number", ["+255 712 345 678", "0803-123-4567", "(555) 010-4567", "12 34 56 78", "98765 43210", "๐๘๑-๒๓๔-๕๖๗๘"]
-)
-def test_contacts_are_masked(number):
-    assert masked(f"โทร{number}, ann.b@example.co.uk.") == ("โทร[phone], [email].", 2)
-
-
-@pytest.mark.parametrize(
-    "figure",
+    ("line", "is_text"),
     [
-        "01.02.2020 10.30",
-        "2020-01-02",
-        "1 000 000 000",
-        "1914-1918",
-        "0.123456789",
-        "A5-0105/2000",
-        "+12 000 000",
-        "978-0-306-40615-7",
+        ("বৃষ্টি এল | সবাই খুশি | মাঠ ভিজে গেল |", True),
+        ("घर चलो| देर हुई| माँ आई| सब सोए|", True),
+        ("|Ari ge ||ari |khī hâ", True),
+        ("Ja / nej / måske, sagde han til sidst.", True),
+        ("होम | खेल | मौसम |", False),
+        ("Forside|Nyheder|Om os", False),
+        ("首页｜新闻｜联系我们", False),
     ],
 )
-def test_dates_and_amounts_are_no_phone_numbers(figure):
-    assert masked(f"Det var {figure} i alt.")[1] == 0
+def test_a_bar_is_a_full_stop_or_a_click_unless_it_parts_a_menu(run, line, is_text):
+    assert (line in run({"a.txt": f"{line}\n{LONG[0]}"})[1]) == is_text
+
+
+def test_apostrophes_that_are_typed_in_several_ways_are_pointed_out():
+    line = "Che sy ohecha peteĩ mitã ka'aguýpe ha he'i chupe."
+    (note,) = mixed_spellings([line] * 30 + [line.replace("'", "ʼ")] * 10)
+    assert "ka'aguýpe and kaʼaguýpe" in note
+    assert mixed_spellings([line] * 30) == []
 
 
 def test_text_with_and_without_tone_marks_is_pointed_out():
@@ -149,10 +194,29 @@ def test_only_an_earlier_result_is_replaced_and_it_is_not_read_again(tmp_path):
     (tmp_path / "mine.jsonl").write_text(json.dumps({"text": LONG[1], "source": "me"}))
     with pytest.raises(InputError, match="did not write it"):
         prepare(tmp_path / "a.txt", out=tmp_path / "mine.jsonl", overwrite=True)
+    (killed := tmp_path / "lmgraft-k1lled.partial").mkdir()
+    (killed / "corpus.jsonl").write_text(json.dumps({"text": LONG[2]}))
     first = prepare(tmp_path, out=tmp_path / "corpus.jsonl")
+    assert list(read_corpus(first.out).lines()) == LONG[:2]
     with pytest.raises(InputError, match="--overwrite"):
         prepare(tmp_path, out=tmp_path / "corpus.jsonl")
     assert prepare(tmp_path, out=tmp_path / "corpus.jsonl", overwrite=True) == first
+
+
+def test_pairs_that_the_user_put_beside_an_earlier_result_are_neither_replaced_nor_removed(tmp_path):
+    (tmp_path / "a.txt").write_text(LONG[0], "utf-8")
+    (tmp_path / "a.tmx").write_bytes(wrap.tmx([("Good day.", "Goddag.")]))
+    out, pairs, mine = tmp_path / "da.jsonl", tmp_path / "da.pairs.jsonl", '{"en": "Yes", "da": "Ja"}\n' * 2
+    for source in ("a.txt", "a.tmx"):
+        prepare(tmp_path / source, out=out, overwrite=True)
+        earlier = pairs.read_bytes() if pairs.exists() else None
+        pairs.write_text(mine)
+        with pytest.raises(InputError, match=r"da\.pairs\.jsonl exists, and lmgraft did not write it"):
+            prepare(tmp_path / "a.txt", out=out, overwrite=True)
+        assert pairs.read_text() == mine
+        pairs.write_bytes(earlier) if earlier else pairs.unlink()
+    prepare(tmp_path / "a.txt", out=out, overwrite=True)
+    assert not pairs.exists()
 
 
 def test_a_plain_corpus_is_taken_as_it_is(tmp_path):

@@ -1,6 +1,7 @@
 import bz2
 import io
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from pypdf import PdfWriter
 from lmgraft import InputError, text_encoding
 from lmgraft.files.lines import zstd
 from lmgraft.jobs.preparing import sources
-from lmgraft.text.parallel import read_parallel
 
 LINES = [
     "Færgen til Ærø sejler først på søndag, fordi stormen har væltet landgangen & revet to fortøjninger over i nat.",
@@ -40,14 +40,15 @@ FILES = {
     "a.xml": wrap.tei,
     "a.srt": wrap.srt,
     "a.vtt": wrap.vtt,
+    "cr.srt": lambda lines: wrap.srt(lines).replace(b"\n", b"\r"),
     "utf16.srt": lambda lines: wrap.srt(lines).decode().replace("\n", "\r\n").encode("utf-16"),
     "dawiki.xml.bz2": lambda lines: bz2.compress(wrap.wiki(lines)),
     "wiki_00": lambda lines: "\n".join(['<doc id="1" title="Færge">', *lines, "</doc>"]),
-    "a.warc.gz": lambda lines: wrap.warc(wrap.html(["Ikke fundet."]), status="404 No") + wrap.warc(wrap.html(lines)),
+    "a.warc.gz": lambda lines: wrap.warc(wrap.html(lines)),
     "a.warc.wet.gz": wrap.wet,
     "a.jsonl.zst": lambda lines: zstd.compress(wrap.jsonl(lines)),
     "pages.jsonl": lambda lines: wrap.jsonl([wrap.html(lines).decode()]),
-    "a.zip": lambda lines: wrap.zipped({"README.md": "Read me.", "b/c.zip": wrap.zipped({"d.rtf": wrap.rtf(lines)})}),
+    "a.zip": lambda lines: wrap.zipped({"sources/c.zip": wrap.zipped({"d.rtf": wrap.rtf(lines)})}),
     "a.tar.zst": lambda lines: zstd.compress(tar({"./a/b.srt": wrap.srt(lines)})),
 }
 
@@ -94,13 +95,6 @@ def test_each_document_names_its_source(run):
     assert second.endswith("b.zip/c/d.xml#Page 0")
 
 
-def test_a_translation_memory_also_gives_pairs(run):
-    pairs = [("The ferry sails on Sunday.", "Færgen sejler på søndag."), ("It is late.", "Den er forsinket.")]
-    result, kept, _ = run({"a.tmx": wrap.tmx(pairs)})
-    assert kept == [danish for _, danish in pairs]
-    assert read_parallel(result.parallel) == pairs
-
-
 def scan():
     (writer := PdfWriter()).add_blank_page(612, 792)
     writer.write(file := io.BytesIO())
@@ -121,6 +115,13 @@ FAULTY = {
     "cut.warc.gz": (lambda: wrap.warc(wrap.html(LINES))[:-200], "cut off"),
     "text.warc": (lambda: "Ikke et arkiv.\n", "not WARC"),
     "feed.xml": (lambda: '<?xml version="1.0"?><feed/>', "unknown kind"),
+    "deep.xml": (lambda: "<TEI>" + "<p>" * 3_000, "nested too deeply"),
+    "empty.srt": (lambda: "Ingen tider.", "no cues"),
+    "cut.po": (lambda: 'msgid "a"\nmsgstr "b"\nmsg', "no gettext catalogue"),
+    "words.sfm": (lambda: "\\_sh v3.0 400 Text\n\\ref 1\n\\tx Hej\n", "Toolbox"),
+    "gone.warc.gz": (lambda: wrap.warc(wrap.html(["Ikke fundet."]), status="404 No"), "1 status 404"),
+    "notes.log": (lambda: "Hej med dig.", "--include"),
+    "notes.zip": (lambda: wrap.zipped({"README.md": "Hej med dig."}), "--include"),
     "old.doc": (lambda: bytes(range(256)) * 20, "binary"),
     "deep.zip": (lambda: nested(4), "3 other archives"),
     "large.zip": (lambda: wrap.zipped({"a.txt": "a" * 2_000_000}), "200 times its size"),
@@ -134,6 +135,40 @@ def test_a_file_that_cannot_be_read_is_listed_and_passed_over(run, monkeypatch, 
     result, kept, _ = run({name: content(), "sound.txt": LINES[0]})
     assert kept == LINES[:1]
     assert [name in each and cause in each for each in result.unread] == [True]
+
+
+def test_files_that_are_passed_over_are_summed_up_by_cause_with_faults_first(run):
+    files = {f"{n}.pdf": scan() for n in range(3)} | {f"{n}.{kind}": "" for n in range(2) for kind in ("png", "css")}
+    result, _, _ = run(files | {"cut.pdf": b"%PDF-1", "sound.txt": LINES[0]})
+    assert [kind.suffixes for kind in result.unread_kinds] == [{".pdf": 3}, {".pdf": 1}, {".css": 2, ".png": 2}]
+    assert re.fullmatch(r"3 files \(3 .pdf\), as in: .*0\.pdf is a scan.*", str(result.unread_kinds[0]))
+
+
+@pytest.mark.parametrize(
+    ("patterns", "read"),
+    [
+        ({}, "acd"),
+        ({"include": ["*.txt"]}, "ac"),
+        ({"include": ["*.LOG", "*.srt"]}, "bd"),
+        ({"include": "e.zip"}, "cd"),
+        ({"skip": ["drafts"]}, "ad"),
+        ({"include": ["**/*.txt"], "skip": ["e.zip/drafts/*"]}, "a"),
+    ],
+)
+def test_patterns_choose_among_files_and_members_and_the_others_are_listed(run, patterns, read):
+    a, b, c, d = LINES
+    result, kept, _ = run(
+        {"a.txt": a, "b.log": b, "e.zip": wrap.zipped({"drafts/c.txt": c, "d.srt": wrap.srt([d])})}, **patterns
+    )
+    assert kept == [LINES["abcd".index(letter)] for letter in read]
+    assert len(result.unread) == 4 - len(read)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl"])
+def test_a_bad_byte_costs_only_its_line(run, name):
+    lines = [json.dumps({"text": line}, ensure_ascii=False) if "json" in name else line for line in LINES]
+    result, kept, dropped = run({name: "\n".join(lines).encode().replace("ær".encode(), b"\xe6r", 1)})
+    assert (kept, dropped, result.unread) == (LINES[1:], {"damaged": [LINES[0].replace("æ", "\ufffd", 1)]}, [])
 
 
 def test_with_no_text_at_all_the_cause_is_an_error_and_nothing_is_written(run, tmp_path):

@@ -24,11 +24,10 @@ _BITS = 16
 _UNSEEN = 0.1  # the weight of the uniform distribution in each cluster's
 _PRIOR = 1_000  # trigrams
 _CHANCE = 0.5  # standard deviations by which a small text's counts fall short
-_MOST_NAMES = 0.8  # of a line's letters
+_FEWEST_PLAIN = 4  # letters outside a line's names
 _SPACE, _UPPER = 1, 2
-_OPTIONAL_MARK = regex.compile(
-    r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200c\u200d]"
-)  # accents, tones and vowel points
+# Accents, tones and vowel points; and apostrophes and clicks, which are typed in several ways.
+_OPTIONAL_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200c\u200d'‘’ʼʻꞌ|ǀǁ!ǃ]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +47,13 @@ def foreign(lines: list[str], evidence: list[float]) -> list[bool]:
     own, other = (sum(length for length, odds in pairs if sign * odds > DOUBT) for sign in (1, -1))
     least = DOUBT if other > 2 * own else -DOUBT
     return [odds < least for odds in evidence]
+
+
+def closeness(texts: Sequence[Sequence[str]], reference: Sequence[str]) -> list[float]:
+    """For each text, the mean log probability of its trigrams in the reference's language."""
+    log_probs = _log_probs(trigrams(reference).sum(axis=0)[None])[:, 0]
+    counts = (trigrams(lines).sum(axis=0) for lines in texts)
+    return [float(each @ log_probs / each.sum()) if each.any() else -np.inf for each in counts]
 
 
 def learn_language(lines: Sequence[str], like: Sequence[str] = ()) -> Language | None:
@@ -143,7 +149,7 @@ def _names(cases: NDArray[np.uint32], is_letter: NDArray[np.bool_], owners: NDAr
     """The letters of capitalised words, which say little of a language, unless a line has next to nothing else."""
     starts = (cases > 0) & (np.roll(cases, 1) == 0)
     named = (cases > 0) & np.append(False, cases[starts] == _UPPER)[np.cumsum(starts)]
-    return named & (np.bincount(owners, named) < _MOST_NAMES * np.bincount(owners, is_letter))[owners]
+    return named & (np.bincount(owners, is_letter & ~named) >= _FEWEST_PLAIN)[owners]
 
 
 @cache
@@ -152,7 +158,7 @@ def _letter(character: str) -> tuple[int, int, int]:
     if _OPTIONAL_MARK.match(character):
         return 0, 0, 0
     if not regex.match(r"[\p{L}\p{M}]", character):
-        return _SPACE, 1, 0
+        return _SPACE, 1, character == "-"  # a name goes on after a hyphen
     if regex.match(r"[\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}\p{Canadian_Aboriginal}\p{Yi}\p{Vai}]", character):
         return ord(character), 2, 0
     case = _UPPER if character.isupper() else character.islower()

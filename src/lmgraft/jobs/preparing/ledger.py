@@ -3,13 +3,15 @@
 import heapq
 import json
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import TextIO
 
-from lmgraft.jobs.preparing.documents import Reason, Text
+from lmgraft.jobs.preparing.documents import Reason, Text, Unread
 from lmgraft.jobs.preparing.result import Counts
 
 EXAMPLES, SAMPLED = 12, 3_000  # lines for each reason, and kept lines in which spellings are compared
+
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 class Sample:
@@ -30,6 +32,10 @@ class Sample:
             if len(self._heap) > self._size:
                 del self._lines[-heapq.heappop(self._heap)]
 
+    def update(self, other: "Sample") -> None:
+        for key, (line, source) in other._lines.items():
+            self.add(key, line, source)
+
     def with_sources(self) -> list[tuple[str, str]]:
         return [self._lines[key] for key in sorted(self._lines)]
 
@@ -42,7 +48,9 @@ class Ledger:
         self._kept, self._dropped, self._pairs = kept, dropped, pairs
         self.total, self.sources = Counts(), defaultdict[str, Counts](Counts)
         self.sample, self.examples = Sample(SAMPLED), defaultdict[Reason, Sample](lambda: Sample(EXAMPLES))
-        self.pairs = self.repaired = self.masked = 0
+        self.pairs = Counter[tuple[str, str]]()  # by their languages
+        self.repaired = self.masked = 0
+        self.unread: list[Unread] = []
 
     def enter(self, text: Text) -> None:
         source, counts = text.origin.source, (self.total, self.sources[text.origin.file])
@@ -57,14 +65,13 @@ class Ledger:
             size = _sampled(self.examples[reason], lines, source)
             for each in counts:
                 each.dropped_bytes[reason] = each.dropped_bytes.get(reason, 0) + size
-        # A translation is still worth having where the corpus holds its sentence already.
-        if text.english and (other := text.lines or text.dropped.get("duplicate")):
-            _write(self._pairs, en=text.english, other=" ".join(other))
-            self.pairs += 1
+        for translation, line in text.pairs:
+            _write(self._pairs, **dict([translation, line]))
+            self.pairs[translation[0], line[0]] += 1
 
 
-def _write(file: TextIO, **record: str) -> None:
-    file.write(json.dumps(record, ensure_ascii=False) + "\n")
+def _write(file: TextIO, /, **record: str) -> None:
+    file.write(_JSON.encode(record) + "\n")
 
 
 def _sampled(sample: Sample, lines: list[str], source: str) -> int:

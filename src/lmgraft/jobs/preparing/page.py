@@ -1,5 +1,6 @@
 """The page that shows what went, and why."""
 
+import re
 from pathlib import Path
 
 from lmgraft.jobs.preparing.documents import Reason
@@ -9,20 +10,34 @@ from lmgraft.jobs.preparing.result import PrepareResult
 MOST_ROWS = 500
 
 _MEANINGS: dict[Reason, str] = {
+    "markup": "Wiki templates, categories, formatting codes and the like.",
+    "aside": "What a format sets apart from its running text: notes, captions, readings, comments and other columns.",
     "boilerplate": "Menus, running heads, page numbers, bare addresses and lines without letters.",
     "damaged": "Lines whose letters were lost before they came here.",
+    "translation": "The other side of a file in two languages.",
     "foreign": "Lines in another language. If these are yours, name a sample with --like, or add --keep-foreign.",
     "excluded": "Lines that overlap a text given with --exclude.",
     "duplicate": "Copies and near copies. The first of each is kept.",
+    "templated": "Sentences of one template past the first 100, as in a wiki's stubs. --keep-templated keeps all.",
 }
 _SIGNATURE = b'<meta name="generator" content="lmgraft prepare">'
 
 
 def is_our_page(path: Path) -> bool:
+    return _SIGNATURE in _head(path)[:200]
+
+
+def pairs_on_page(path: Path) -> int:
+    """How many sentence pairs the run that wrote the page saved."""
+    found = re.search(rb"masked: [\d,]+\.\s*Sentence pairs: ([\d,]*\d), in ", _head(path))
+    return int(found[1].replace(b",", b"")) if found else 0
+
+
+def _head(path: Path) -> bytes:
     if not path.is_file():
-        return False
+        return b""
     with path.open("rb") as file:
-        return _SIGNATURE in file.read(200)
+        return file.read(100_000)
 
 
 def write_page(path: Path, result: PrepareResult, ledger: Ledger) -> None:

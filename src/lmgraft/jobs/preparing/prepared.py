@@ -41,8 +41,8 @@ class _Prepared:
         result = self._context.run(prepare, self._names, out=out, text_field=self._text_field)
         dropped = "".join(f", {size:,} {reason}" for reason, size in result.total.dropped_bytes.items())
         say(f"Prepared, in bytes: {result.total.kept_bytes:,} kept{dropped}.")
-        for cause in result.unread:
-            say(f"Passed over: {cause}")
+        for kind in result.unread_kinds:
+            say(f"Passed over: {kind}")
         for warning in result.warnings:
             say(f"warning: {warning}")
         return read_corpus(out)

@@ -1,4 +1,4 @@
-"""Mending and judging single lines: mojibake, invisible characters, contacts and menus."""
+"""Mending and judging single lines: mojibake, invisible characters and menus."""
 
 import re
 from unicodedata import normalize
@@ -7,35 +7,27 @@ import ftfy
 import regex
 from ftfy.chardata import UTF8_DETECTOR_RE
 
+from lmgraft.jobs.preparing.formats.wrapping import SENTENCE_END
 from lmgraft.text.document import raw_lines
 from lmgraft.text.formats import encodable
-
-MAIL, PHONE = "[email]", "[phone]"
+from lmgraft.text.words import count_words
 
 # Joiners and the zero-width space are spelling in some scripts, and stay.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffc\ufffe]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_MAIL = re.compile(r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})*\.[a-z]{2,}", re.I)
-_DIGITS = re.compile(r"\d(?:[ \xa0().-]{0,2}\d){6}")
-_PHONE = regex.compile(
-    r"(?<![\d+]|\d[ \xa0.,/:-]|[A-Za-z/=_#-])(?!\d[.,]\d|\d\d?[./-]\d\d?[./-]\d\d|\d\d\.\d\d ?-)(?:"
-    r"\+(?!\d{1,3}(?:[ .]\d{3})*[ .]000\b)\d(?:[ \xa0().-]{0,2}\d){7,14}"  # international
-    r"|\(?\p{Numeric_Value=0}(?:[ \xa0().-]{0,2}\d){8,13}"  # national, with its leading zero
-    r"|(?:1[ -])?(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}"  # North America
-    r"|\d\d(?:[ \xa0]\d\d){3}"  # Denmark and Norway
-    r"|[6-9]\d{4}[ -]\d{5}"  # India
-    r")(?![.,-]?\d)"
-)
 _LETTER = re.compile(r"[^\W\d_]")
-_SEPARATOR = re.compile(r"\s[|·•›>/]\s|[|｜]")
+_LOST_IN_A_WORD = regex.compile(r"\ufffd(?:(?<=[\p{L}\p{M}].)|(?=\p{L}))")
+# A bar that touches one word only is a full stop, as typed for a danda, or a click.
+_SEPARATOR = re.compile(r"\s[|·•›>/]\s|｜|(?<=[\w.])\|(?=[A-Z\d\u3040-\u9fff])")
+_MAY_SEPARATE = re.compile("[|·•›>/｜]")  # a quick look
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
-_LONGEST_ITEM = 25  # characters, on average, of a menu's
+_LONGEST_ITEM, _MOST_WORDS = 25, 2.5  # characters and words, on average, in a menu's
 
 
 def repaired(text: str) -> tuple[str, int]:
     """With the number of lines that were mojibake."""
     lines = raw_lines(encodable(text))
-    fixed = [_decoded_again(line) if UTF8_DETECTOR_RE.search(line) else line for line in lines]
+    fixed = [_decoded_again(line) if not line.isascii() and UTF8_DETECTOR_RE.search(line) else line for line in lines]
     text = "\n".join(fixed)
     text = _INVISIBLE.sub("", ftfy.fixes.unescape_html(text) if "&" in text else text)
     return _LIGATURE.sub(lambda found: normalize("NFKC", found[0]), text), sum(map(str.__ne__, lines, fixed))
@@ -47,25 +39,22 @@ def _decoded_again(line: str) -> str:
     return fixed[:-1] + "à" if fixed != line and line.endswith("Ã") and fixed.endswith("Ã") else fixed
 
 
-def masked(text: str) -> tuple[str, int]:
-    """With the number of mail addresses and phone numbers."""
-    text, mails = _MAIL.subn(MAIL, text) if "@" in text else (text, 0)
-    text, phones = _PHONE.subn(PHONE, text) if _DIGITS.search(text) else (text, 0)
-    return text, mails + phones
-
-
 def tidy_lines(text: str) -> list[str]:
     return [line for line in map(str.strip, normalize("NFC", text).split("\n")) if line]
 
 
 def is_damaged(line: str) -> bool:
-    """Its letters were lost before it came here."""
-    return line.count("\ufffd") > 1 + len(line) / 100
+    """Its letters were lost before it came here. Half an emoji is no loss, nor is one letter in a page of text."""
+    lost = line.count("\ufffd")
+    return lost > 1 + len(line) / 100 or (lost > 0 and len(_LOST_IN_A_WORD.findall(line)) > len(line) / 3_000)
 
 
 def is_menu(line: str) -> bool:
     """A row of short items, a bare address, or no letter at all."""
     if not _LETTER.search(line) or _ADDRESS.fullmatch(line):
         return True
-    items = len(_SEPARATOR.findall(line)) + 1 if len(line) < 400 else 1
-    return items > 2 and len(line) < _LONGEST_ITEM * items
+    items = _SEPARATOR.split(line) if len(line) < 400 and _MAY_SEPARATE.search(line) else [line]
+    if len(items) < 3 or len(line) >= _LONGEST_ITEM * len(items):
+        return False
+    most = 1 if SENTENCE_END.search(line) else _MOST_WORDS
+    return sum(count_words(item.strip("| ")) for item in items) <= most * len(items)
