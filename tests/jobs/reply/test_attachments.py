@@ -1,8 +1,14 @@
 import io
 from datetime import datetime
 
+import docx
+import openpyxl
 import pytest
+from letters import photo
 from offices import sheet, word
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from pdfs import pdf
 from PIL import Image
 
@@ -22,6 +28,76 @@ def test_each_row_of_a_sheet_is_read_with_its_header():
     rows = [["Fleet"], ["Make", "Bought", "Price"], ["Kia", datetime(2025, 3, 4), 900], ["Ford", None, 50]]
     text = open_attachment(Attachment(name="fleet.xlsx", content=sheet(rows))).text
     assert text.split("\n\n") == ["Fleet", "Make: Kia; Bought: 2025-03-04; Price: 900", "Make: Ford; Price: 50"]
+
+
+def shown(document):
+    document.save(file := io.BytesIO())
+    return open_attachment(Attachment(name="file", content=file.getvalue())).text.split("\n\n")
+
+
+def test_what_word_hides_or_strikes_out_is_not_read():
+    document = docx.Document()
+    document.styles.add_style("Private", 1).font.hidden = True
+    document.styles.add_style("Aside", 1).base_style = document.styles["Private"]
+    paragraph = document.add_paragraph("Sheds of 9½ m² are ")
+    for effect in ("strike", "double_strike", "hidden"):
+        setattr(paragraph.add_run("not ").font, effect, True)
+    paragraph.add_run("ﬁne.").font.strike = False
+    document.add_paragraph("Give way if pressed. ", "Aside").add_run("Ask us.").font.hidden = False
+    assert shown(document) == ["Sheds of 9½ m² are fine.", "Ask us."]
+
+
+def test_what_excel_hides_or_strikes_out_is_not_read():
+    page = (book := openpyxl.Workbook()).active
+    edited = CellRichText("is ", TextBlock(InlineFont(strike=True), "not "), "covered")
+    for row in [["Item", "Cost", "Floor", "Cover", "Limit"], ["Old", 1, 2, "x", 3], ["Hail", 4, 5, edited, 6]]:
+        page.append(row)
+    page.append(["Wind", 7, 8, "gone", 9])
+    page.column_dimensions.group("B", "C", hidden=True)
+    page.row_dimensions[2].hidden, page["D4"].font, page["E4"].number_format = True, Font(strike=True), ";;;"
+    assert shown(book) == ["Item: Hail; Cover: is covered; Limit: 6", "Item: Wind"]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (0.07, "0%", "7%"),
+        (0.125, "0.0%", "12.5%"),
+        (12, '0"%"', "12%"),
+        (2500.5, '"$"#,##0', "$2,501"),
+        (-40, r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_)', "$(40.00)"),
+        (-40, "#,##0.00\\ [$€-40C]", "-40.00 €"),
+        (2_000_000, '0.0,,"M"', "2.0M"),
+        (1.75, "# ?/?", "1 3/4"),
+        (501, "00000", "00501"),
+        (5550100, "000-0000", "5550100"),
+        (0.1 + 0.2, "General", "0.3"),
+    ],
+)
+def test_a_number_is_read_in_its_format(value, code, text):
+    (book := openpyxl.Workbook()).active.cell(1, 1, value).number_format = code
+    assert shown(book) == [text]
+
+
+def test_no_row_or_column_is_lost_without_a_word(monkeypatch):
+    monkeypatch.setattr("lmgraft.jobs.reply.office.ROWS_AT_ONCE", 3)
+    rows = [["Town", "Zone", *[None] * 200, "Rate"], *([f"T{at}", 1, *[None] * 200, at] for at in range(9))]
+    file = Attachment(name="zones.xlsx", content=sheet(rows))
+    assert open_attachment(file).text.split("\n\n") == [f"Town: T{at}; Zone: 1; Rate: {at}" for at in range(9)]
+    assert [open_attachment(file, longest=longest).cut for longest in (26, 28, 500)] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "kind"),
+    [
+        ("iconic-porch.png", (400, 300), "photo"),
+        ("Lexicon House.png", (400, 300), "photo"),
+        ("4 Banner Road.png", (800, 600), "photo"),
+        ("AcmeIcon2.png", (400, 300), "decoration"),
+    ],
+)
+def test_a_name_alone_makes_no_photo_an_icon(name, size, kind):
+    assert open_attachment(Attachment(name=name, content=photo(0, size=size))).kind == kind
 
 
 def test_a_damaged_office_file_is_named():
@@ -44,7 +120,10 @@ POOLS = "Pools are accepted if they have a fence all round them and a gate that 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("g.md", f"<!-- Not for brokers. -->\n## Pools\n{POOLS}\n\n**Is hail covered?**\n\nYes, in full.".encode()),
+        (
+            "g.md",
+            f"<!-- Not for brokers. -->\n## Pools\n{POOLS}\n\n**Is hail covered?**\n\nYes, ~~not~~ in full.".encode(),
+        ),
         ("g.txt", f"Pools\r\n\r\n{POOLS}\r\nQ: Is hail covered?\r\nA: Yes, in full.".encode("utf-16")),
         ("g.docx", word(f"# Pools\n{POOLS}\nIs hail covered?\nYes, in full.")),
         ("g.pdf", pdf(f"Pools\n{POOLS}\nIs hail covered?\nYes, in full.")),

@@ -79,6 +79,24 @@ def test_flowed_lines_are_joined(read):
     assert message.body == "It is vacant.\n> Is it?\n-- \nAnn"
 
 
+@pytest.mark.parametrize(
+    "gone",
+    [
+        "<s>not </s>",
+        "<del>not </del>",
+        "<span hidden>not </span>",
+        *(
+            f'<span style="{css}">not </span>'
+            for css in ("text-decoration: line-through", "font-size:0px", "opacity:0")
+        ),
+    ],
+)
+def test_hidden_and_struck_out_words_are_not_read_even_from_the_plain_twin(read, gone):
+    message = mail("It is not rented.")
+    message.add_alternative(f'<div style="font-size:0"><p style="font-size:1em">It is {gone}rented.</p></div>', "html")
+    assert read(message)[0].body == "It is rented."
+
+
 @pytest.mark.parametrize("plain", ["", "Please use a program that shows HTML."])
 def test_html_stands_in_for_a_plain_part_that_says_nothing(read, plain):
     message = mail(plain)

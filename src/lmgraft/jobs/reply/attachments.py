@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pypdf
+import regex
 from PIL.Image import Image, Resampling
 
 from lmgraft.errors import InputError
@@ -26,11 +26,11 @@ from lmgraft.text.words import terms
 MOST_PAGES, LONGEST_TEXT, MOST_FIELDS = 20, 20_000, 5_000  # that are read; text in characters
 FEWEST_WORDS, PAGE_WORDS = 5, 12  # of a page that counts as read, and of a photo that counts as a page
 PAPER = 0.5  # the share of a photographed page that is pale
-SMALLEST_PHOTO, SMALLEST_INLINE_PHOTO = 120, 300  # pixels on the shorter side
+SMALLEST_PHOTO, SMALLEST_INLINE_PHOTO, LARGEST_DECORATION = 120, 300, 600  # pixels on the shorter side
 FLAT = 0.8  # the share of a picture that its few commonest colours cover, in a drawing or a page
 
 _REQUIRED, _RADIO, _PUSH_BUTTON, _READ_ONLY = 1 << 1, 1 << 15, 1 << 16, 1  # a PDF field's flags
-_DECORATION = re.compile(r"(?i)logo|banner|icon|badge|avatar")
+_DECORATION = regex.compile(r"(?:(?i:logo)|(?<!\p{L})(?i:banner|icon|badge|avatar)|Banner|Icon)s?(?!\p{Ll})")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +117,8 @@ def _field(raw: Any) -> Field | None:
 
 
 def _text(raw: str) -> str:
-    return normalize("NFKC", raw.encode(errors="replace").decode()).strip()
+    """Ligatures are spelt out, but not ½ or ², which would join the digit before them."""
+    return regex.sub(r"\P{No}+", lambda part: normalize("NFKC", part[0]), raw.encode(errors="replace").decode()).strip()
 
 
 def _picture(attachment: Attachment, image: Image, most_pages: int) -> Received:
@@ -126,7 +127,8 @@ def _picture(attachment: Attachment, image: Image, most_pages: int) -> Received:
     _, counts = np.unique(pixels, axis=0, return_counts=True)
     flat = np.sort(counts)[-3:].sum() > FLAT * len(pixels)
     small = short < (SMALLEST_INLINE_PHOTO if attachment.inline or flat else SMALLEST_PHOTO)
-    if small or _DECORATION.search(name) or (attachment.inline and long > 2.5 * short):
+    hinted = _DECORATION.search(name) or (attachment.inline and long > 2.5 * short)
+    if small or (hinted and (flat or short < LARGEST_DECORATION)):
         return Received(name=name, kind="decoration")
     if flat:
         later = (read_image(name, attachment.content, page) for page in range(1, most_pages + 1))

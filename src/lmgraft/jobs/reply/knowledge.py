@@ -18,7 +18,7 @@ from lmgraft.jobs.reply.wording import sentences
 MOST_PAGES, LONGEST_FILE = 500, 2_000_000  # the last in characters
 SHORT_LINE = 0.75  # of a PDF's longest; a sentence that ends on such a line ends its paragraph
 
-_HIDDEN = regex.compile(r"(?s)\A---\n.*?\n---\n|<!--.*?-->")
+_HIDDEN = regex.compile(r"(?s)\A---\n.*?\n---\n|<!--.*?-->|~~[^~\n]+~~ ?|<(s|del|strike)>[^<]*</\1> ?")
 _ALONE = regex.compile(r"(?m)^[ \t]*(#{1,6} .*|\*\*.*\*\*|Q ?[:.] .*|.*\?)[ \t]*$|^(?=[AR] ?: )")
 _MARKUP = regex.compile(r"^(?:#+|[QAR] ?:|Q\.|>) +|\*\*|__|`")
 _ROW = regex.compile(r"(?m)^\|(?P<header>.+)\|[ \t]*\n\|[-:| ]+\n(?:\|(?P<row>.+)\|[ \t]*(?:\n|$))+")

@@ -8,13 +8,20 @@ from lxml import etree
 
 from lmgraft.jobs.reply.mail.limits import MAX_HTML_DEPTH, MAX_HTML_TAGS, at_most
 
-_UNSHOWN = {"script", "style", "template", "title", "xml"}
+_UNSHOWN = {"script", "style", "template", "title", "xml", "s", "strike", "del"}
 _PARAGRAPHS = {"blockquote", "dl", "h1", "h2", "h3", "h4", "h5", "h6", "p", "pre", "table"}
 _BLOCKS = _PARAGRAPHS | {"address", "article", "center", "dd", "div", "dt", "footer", "header", "hr", "li", "ol"}
 _BLOCKS |= {"section", "tr", "ul"}
 # Gmail's container is not among these: answers between its blockquotes lie inside it.
 _HISTORY = re.compile(r"divRplyFwdMsg|OLK_SRC_BODY_SECTION|reference-message-container|yahoo_quoted|moz-forward-cont")
+_CONCEALED = r"line-through|display: ?none|visibility: ?hidden|mso-hide: ?all|opacity: ?0(?![.\d])"
+_NO_SIZE = r"font-size: ?0(?![.\d])"
 _SPACE = re.compile(r"[ \t\r\n\f]+")
+
+
+def conceals(html: str) -> bool:
+    """Whether it may hide or strike out words, which its plain twin then shows as any others."""
+    return bool(re.search(rf"(?i)<(s|strike|del)[\s>]|\shidden(=|>)|{_CONCEALED}|{_NO_SIZE}", html))
 
 
 def html_text(html: str) -> str:
@@ -30,7 +37,8 @@ def html_text(html: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class _Element:
-    hidden: bool = False
+    hidden: bool = False  # or struck out
+    sizeless: bool = False  # a child may have a size again
     quoted: bool = False
     verbatim: bool = False
     spaced: bool = False  # a blank line stands above and below it
@@ -53,7 +61,8 @@ class _Page:
         indent = "border:none" in style and "border-left" not in style and attributes.get("type") != "cite"
         element = replace(
             parent,
-            hidden=parent.hidden or tag in _UNSHOWN or "display:none" in style,
+            hidden=parent.hidden or tag in _UNSHOWN or "hidden" in attributes or bool(re.search(_CONCEALED, style)),
+            sizeless=bool(re.search(_NO_SIZE, style)) if "font-size" in style else parent.sizeless,
             quoted=parent.quoted or (tag == "blockquote" and not indent),
             verbatim=parent.verbatim or tag == "pre" or "white-space:pre" in style,
             spaced=tag in _PARAGRAPHS and "Mso" not in names,  # in Outlook every line is a paragraph
@@ -80,7 +89,7 @@ class _Page:
             self._open.pop()
 
     def data(self, text: str) -> None:
-        if self._open[-1].hidden:
+        if self._open[-1].hidden or self._open[-1].sizeless:
             return
         first, *others = text.split("\n") if self._open[-1].verbatim else [text]
         self._pieces.append(first)

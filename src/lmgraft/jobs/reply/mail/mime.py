@@ -14,7 +14,7 @@ from lmgraft.jobs.reply.mail import limits
 from lmgraft.jobs.reply.mail.content import attachment, body_text, decoded, enclosing, shown_ids
 from lmgraft.jobs.reply.mail.headers import decoded_words, from_headers
 from lmgraft.jobs.reply.mail.limits import Unreadable, at_most
-from lmgraft.jobs.reply.mail.markup import html_text
+from lmgraft.jobs.reply.mail.markup import conceals, html_text
 from lmgraft.jobs.reply.mail.message import Attachment, Message
 
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
@@ -123,10 +123,13 @@ def _body(part: _Part) -> str:
         # Apple Mail goes on with the text after each picture.
         return "\n\n".join(text.strip("\r\n") for text in map(_body, part.children) if text.strip())
     best = ""
-    for text in map(_body, sorted(part.children, key=lambda child: child.get_content_type() != "text/plain")):
+    marked = any(leaf.get_content_type() == "text/html" and conceals(_text(leaf)) for leaf, _ in _leaves(part))
+    for text in map(
+        _body, sorted(part.children, key=lambda child: (child.get_content_type() == "text/plain") == marked)
+    ):
         if text.strip():
             best = text
-            if len(text) > 200 or not _HTML_ONLY_NOTICE.search(text):
+            if marked or len(text) > 200 or not _HTML_ONLY_NOTICE.search(text):
                 break
     return best
 

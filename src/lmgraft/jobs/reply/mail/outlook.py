@@ -14,7 +14,7 @@ from lmgraft.jobs.reply.mail import limits
 from lmgraft.jobs.reply.mail.content import attachment, body_text, decoded, enclosing, one_line, shown_ids
 from lmgraft.jobs.reply.mail.headers import from_headers
 from lmgraft.jobs.reply.mail.limits import Unreadable, at_most
-from lmgraft.jobs.reply.mail.markup import html_text
+from lmgraft.jobs.reply.mail.markup import conceals, html_text
 from lmgraft.jobs.reply.mail.message import Attachment, Message
 
 MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -45,7 +45,8 @@ def from_storage(storage: Storage, source: str, depth: int = 0) -> Message:
     html_bytes = properties.binary_prop_value(pid.PID_HTML)
     html = decoded(html_bytes, properties.body_encoding) if html_bytes else _text(properties, pid.PID_BODY_HTML)
     plain = _text(properties, pid.PID_BODY)
-    body, shown = body_text(plain if plain.strip() else html_text(html)), shown_ids(f"{html} {plain}")
+    body = body_text(plain if plain.strip() and not conceals(html) else html_text(html))
+    shown = shown_ids(f"{html} {plain}")
 
     files, enclosed, parts = [], [], list(storage.iter_attachment_storages())
     at_most(limits.MAX_PARTS, len(parts), "parts")
