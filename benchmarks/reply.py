@@ -6,12 +6,12 @@ DATA is a folder with the `reply/` data. Rows are kept in benchmarks/work/, and 
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 import yaml
 from command import WORK, kept, lines_file, lmgraft, print_header, print_row
@@ -63,15 +63,37 @@ def cases(part: str, data: Path) -> Path:
         files = {"thread": paths, "profile": profile, "rules": THREADS / f"{case['rules']}.yaml"}
         files["knowledge"] = THREADS / "knowledge" / f"{case['rules']}.md"
         labels = {"asks": case["asks"], "answers": case.get("answers"), "subjects": case.get("items")}
+        labels["outcome"] = case.get("outcome", "reply")
         records.append(json.dumps({"id": case["id"], **labels, **files}, default=lambda p: str(p.resolve())))
     return lines_file(f"reply-{part}.jsonl", records)
 
 
 def drafts(part: str, *, data: Path) -> dict:
     row = lmgraft("reply", "evaluate", cases(part, data))
-    languages = [case.get("language", "en") for case in yaml.safe_load((THREADS / f"{part}.yaml").read_text("utf-8"))]
-    row["in_the_language"] = fmean(case["language"] == own for case, own in zip(row["cases"], languages, strict=True))
-    return row | {"asks_exactly_right": fmean(not (case["missed"] or case["extra"]) for case in row["cases"])}
+    labelled = yaml.safe_load((THREADS / f"{part}.yaml").read_text("utf-8"))
+    marks = [tally(case, own) for case, own in zip(row["cases"], labelled, strict=True)]
+    return row | {"threads": len(marks)} | {key: sum(each[key] for each in marks) for key in marks[0]}
+
+
+def tally(case: dict, own: dict) -> dict:
+    """From a draft's text, so that any version is counted alike."""
+    text, outcome = case["text"], own.get("outcome", "reply")
+    gaps = [words for words, answer in own.get("answers", {}).items() if not answer]
+    is_open = own["asks"] or gaps or outcome == "urgent" or not own.get("complete", True)
+    false = bool(is_open and re.search("nothing further|besoin de rien", text))
+    ended = "urgent" if text.startswith("[URGENT") else "no_reply" if text.startswith("[") else "reply"
+    wrong = any(case[kind] for kind in ("missed", "extra", "misanswered", "misnamed", "invented"))
+    right = not (wrong or false or ended != outcome)
+    return {
+        "in_the_language": case["language"] == own.get("language", "en"),
+        "asks_exactly_right": not (case["missed"] or case["extra"]),
+        "labelled_gaps": len(gaps),
+        "dropped": sum(words in case["misanswered"] for words in gaps),
+        "false_nothing_further": false,
+        "right_outcome": ended == outcome,
+        "without_mistake": right,
+        "without_mistake_or_mark": right and not re.search(r"\[(TO|À|URGENT)", text),
+    }
 
 
 def questions(part: str, *, data: Path) -> dict:
@@ -124,7 +146,7 @@ def judges(*, data: Path) -> dict:
     return {"sentences": len(examples)} | {name: int((each == right).sum()) for name, each in fired.items()}
 
 
-ROWS = {"held-out": partial(drafts, "held-out"), "tuning": partial(drafts, "tuning"), "judges": judges}
+ROWS = {part: partial(drafts, part) for part in ("untidy", "held-out", "tuning")} | {"judges": judges}
 ROWS |= {f"questions-{part}": partial(questions, part) for part in ("held-out", "tuning")}
 
 

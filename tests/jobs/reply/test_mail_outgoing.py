@@ -1,11 +1,14 @@
 from dataclasses import replace
+from datetime import UTC, datetime
 from email import message_from_bytes, policy
 
 import pytest
 
+from lmgraft.jobs.reply.mail.cleaning import clean
 from lmgraft.jobs.reply.mail.message import Message
-from lmgraft.jobs.reply.mail.outgoing import draft_bytes, is_untouched_draft
+from lmgraft.jobs.reply.mail.outgoing import draft_bytes, is_untouched_draft, with_original
 from lmgraft.jobs.reply.mail.reading import read_messages
+from lmgraft.jobs.reply.phrases import PHRASES
 
 LONG_ID = f"<{'a' * 120}@example.com>"
 ANSWERED = Message(
@@ -29,6 +32,15 @@ def test_a_draft_answers_its_message():
     assert (draft["Subject"], draft["X-Unsent"], draft["X-Generator"]) == ("Re: Maison inoccupée", "1", "lmgraft")
     assert (draft["In-Reply-To"], draft["References"]) == (LONG_ID, f"<1@x> {LONG_ID}")
     assert draft.get_content().replace("\r\n", "\n") == TEXT + "\n"
+
+
+@pytest.mark.parametrize("language", PHRASES)
+def test_the_original_is_quoted_one_level_deeper_in_a_way_that_cleaning_knows(language):
+    original = replace(ANSWERED, body="Vacant.\n\n> Is it let?", date=datetime(2025, 3, 4, 9, 5, tzinfo=UTC))
+    text = with_original("Noted.", original, PHRASES[language].wrote)
+    assert "2025-03-04 09:05, Roy, Renée <renee@example.com>" in text
+    assert text.endswith(":\n> Vacant.\n>\n>> Is it let?")
+    assert clean(text).text == "Noted."
 
 
 def test_reply_to_comes_before_the_sender():

@@ -7,6 +7,7 @@ from lmgraft.jobs.reply.conversation import conversation_of
 from lmgraft.jobs.reply.forms import is_document
 from lmgraft.jobs.reply.mail.message import Message
 from lmgraft.jobs.reply.profiles import read_profile, readings
+from lmgraft.jobs.reply.rules import leaves, spelt_out
 from lmgraft.jobs.reply.rules_file import read_rules
 from lmgraft.jobs.reply.wording import sentences
 
@@ -130,3 +131,21 @@ def test_the_brokers_own_number_is_no_fact_about_the_client_but_an_announced_add
 def test_only_an_ask_for_a_document_needs_an_attachment():
     asks = ["a copy of the lease", "a roof inspection report", "the plans for the house", "the date of the report"]
     assert list(map(is_document, asks)) == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("statement", "alternatives"),
+    [
+        ("She sails to the Azores, Peru or Chile.", "She sails to the Azores.|She sails to Peru.|She sails to Chile."),
+        ("It will carry guests or be let.", "It will carry guests.|It will be let."),
+        ("He lets all or part of it.", "He lets all of it.|He lets part of it."),
+        ("He breeds or sells dogs.", "He breeds dogs.|He sells dogs."),
+        ("The car or the van was stolen.", "The car was stolen.|the van was stolen."),
+        ("The broker asks about fees or a refund.", "The broker asks about fees.|The broker asks about a refund."),
+        ("Il a une piscine ou un spa.", "Il a une piscine.|Il a un spa."),
+        ("It has 3 or more flats.", ""),
+        ("It has no alarm or sprinkler.", ""),
+    ],
+)
+def test_alternatives_are_spelt_out(statement, alternatives):
+    assert "|".join(list(leaves(spelt_out(statement)))[1:]) == alternatives

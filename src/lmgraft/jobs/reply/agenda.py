@@ -15,7 +15,7 @@ from lmgraft.jobs.reply.passages import Index, passages
 from lmgraft.jobs.reply.photos import Photo, allot
 from lmgraft.jobs.reply.profiles import Profile, context_token, insured_name, is_blank
 from lmgraft.jobs.reply.readers import Readers
-from lmgraft.jobs.reply.rules import Form, Need, Rule, Rules, leaves
+from lmgraft.jobs.reply.rules import Form, Need, Rule, Rules, leaves, spelt_out
 from lmgraft.jobs.reply.subjects import only_about, subjects_of
 from lmgraft.jobs.reply.wording import field_key, sentences
 
@@ -84,7 +84,8 @@ class Case:
         return agenda
 
     def _holding(self) -> list[tuple[Rule, Verdict]]:
-        claims = [each for rule in self.rules.rules for each in leaves(rule.when) if isinstance(each, str)]
+        whens = [(rule, spelt_out(rule.when)) for rule in self.rules.rules]
+        claims = [each for _, when in whens for each in leaves(when) if isinstance(each, str)]
         subject = without_reply_prefix(self.conversation.answered.subject)
         requests = judge_requests(filter(is_about_asking, claims), self.conversation.unanswered, self.readers)
         claims = [each for each in claims if each not in requests]
@@ -93,7 +94,7 @@ class Case:
         for claim, verdict in judge_statements(unsaid, list(passages(self.conversation.quoted)), self.readers).items():
             if verdict.holds:
                 statements[claim] = Verdict(False, doubt=f'"{verdict.evidence}" is only quoted; add that message')
-        verdicts = [(rule, verdict_on(rule.when, statements | requests, self.profile)) for rule in self.rules.rules]
+        verdicts = [(rule, verdict_on(when, statements | requests, self.profile)) for rule, when in whens]
         self._agenda.check += [f"Rule {rule.id} was not applied: {v.doubt}." for rule, v in verdicts if v.doubt]
         return [(rule, verdict) for rule, verdict in verdicts if verdict.holds]
 

@@ -1,4 +1,4 @@
-"""The broker's questions, each answered by quotation from a rule, the profile or the knowledge, or else left open."""
+"""The broker's questions and requests, each answered from a rule, the profile or the knowledge, or left open."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ import regex
 from torch import Tensor
 
 from lmgraft.jobs.reply.agenda import Agenda
-from lmgraft.jobs.reply.judging import is_about_asking
+from lmgraft.jobs.reply.judging import is_about_asking, requests_among
 from lmgraft.jobs.reply.knowledge import Entry
 from lmgraft.jobs.reply.options import Answered
 from lmgraft.jobs.reply.phrases import PHRASES, field_in_french
@@ -24,13 +24,24 @@ COSINE_WEIGHT, MAY_ANSWER = 25.0, 0.0
 # best (the second may say the same), or one that the reranker alone is sure of.
 LEAD, CLEAR_LEAD, SURE_ODDS = 7.0, 10.0, 1.0
 
-_COURTESY = regex.compile(
-    r"(?i)how (are|have) (you|things)|how (was|is) your|(comment )?(allez-vous|ça va|vas-tu)"
-    r"|any questions|des questions"
+# The asks answer this, or the lack of any.
+WHAT_IS_NEEDED = regex.compile(
+    r"(?i)(?:(?:so|please|just|let|tell|me|us|know|advise|if|is|there|do|que),? )*"
+    r"(?:(?:what|anything)(?: else| more| documents| information)? (?:(?:do|would|will) )?you (?:need|require)"
+    r"|you (?:need|require) anything|de quoi avez-vous besoin|vous faut-il)"
+    r"(?: (?:else|more|further|from|for|on|me|us|them|him|her|this|that|now|d.autre|autre chose))*\W*"
 )
-_WHAT_IS_NEEDED = regex.compile(
-    r"(?i)\b(what|anything)( else| more| documents| information)? ((do|would|will) )?you (need|require)"
-    r"|do you need anything|de quoi avez-vous besoin|(que )?vous faut-il"
+_POINTER = regex.compile(r"(?i)\b(please (find|see|note|disregard|ignore)|veuillez (trouver|noter|ignorer))\b")
+_DO = (
+    r"add|put|remove|delete|drop|take|send|e?mail|issue|bind|cancel|increase|raise|lower|reduce|change|update|amend"
+    r"|endorse|renew|reinstate|quote|call|ajouter|retirer|envoyer|émettre|annuler|résilier|augmenter|modifier|appeler"
+)
+_ACTION = regex.compile(
+    rf"(?i)(?:(?:can|could|would|will) you|please|(?:pouvez|pourriez)-vous) (?:\S+[ '’])??(?:{_DO})\b"
+)
+_ASKING = regex.compile(r"(?i)(?:what|how|when|who|can|could|does|do|is|are|will|would) (?:\S+ ){2}.*\?$")
+_NEXT_QUESTION = regex.compile(
+    r"(?:,? and|;)(?: also)? (?=(?:what|how|when|who|can|could|does|do|is|are|will|would)\b)"
 )
 _ON_FILE = regex.compile(
     r"(?i)\b(on (the |your )?(file|record)|your (file|records|system)|current(ly)?|do you (have|show) for"
@@ -49,24 +60,35 @@ class Answering:
         self.entries, self.readers = entries, readers
 
     def answers(self, said: Sequence[str], agenda: Agenda, profile: Profile, language: str) -> list[Answered]:
-        found = []
-        for at, (question, whole) in enumerate(dict(_questions(said)).items()):
-            if not _WHAT_IS_NEEDED.search(question):  # the asks answer that, or the lack of any
-                known = at < MOST_QUESTIONS and (
+        """No quotation does what a request asks, so it stays open unless it is the one thing that a rule answers."""
+        stated = {each: _POINTER.sub("", each).strip() for each in said if not is_question(each)}
+        requests, found = requests_among(list(stated.values()), self.readers), list[Answered]()
+        for question, whole in dict(_parts(said)).items():
+            known = None
+            if WHAT_IS_NEEDED.fullmatch(question) or (question in stated and stated[question] not in requests):
+                continue
+            if question in stated or _ACTION.search(question):
+                known = None if regex.search(r",|\b(and|et)\b", question) else self._by_rule(question, agenda)
+            elif len(found) < MOST_QUESTIONS:
+                known = (
                     self._by_rule(question, agenda)
+                    or self._by_saying(question, agenda)
                     or _by_profile(question, profile, language)
                     or self.by_knowledge(question, whole)
                 )
-                found.append(known or Answered(question=question))
+            found.append(known or Answered(question=question))
         return found
 
     def _by_rule(self, question: str, agenda: Agenda) -> Answered | None:
-        if not (saying := [rule for rule in agenda.rules if rule.say]):
-            return None
-        vectors = self.readers.encoder.vectors([question, *(rule.say for rule in saying)])
-        for rule, nearness in zip(saying, vectors[1:] @ vectors[0], strict=True):
+        for rule in agenda.rules:
             asking = any(isinstance(each, str) and is_about_asking(each) for each in leaves(rule.when))
-            if (asking and question in agenda.evidence[rule.id]) or nearness >= SAYS_IT:
+            if rule.say and asking and question in agenda.evidence[rule.id]:
+                return Answered(question=question, answer=rule.say, source=f"rule {rule.id}")
+        return None
+
+    def _by_saying(self, question: str, agenda: Agenda) -> Answered | None:
+        for rule in agenda.rules:
+            if rule.say and self.readers.encoder.vectors([question, rule.say]).prod(0).sum() >= SAYS_IT:
                 return Answered(question=question, answer=rule.say, source=f"rule {rule.id}")
         return None
 
@@ -91,12 +113,17 @@ class Answering:
         return self.readers.encoder.vectors([each.in_context for each in self.entries])
 
 
-def _questions(said: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each alone, and with the sentence before it where it leans on that, as "Is that covered?" does."""
-    for before, sentence in zip(["", *said], said, strict=False):
-        if is_question(sentence) and not _COURTESY.search(sentence):
-            leans = len(stems(sentence)) < 3 and _REFERS_BACK.search(regex.sub(r"(?i)est-ce", "", sentence))
-            yield sentence, f"{before} {sentence}".strip() if leans else sentence
+def questions_in(sentence: str) -> list[str]:
+    """Two questions in one sentence are taken apart, so that an answer to one does not pass for both."""
+    return _NEXT_QUESTION.split(sentence) if _ASKING.match(sentence) else [sentence]
+
+
+def _parts(said: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each alone, and with the one before it where it leans on that, as "Is that covered?" does."""
+    parts = [part for each in said for part in questions_in(each)]
+    for before, part in zip(["", *parts], parts, strict=False):
+        leans = len(stems(part)) < 3 and _REFERS_BACK.search(regex.sub(r"(?i)est-ce", "", part))
+        yield part, f"{before} {part}".strip() if leans else part
 
 
 def _by_profile(question: str, profile: Profile, language: str) -> Answered | None:

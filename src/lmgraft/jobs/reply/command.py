@@ -32,10 +32,11 @@ def _print_cleaned(mail: str, keep_signature: bool) -> None:
 
 def _print_mailbox(result: DraftMailboxResult) -> None:
     print_warnings(result.failed)
+    print_warnings(f"urgent, for a person: {each.file}" for each in result.drafts if each.draft.outcome == "urgent")
     print_text(
         f"Drafts: {len(result.drafts):,}, of which {sum(each.doubtful for each in result.drafts):,} with a doubtful "
         f"client and {sum(bool(each.draft.questions) for each in result.drafts):,} with questions for you to answer. "
-        f"Skipped: {result.answered:,} answered or automatic, {result.already_drafted:,} drafted before, "
+        f"Skipped: {result.answered:,} that await no reply, {result.already_drafted:,} drafted before, "
         f"{len(result.failed):,} unreadable.\nReview them in {result.review}."
     )
 
@@ -65,6 +66,7 @@ def _print_draft(result: DraftResult) -> None:
         *(f"Answered from {each.source}: {each.question}" for each in result.answers),
         *(f"For you to answer: {question}" for question in result.questions),
         *(f"Check: {note}" for note in result.check),
+        *[f"Not dealt with: {' '.join(result.unaccounted)}"] * bool(result.unaccounted),
     ]
     if notes:
         print_text("\n--- Notes for you, which are not part of the draft\n" + "\n".join(notes))
@@ -117,7 +119,7 @@ def _print_scores(result: EvaluateRepliesResult) -> None:
       lmgraft reply evaluate reply/cases.jsonl --rules reply/rules.yaml
     """
     for case in result.cases:
-        mistakes = {"missed": case.missed, "needless": case.extra, "invented": case.invented}
+        mistakes = {"missed": case.missed, "needless": case.extra, "invented": case.invented, "wrongly": case.misjudged}
         for kind, found in (mistakes | {"misanswered": case.misanswered, "misnamed": case.misnamed}).items():
             if found:
                 print_text(f"{case.id}: {kind} {', '.join(found)}")

@@ -1,18 +1,22 @@
 """A thread as drafting sees it: who said what, and what came with it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
 from lmgraft.errors import InputError
 from lmgraft.jobs.reply.answers import Answer, answers_in, without_answers
 from lmgraft.jobs.reply.mail.cleaning import clean
+from lmgraft.jobs.reply.mail.headers import without_reply_prefix
 from lmgraft.jobs.reply.mail.message import Attachment, Message
-from lmgraft.jobs.reply.wording import language_of, sentences
+from lmgraft.jobs.reply.wording import is_courtesy, language_of, sentences
 
 LONGEST_HISTORY = 50_000  # characters
 
+_FORWARD = regex.compile(r"(?i)\s*(?:\[[^]]*\] ?)?(fwd?|tr) ?:")
+_FORWARDED = regex.compile(r"(?im)^\W*(begin )?forwarded message|^\W*(début du )?message (transféré|réexpédié)")
+_FIRST_NAME = regex.compile(r"[-– ]*\p{Lu}(\p{Ll}*|\.)")
 _NAME = regex.compile(r"\p{Lu}[\p{L}'’.-]*( (&|\p{Lu}[\p{L}'’.-]*)){1,4}( ?\|.*|, \p{Lu}\S*)?")
 
 
@@ -21,6 +25,7 @@ class Turn:
     ours: bool
     sentences: list[str]
     answers: Sequence[Answer] = ()  # to our questions; they are not among the sentences
+    attached: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +37,31 @@ class Conversation:
     attachments: list[Attachment]  # that we were sent, oldest first, each once
 
     @property
+    def _latest(self) -> list[Turn]:
+        return self.turns[max((at for at, turn in enumerate(self.turns) if turn.ours), default=-1) + 1 :]
+
+    @property
     def unanswered(self) -> list[str]:
         """The sentences since our last message."""
-        last = max((at for at, turn in enumerate(self.turns) if turn.ours), default=-1)
-        return [sentence for turn in self.turns[last + 1 :] for sentence in turn.sentences]
+        return [sentence for turn in self._latest for sentence in turn.sentences]
+
+    @property
+    def news(self) -> list[str]:
+        """All that a reply must account for: those and the short answers, less courtesies and the name below them."""
+        found = []
+        for turn in self._latest:
+            signed = len(turn.sentences) > 1 and _FIRST_NAME.fullmatch(name := turn.sentences[-1])
+            signed = signed and (not self.answered.sender_name or name.strip("-–. ") in self.answered.sender_name)
+            found += [sentence for each in turn.answers for sentence in sentences(each.given)]
+            found += [each for each in turn.sentences[: -1 if signed else None] if not is_courtesy(each)]
+        return found
+
+    @property
+    def needs_no_reply(self) -> bool:
+        """The broker only thanks us, for a message that ended in no question."""
+        ours = [turn for turn in self.turns if turn.ours]
+        asked = not ours or any(each.endswith("?") for each in ours[-1].sentences)
+        return bool(self.unanswered) and not (asked or self.news or any(turn.attached for turn in self._latest))
 
     @property
     def language(self) -> str:
@@ -65,6 +91,7 @@ def conversation_of(messages: Sequence[Message], me: Collection[str], more: Sequ
     if not (theirs := [message for message in messages if not is_ours(message, me)]):
         raise InputError(f"{messages[-1].source}: every message is from {', '.join(me)}; check --me.")
     turns, last = list(_turns(messages, me)), theirs[-1]
+    turns[-1] = replace(turns[-1], attached=turns[-1].attached or bool(more))
     said = {sentence for turn in turns for sentence in turn.sentences}
     attachments = [*(each for message in theirs for each in message.attachments), *more]
     return Conversation(
@@ -86,8 +113,17 @@ def _turns(messages: Sequence[Message], me: Collection[str]) -> Iterator[Turn]:
             yield Turn(True, sentences(text))
         else:
             answers = answers_in(message.body, text, cleaned.quoted, ours, earlier)
-            yield Turn(False, without_answers(sentences(text), answers), answers)
+            passed_on = sentences(_unsigned(clean(cleaned.quoted).text)) if _is_forward(message, me) else []
+            said = [*passed_on, *without_answers(sentences(text), answers)]
+            yield Turn(False, said, answers, any(not each.inline for each in message.attachments))
         earlier = f"{earlier[-LONGEST_HISTORY:]}\n{message.body[:LONGEST_HISTORY]}"
+
+
+def _is_forward(message: Message, me: Collection[str]) -> bool:
+    """Of someone else's words, which then count as the broker's. One that names our address may hold ours."""
+    fresh = without_reply_prefix(message.subject) == message.subject.strip()
+    forward = _FORWARD.match(message.subject) or (fresh and _FORWARDED.search(message.body))
+    return bool(forward) and not any(each in message.body.lower() for each in me)
 
 
 def _unsigned(text: str) -> str:

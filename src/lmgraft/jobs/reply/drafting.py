@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 
-from lmgraft.jobs.reply.agenda import Case, Item
-from lmgraft.jobs.reply.answering import Answering
+from lmgraft.jobs.reply.agenda import Agenda, Case, Item
+from lmgraft.jobs.reply.answering import WHAT_IS_NEEDED, Answering, questions_in
+from lmgraft.jobs.reply.checks import stands_in
 from lmgraft.jobs.reply.conversation import Conversation
 from lmgraft.jobs.reply.house import House, Style
+from lmgraft.jobs.reply.judging import urgency
 from lmgraft.jobs.reply.knowledge import Entry
-from lmgraft.jobs.reply.letter import Letter
+from lmgraft.jobs.reply.letter import Letter, Unsettled
 from lmgraft.jobs.reply.migration import Planner
-from lmgraft.jobs.reply.options import DraftOptions, DraftResult
+from lmgraft.jobs.reply.options import Answered, DraftOptions, DraftResult
+from lmgraft.jobs.reply.phrases import PHRASES
 from lmgraft.jobs.reply.profiles import Profile
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Rules
+from lmgraft.jobs.reply.wording import is_courtesy, stems
+
+_ENCLOSING = "please find see here attached enclosed as requested voici veuillez trouver ci-joint ci-jointe"
 
 
 class Drafter:
@@ -23,22 +29,37 @@ class Drafter:
         self.answering = Answering(knowledge, self.readers)
 
     def draft(
-        self, conversation: Conversation, profile: Profile, rules: Rules, answering: Answering | None = None
+        self,
+        conversation: Conversation,
+        profile: Profile,
+        rules: Rules,
+        answering: Answering | None = None,
+        doubts: Sequence[str] = (),
     ) -> DraftResult:
-        agenda, language = Case(conversation, profile, rules, self.readers).agenda(), conversation.language
-        answers = (answering or self.answering).answers(conversation.unanswered, agenda, profile, language)
+        """`doubts` are the caller's, such as whose thread this is."""
+        language, news, thanked = conversation.language, conversation.news, conversation.needs_no_reply
+        agenda = Agenda() if thanked else Case(conversation, profile, rules, self.readers).agenda()
+        answers = [] if thanked else (answering or self.answering).answers(news, agenda, profile, language)
         house = self.house
         if isinstance(house, Planner):
-            house = house.house(agenda.items, conversation, rules, self.readers.encoder)
+            house = House() if thanked else house.house(agenda.items, conversation, rules, self.readers.encoder)
         agenda.items = _ordered(agenda.items, house)
         letter = Letter(rules, language, Style() if self.options.template else house.styles.get(language, Style()))
         details = letter.details(agenda.items)
-        text = letter.text(conversation.answered.sender_name, agenda, details, answers)
-        check = [*agenda.check, *(f'"{each.question}": {each.doubt}.' for each in answers if each.doubt)]
+        unsure = {f'"{each.question}": {each.doubt}.': each.answer for each in answers if each.doubt}
+        urgent = urgency(news, self.readers) if news else ""
+        left = Unsettled(
+            doubts=[*doubts, *agenda.check, *(note for note, answer in unsure.items() if answer)],
+            said=[each for each in _unaccounted(conversation, agenda, answers) if each != urgent],
+            urgent=urgent,
+        )
+        text = letter.text(conversation.answered.sender_name, agenda, details, answers, left)
+        check = [*doubts, *agenda.check, *unsure]
         check += [f'Not in {letter.phrases.name}; translate it: "{each}"' for each in dict.fromkeys(letter.foreign)]
         return DraftResult(
+            outcome="no_reply" if thanked else "urgent" if urgent else "reply",
             asks=[item.id for item in agenda.items],
-            text=text,
+            text=PHRASES[language].no_reply if thanked else text,
             language=language,
             details=details,
             answers=[each for each in answers if each.answer],
@@ -46,8 +67,31 @@ class Drafter:
             supplied=agenda.supplied,
             context=agenda.context,
             questions=[each.question for each in answers if not each.answer],
+            unaccounted=list(left.said),
             check=check + ["The last message is ours, so this may be answered."] * conversation.turns[-1].ours,
         )
+
+
+def _unaccounted(conversation: Conversation, agenda: Agenda, answers: Sequence[Answered]) -> list[str]:
+    """The sentences that fired no rule, met no need, are no question or request, and name no file that counted."""
+    # A quote that comes without its thread has not been dealt with before.
+    alone = len(conversation.turns) == 1 and not conversation.turns[0].answers
+    said = [*conversation.news, *(each for each in conversation.quoted if alone and not is_courtesy(each))]
+    used = [*agenda.evidence.values(), *(each.evidence for each in agenda.supplied)]
+    met = {each.id for each in agenda.supplied}
+    files = " ".join(need.ask for rule in agenda.rules for need in rule.needs if need.id in met)
+    enclosing = stems(f"{_ENCLOSING} {files}") if conversation.attachments and files else set()
+    evidence, asked = " ".join(used), {each.question for each in answers}
+    return [
+        sentence
+        for sentence in dict.fromkeys(said)
+        if not (
+            stands_in(sentence, evidence)
+            or asked.issuperset(questions_in(sentence))
+            or WHAT_IS_NEEDED.fullmatch(sentence)
+            or (enclosing and stems(sentence) <= enclosing)
+        )
+    ]
 
 
 def _ordered(items: list[Item], house: House) -> list[Item]:

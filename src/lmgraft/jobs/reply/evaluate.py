@@ -38,7 +38,7 @@ from lmgraft.text.corpus import each_path
 if TYPE_CHECKING:
     from lmgraft.jobs.reply.conversation import Conversation
 
-FIXED_WORDS = " ".join(each.gap for each in PHRASES.values())  # its capitals are no name
+FIXED_WORDS = str(PHRASES)  # their capitals are no name
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,13 @@ class LabelledCase:
     answers: dict[str, str]  # words of a question, and of its right answer; none for a gap
     subjects: dict[str, list[str]]  # by the id of an ask
     knowledge: tuple[Path, ...]
+    outcome: str | None
 
     @property
     def inputs(self) -> str:
         """All that a reply may take a name or number from, but for the attachments."""
         said = [sentence for turn in self.conversation.turns for sentence in [*turn.sentences, *turn.answers]]
+        said += self.conversation.quoted
         return f"{said} {self.conversation.answered.sender_name} {self.profile} {self.rules}".replace("\\n", " ")
 
 
@@ -70,7 +72,7 @@ def evaluate_replies(
     progress: bool = False,
 ) -> EvaluateRepliesResult:
     """`cases` is JSONL. Each has `thread` and `asks`, and may have `id`, `rules`, `profile`, `attach`, `knowledge`,
-    `answers` and `subjects`.
+    `answers`, `subjects` and `outcome`.
     """
     require_reply_extra()
     labelled, drafter = read_cases(Path(cases), rules, me), drafter_for(options, learned, knowledge)
@@ -93,7 +95,8 @@ def evaluate_replies(
                 stands_in(each.sentence if each.written_by == "house" else each.ask, draft.text)
                 for each in draft.details
             ]
-            known = [each.in_context for each in answering.entries]
+            known = [*(each.in_context for each in answering.entries), *draft.check]
+            is_open = case.asks or "" in case.answers.values() or case.outcome == "urgent"
             scored.append(
                 ScoredCase(
                     id=case.id,
@@ -103,6 +106,8 @@ def evaluate_replies(
                     misnamed=[
                         each.id for each in draft.details if each.subjects != case.subjects.get(each.id, each.subjects)
                     ],
+                    misjudged=[draft.outcome] * (case.outcome not in (None, draft.outcome))
+                    + ["nothing further"] * bool(is_open and PHRASES[draft.language].complete in draft.text),
                     invented=invented(draft.text, " ".join([case.inputs, *draft.context, *known, FIXED_WORDS])),
                     language=draft.language,
                     text=draft.text,
@@ -118,7 +123,9 @@ def evaluate_replies(
     return EvaluateRepliesResult(
         recall=1 - sum(len(case.missed) for case in scored) / wanted if wanted else None,
         precision=1 - sum(len(case.extra) for case in scored) / len(details) if details else None,
-        exactly_right=fmean(not (c.missed or c.extra or c.misanswered or c.misnamed or c.invented) for c in scored),
+        exactly_right=fmean(
+            not (c.missed or c.extra or c.misanswered or c.misnamed or c.misjudged or c.invented) for c in scored
+        ),
         answered_rightly=fmean(answered) if answered else None,
         gaps_kept=fmean(gaps) if gaps else None,
         asks_in_text=fmean(present) if details else None,
@@ -168,7 +175,9 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
             raise InputError(f'{path}, line {line}: "answers" and "subjects" must be objects of strings; mend them.')
         subjects = {key: _strings(subjects, key, f"{path}, line {line}") for key in subjects}
         name, knowledge = str(record.get("id", line)), tuple(files["knowledge"])
-        cases.append(LabelledCase(name, conversation, profile, own, asks, answers, subjects, knowledge))
+        if (outcome := record.get("outcome")) not in (None, "reply", "no_reply", "urgent"):
+            raise InputError(f'{path}, line {line}: "outcome" must be reply, no_reply or urgent; mend it.')
+        cases.append(LabelledCase(name, conversation, profile, own, asks, answers, subjects, knowledge, outcome))
     if not cases:
         raise InputError(f"{path} holds no case; write one JSON object a line.")
     return cases

@@ -37,7 +37,10 @@ _DATE = (
     rf"|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th|\d\d)?\b(?:, \d{{4}})?"
     r"|\b(?:\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4})\b"
 )
-_MONEY, _ANY = r"\p{Sc} ?\d(?:[\d,.]*\d)?(?: million|[kKM]\b)?|\b\d{1,3}(?:[ ,.]?\d{3})*(?:,\d\d)? ?\p{Sc}", r"\w"
+_MONEY, _ANY = (
+    r"\p{Sc} ?\d(?:[\d,.]*\d)?(?: million|[kKM]\b)?|\b\d{1,3}(?:[ ,.]?\d{3})*(?:,\d\d)? ?(?:\p{Sc}|[kK]\b)",
+    r"\w",
+)
 _OF_ANOTHER = regex.compile(r"(?i)^(?!.*\b(insured|assuré|business|contact|owner|company)).*\b(name|nom|who|qui)\b")
 # By the words of an ask: what an answer must have, and what looks so much like one that it is tried in any case.
 _SHAPES = [
@@ -98,7 +101,8 @@ def find_fact(ask: str, index: Index, insured: str, *, by_name: bool = False) ->
     wanted = stems(ask) - stems("insured date name number assuré nom numéro")
     for passage in (index.passages[place] for place in places):
         for quote, least in islice(_quotes(ask, passage, index.readers), MOST_QUOTES):
-            at = next((at for at in range(len(passage)) if quote in text_of(passage[: at + 1])), 0)
+            whole = regex.compile(rf"(?<!\w|\d[/.,-]){regex.escape(quote)}(?![/.,-]?\d)")  # 4 is not in 03/14/2008
+            at = next((at for at in range(len(passage)) if whole.search(text_of(passage[: at + 1]))), 0)
             # Entailment takes it for granted that a contractor is meant, and finds any name to be the contractor's.
             mistaken = bool(set(terms(insured)) & set(terms(quote))) and _OF_ANOTHER.search(ask)
             if mistaken or (by_name and not wanted & stems(text_of(passage[max(0, at - 1) : at + 1]))):

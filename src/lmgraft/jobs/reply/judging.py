@@ -8,12 +8,13 @@ from lmgraft.jobs.reply.conversation import Turn
 from lmgraft.jobs.reply.passages import Index, Passage, passages, text_of
 from lmgraft.jobs.reply.profiles import Profile, context_token, readings, same_value
 from lmgraft.jobs.reply.readers import Readers
-from lmgraft.jobs.reply.rules import Condition, FieldTest, Joined, leaves
+from lmgraft.jobs.reply.rules import Condition, FieldTest, Joined, leaves, spelt_out
 from lmgraft.jobs.reply.wording import is_question, is_request, language_of, sentences, stems
 
 MAY_FOLLOW, OVERRIDES, IS_ANOTHERS = 0.5, 0.8, 0.6  # probabilities
 # The more that a passage says, the more seems to follow from it. The model is less sure of any statement in French.
 FOLLOWS, FOLLOWS_FROM_A_SENTENCE, FOLLOWS_ALONE, FOLLOWS_IN_FRENCH = 0.993, 0.98, 0.9, 0.8
+IS_A_REQUEST, IS_URGENT, MOST_SENTENCES = 0.8, 0.6, 60  # probabilities, and how many are tried for a request
 MAY_BE_ASKED, IS_ASKED = 0.3, 0.6  # a question entails less surely than a statement does
 ON_THE_MATTER, ON_THE_SAME_MATTER = 0.25, 0.35  # cosines
 MOST_PASSAGES, SENTENCES_TRIED, MOST_REQUESTS = 6, 3, 12  # for each statement
@@ -26,6 +27,13 @@ _RETRACTS = re.compile(
     r"(?i)\b(no longer|any ?more|stopped|called off|fell through|decided (not|against)|changed \w+ minds?|given up"
     r"|cessé|arrêté|renonc\w+|changé d.avis|n(e |['’])\w+ plus)\b"
 )
+_URGENT = [
+    "This is an emergency.",
+    "This is urgent.",
+    "Someone is taking legal action.",
+    "Someone has just been badly injured.",
+]
+_TO_US = "The broker writes to the insurer: "
 _WRITES = "The broker writes about the insured: "
 _GREETING = re.compile(r"(?:\S+ ){0,2}\S+,$")
 
@@ -67,6 +75,25 @@ def judge_requests(statements: Iterable[str], unanswered: Sequence[str], readers
         else:
             verdicts[statement] = Verdict(False, doubt=f'"{request}" only suggests it' * (follows >= MAY_BE_ASKED))
     return verdicts
+
+
+def requests_among(said: Sequence[str], readers: Readers) -> set[str]:
+    """By their wording, or by the model, which also knows "Drop the trailer" and "The bank needs to go on"."""
+    others = [each for each in said if not is_request(each)][:MOST_SENTENCES]
+    scores = readers.entailment.judge([(_TO_US + each, "This is a request.") for each in others])
+    found = {each for each, (follows, _) in zip(others, scores, strict=True) if follows >= IS_A_REQUEST}
+    return found | set(filter(is_request, said))
+
+
+def urgency(said: Sequence[str], readers: Readers) -> str:
+    """The sentence that best shows that it cannot wait, if the message does."""
+    pairs = [(passage, claim) for passage in list(passages(said))[-MOST_PASSAGES:] for claim in _URGENT]
+    scores = readers.entailment.judge([(_TO_US + text_of(passage), claim) for passage, claim in pairs])
+    if not scores or max(scores)[0] < IS_URGENT:
+        return ""
+    passage, claim = pairs[scores.index(max(scores))]
+    alone = readers.entailment.judge([(_TO_US + each, claim) for each in passage])
+    return passage[alone.index(max(alone))]
 
 
 def judge_statements(
@@ -173,6 +200,7 @@ def _tested(test: FieldTest, value: str) -> Verdict:
 
 def fires_on(condition: Condition, text: str, readers: Readers) -> bool:
     """By its statements alone, without its tests of fields."""
+    condition = spelt_out(condition)
     claims = [each for each in leaves(condition) if isinstance(each, str)]
     said = sentences(text)
     verdicts = judge_requests(filter(is_about_asking, claims), said, readers)

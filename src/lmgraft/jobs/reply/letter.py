@@ -1,6 +1,7 @@
 """Laying a reply out in the broker's language. Its every word is a fixed phrase, the house's, or a quotation."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 import regex
@@ -12,7 +13,21 @@ from lmgraft.jobs.reply.phrases import PHRASES, field_in_french
 from lmgraft.jobs.reply.rules import Rules
 from lmgraft.jobs.reply.wording import field_key, is_clause, language_of
 
-LONGEST_GAP = 300  # characters of the question
+LONGEST_GAP = 600  # characters of what a mark quotes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unsettled:
+    """What keeps a draft from saying that nothing further is needed."""
+
+    doubts: Sequence[str]
+    said: Sequence[str]  # sentences that nothing accounts for
+    urgent: str  # the sentence that makes it so
+
+
+def _marked(text: str) -> str:
+    """Words that go inside a mark cannot close it."""
+    return regex.sub(r"[][]", "", text)[:LONGEST_GAP] + "…" * (len(text) > LONGEST_GAP)
 
 
 class Letter:
@@ -43,18 +58,24 @@ class Letter:
             )
         return found
 
-    def text(self, to: str, agenda: Agenda, details: Sequence[Detail], answers: Sequence[Answered]) -> str:
+    def text(
+        self, to: str, agenda: Agenda, details: Sequence[Detail], answers: Sequence[Answered], left: Unsettled
+    ) -> str:
         """`details` are those of the agenda's items."""
         style, phrases, name = self.style, self.phrases, first_name(to)
         greeting = (style.greeting or phrases.greeting).replace(" {name}", f" {name}".rstrip())
         says = {rule.id: self._translated(rule.say) for rule in agenda.rules if rule.say}
         asking, said = {item.rule for item in agenda.items}, {rule.say for rule in agenda.rules}
+        doubts = [*left.doubts, *[phrases.unread.format(said=" ".join(left.said))] * bool(left.said and not details)]
+        settled = not (doubts or left.urgent) and all(each.answer for each in answers)
         paragraphs = [
+            *[phrases.urgent.format(said=_marked(left.urgent))] * bool(left.urgent),
             "Hello," if greeting == "Dear," else greeting,
             style.opening or phrases.opening,
             *(self._reply_to(each) for each in answers if each.answer not in said or not each.answer),
             *(say for rule, say in says.items() if rule not in asking),
-            *(self._asks(agenda.items, details, says) if details else [phrases.complete]),
+            *(self._asks(agenda.items, details, says) if details else [phrases.complete] * settled),
+            *(phrases.doubt.format(doubt=_marked(each)) for each in doubts),
             self._translated(self.rules.signature) or style.closing or phrases.closing,
         ]
         return "\n\n".join(dict.fromkeys(paragraphs))
@@ -62,7 +83,7 @@ class Letter:
     def _reply_to(self, question: Answered) -> str:
         if question.answer:
             return self._translated(question.answer)
-        return self.phrases.gap.format(question=regex.sub(r"[][]", "", question.question)[:LONGEST_GAP])
+        return self.phrases.gap.format(question=_marked(question.question))
 
     def _asks(self, items: Sequence[Item], details: Sequence[Detail], says: dict[str, str]) -> list[str]:
         """Numbered throughout, so that the broker can answer by number. What a rule says follows its asks."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +24,7 @@ from lmgraft.jobs.reply.options import (
 )
 from lmgraft.jobs.reply.profiles import Profile
 from lmgraft.jobs.reply.rules_file import read_rules
-from lmgraft.jobs.reply.thread import MOST_ATTACHMENTS, MOST_MESSAGES, addresses, drafter_for, sender_of
+from lmgraft.jobs.reply.thread import MOST_ATTACHMENTS, MOST_MESSAGES, addresses, as_mail, drafter_for
 from lmgraft.options import (
     Argument,
     Option,
@@ -56,7 +56,6 @@ def draft_mailbox(
     require_reply_extra()
     from lmgraft.jobs.reply.clients import Clients, Match
     from lmgraft.jobs.reply.conversation import conversation_of, exchanged, is_ours
-    from lmgraft.jobs.reply.mail.outgoing import draft_bytes
     from lmgraft.jobs.reply.mail.threads import read_threads
 
     book, ours, out, paths = read_rules(Path(rules)), addresses(me), Path(out), list(map(Path, each_path(mail)))
@@ -84,12 +83,15 @@ def draft_mailbox(
                 listed += _recorded(record, failed)
                 continue
             conversation = conversation_of(sent, ours)
+            if conversation.needs_no_reply:
+                answered += 1
+                continue
             if len(conversation.attachments) > MOST_ATTACHMENTS:
                 failed.append(f"{sent[-1].source}: the thread has over {MOST_ATTACHMENTS} attachments.")
                 continue
             show("Drafting", None, f"{len(drafts):,} done")
             client = clients.match(sent) if clients else Match(Profile({}))
-            result = drafter.draft(conversation, client.profile, book)
+            result = drafter.draft(conversation, client.profile, book, doubts=[client.doubt] if client.doubt else [])
             draft = MailboxDraft(
                 file=file.name,
                 subject=sent[-1].subject,
@@ -97,14 +99,15 @@ def draft_mailbox(
                 message=" ".join(conversation.unanswered),
                 client=client.value,
                 doubtful=client.doubt is not None,
-                draft=replace(result, check=[*filter(None, [client.doubt]), *result.check]),
+                draft=result,
             )
             _claim(out, drafter.options, [Path(rules), *map(Path, filter(None, [profiles]))])
-            _save(file, draft_bytes(result.text, sent[-1], sender=sender_of(me), copied=conversation.copied))
+            _save(file, as_mail(result, conversation, me))
             _save(record, json.dumps(asdict(draft)).encode())
             drafts.append(draft)
             listed.append(asdict(draft))
     _claim(out, drafter.options, [Path(rules)])
+    listed.sort(key=lambda each: (each["draft"].get("outcome") != "urgent", not each["doubtful"]))
     _save(out / REVIEW, render(__package__, "review.html", drafts=listed, failed=failed, answered=answered).encode())
     return DraftMailboxResult(
         out=str(out), review=str(out / REVIEW), drafts=drafts, answered=answered, already_drafted=earlier, failed=failed

@@ -1,7 +1,7 @@
 """The options and results of `reply`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from lmgraft.options import Device, Option, Options, PathName, option
@@ -64,6 +64,7 @@ class Supplied:
 
 @dataclass(frozen=True, kw_only=True)
 class DraftResult:
+    outcome: Literal["reply", "no_reply", "urgent"] = "reply"
     asks: list[str]
     text: str
     language: str  # en or fr
@@ -72,7 +73,8 @@ class DraftResult:
     rules: list[str]  # that hold
     supplied: list[Supplied]  # needed, and not asked for
     context: list[str]  # fields, and the keywords of photos
-    questions: list[str]  # of the broker's, which nothing answers; each is a marked gap in the text
+    questions: list[str]  # and requests, which nothing answers; each is a marked gap in the text
+    unaccounted: list[str] = field(default_factory=list)  # sentences that nothing in the text deals with
     check: list[str]  # what a person should look at
 
 
@@ -149,6 +151,7 @@ class ScoredCase:
     extra: list[str]
     misanswered: list[str]  # keys of `answers`
     misnamed: list[str]  # keys of `subjects`
+    misjudged: list[str]  # the outcome if it is wrong, and "nothing further" if that is false
     invented: list[str]
     language: str
     text: str

@@ -20,6 +20,11 @@ class Phrases:
     conjunction: str
     on_file: str
     gap: str
+    doubt: str
+    unread: str
+    urgent: str
+    no_reply: str
+    wrote: str  # above the quoted original
 
 
 PHRASES = {
@@ -37,6 +42,11 @@ PHRASES = {
         conjunction=" and ",
         on_file="Our file shows the {field} as {value}.",
         gap='[TO ANSWER: "{question}"]',
+        doubt="[TO CHECK: {doubt}]",
+        unread='nothing here deals with "{said}"',
+        urgent='[URGENT, FOR A PERSON: "{said}"]',
+        no_reply="[NO REPLY NEEDED]",
+        wrote="On {date}, {sender} wrote:",
     ),
     "fr": Phrases(
         name="French",
@@ -52,6 +62,11 @@ PHRASES = {
         conjunction=" et ",
         on_file="Notre dossier indique {value} pour {field}.",
         gap="[À RÉPONDRE : « {question} »]",
+        doubt="[À VÉRIFIER : {doubt}]",
+        unread="rien ici ne traite de « {said} »",
+        urgent="[URGENT, À TRAITER EN PERSONNE : « {said} »]",
+        no_reply="[AUCUNE RÉPONSE REQUISE]",
+        wrote="Le {date}, {sender} a écrit :",
     ),
 }
 

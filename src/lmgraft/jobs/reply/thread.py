@@ -24,6 +24,7 @@ from lmgraft.jobs.reply.options import (
     Me,
     RulesFile,
 )
+from lmgraft.jobs.reply.phrases import PHRASES
 from lmgraft.jobs.reply.profiles import Profile, read_profile
 from lmgraft.jobs.reply.rules import FieldTest, Rules, leaves
 from lmgraft.jobs.reply.rules_file import read_rules
@@ -62,7 +63,7 @@ def draft_reply(
     `me` has our addresses; by default we are whoever the last message went to.
     """
     require_reply_extra()
-    from lmgraft.jobs.reply.mail.outgoing import draft_bytes, is_untouched_draft
+    from lmgraft.jobs.reply.mail.outgoing import is_untouched_draft
 
     def is_ours(path: Path) -> bool:
         if not is_untouched_draft(path):
@@ -78,9 +79,7 @@ def draft_reply(
     result = drafter_for(options, learned, knowledge).draft(conversation, client, book)
     if files:
         with files.staged() as (staged,):
-            staged.write_bytes(
-                draft_bytes(result.text, conversation.answered, sender=sender_of(me), copied=conversation.copied)
-            )
+            staged.write_bytes(as_mail(result, conversation, me))
     return result
 
 
@@ -164,8 +163,12 @@ def addresses(me: str | Sequence[str]) -> list[str]:
     return found
 
 
-def sender_of(me: str | Sequence[str]) -> str:
-    return next((each for each in ([me] if isinstance(me, str) else me) if not each.strip().startswith("@")), "")
+def as_mail(draft: DraftResult, conversation: "Conversation", me: str | Sequence[str]) -> bytes:
+    from lmgraft.jobs.reply.mail.outgoing import draft_bytes, with_original
+
+    sender = next((each for each in ([me] if isinstance(me, str) else me) if not each.strip().startswith("@")), "")
+    text = with_original(draft.text, conversation.answered, PHRASES[draft.language].wrote)
+    return draft_bytes(text, conversation.answered, sender=sender, copied=conversation.copied)
 
 
 def _attached(paths: Iterable[Path]) -> Iterable[Attachment]:

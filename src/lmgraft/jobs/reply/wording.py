@@ -54,6 +54,25 @@ _REQUEST = regex.compile(
     r"(?i)\b(please|kindly|(we|i)\b.{0,20}\b(need|require|appreciate|like|grateful|ask|request)|needed|required"
     r"|veuillez|merci d[e'’]|prière d[e'’]|svp|s.il vous plaît|besoin d|il (nous|me) (faut|faudrait|manque))\b|\?$"
 )
+_COURTEOUS = frozenset(
+    terms(
+        "hi hello hey dear good morning afternoon evening day team folks all there again thanks thank thx many much "
+        "very so a lot million for the your you help reply answer quick update noted received got it that s perfect "
+        "great appreciated hope re are is had have well doing nice lovely long weekend week how was things and best "
+        "kind regards cheers sincerely in advance bonjour bonsoir salut merci beaucoup bien reçu noté parfait c est "
+        "bonne journée soirée fin de semaine cordialement comment allez vous ça va j espère que pour votre réponse d "
+        "avance à tous"
+    )
+)
+_ADDRESSED = regex.compile(
+    r"(?<=\b(?i:hi|hello|hey|dear|morning|afternoon|thanks|thank you|bonjour|merci),?) (?:M\w{0,2}\.? )?\p{Lu}\p{Ll}+"
+    r"(?=[,.!]|$)|^\p{Lu}\p{Ll}+,$|(?i:(?:please )?(?:let me know|call(?: me)?) (?:if|should) you have any questions)"
+)
+
+
+def is_courtesy(sentence: str) -> bool:
+    """A greeting, thanks or good wish and nothing else. "OK" and "yes" are none, as they may accept an offer."""
+    return _COURTEOUS.issuperset(terms(_ADDRESSED.sub("", sentence)))
 
 
 def language_of(text: str, otherwise: str = "en") -> str:

@@ -20,6 +20,19 @@ _HASH = b"X-Lmgraft-Hash: "
 _MAX_REFERENCES = 20
 
 
+def with_original(text: str, answered: Message, wrote: str) -> str:
+    """`wrote` is the line above the quote, with a place for its {date} and {sender}."""
+    if not answered.body:
+        return text
+    sender = one_line(f"{answered.sender_name} <{answered.sender}>" if answered.sender else answered.sender_name)
+    known = answered.date and sender
+    above = (
+        wrote.format(date=f"{answered.date:%Y-%m-%d %H:%M}", sender=sender) if known else "-----Original Message-----"
+    )
+    quote = (f">{' ' * (line[:1] not in '>')}{line}" for line in answered.body.split("\n"))
+    return "\n".join([text, "", above, *quote])
+
+
 def draft_bytes(text: str, answered: Message, *, sender: str = "", copied: Sequence[str] = ()) -> bytes:
     """It has no date and no id: the mail program gives it both when a person sends it."""
     parent = message_ids(answered.id)[:1]
