@@ -300,6 +300,8 @@ COMPLETE, GUIDE = "We need nothing further", RULES.with_name("guide.md")
         ("How are you placed to insure a mill?", 'ANSWER: "How are you placed to insure a mill?"'),
         ("Please see [the note].", 'CHECK: nothing here deals with "Please see the note."'),
         ("Thanks.\n\nOn 3 Mar 2025 at 9:00, Al <al@example.net> wrote:\n> It burnt.", 'with "It burnt."'),
+        (letter("Thanks.", subject="Please cancel H-1"), 'ANSWER: "Please cancel H-1"'),
+        (letter("", subject="H-1 sold"), 'CHECK: nothing here deals with "H-1 sold"'),
         (letter("Are quotes valid for long?", files={"x.bin": b"\0"}), "CHECK: x.bin is no PDF"),
     ],
 )

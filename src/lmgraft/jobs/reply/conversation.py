@@ -10,7 +10,7 @@ from lmgraft.jobs.reply.answers import Answer, answers_in, without_answers
 from lmgraft.jobs.reply.mail.cleaning import clean
 from lmgraft.jobs.reply.mail.headers import without_reply_prefix
 from lmgraft.jobs.reply.mail.message import Attachment, Message
-from lmgraft.jobs.reply.wording import is_courtesy, language_of, sentences
+from lmgraft.jobs.reply.wording import is_courtesy, is_request, language_of, sentences
 
 LONGEST_HISTORY = 50_000  # characters
 
@@ -48,10 +48,11 @@ class Conversation:
     @property
     def news(self) -> list[str]:
         """All that a reply must account for: those and the short answers, less courtesies and the name below them."""
-        found = []
+        subject, sender = without_reply_prefix(self.answered.subject), self.answered.sender_name
+        found = [subject] * (is_request(subject) and not any(turn.ours for turn in self.turns))
         for turn in self._latest:
-            signed = len(turn.sentences) > 1 and _FIRST_NAME.fullmatch(name := turn.sentences[-1])
-            signed = signed and (not self.answered.sender_name or name.strip("-–. ") in self.answered.sender_name)
+            name = turn.sentences[-1] if turn.sentences[1:] else ""
+            signed = _FIRST_NAME.fullmatch(name) and (not sender or name.strip("-–. ") in sender)
             found += [sentence for each in turn.answers for sentence in sentences(each.given)]
             found += [each for each in turn.sentences[: -1 if signed else None] if not is_courtesy(each)]
         return found

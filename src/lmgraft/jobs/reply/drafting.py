@@ -77,6 +77,8 @@ def _unaccounted(conversation: Conversation, agenda: Agenda, answers: Sequence[A
     # A quote that comes without its thread has not been dealt with before.
     alone = len(conversation.turns) == 1 and not conversation.turns[0].answers
     said = [*conversation.news, *(each for each in conversation.quoted if alone and not is_courtesy(each))]
+    if not (said or agenda.supplied or conversation.needs_no_reply):  # the point of it lies elsewhere
+        return [" ".join(conversation.unanswered) or conversation.answered.subject or "…"]
     used = [*agenda.evidence.values(), *(each.evidence for each in agenda.supplied)]
     met = {each.id for each in agenda.supplied}
     files = " ".join(need.ask for rule in agenda.rules for need in rule.needs if need.id in met)
