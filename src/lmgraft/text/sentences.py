@@ -2,7 +2,8 @@
 
 import regex
 
-_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])")
+# A bar is typed for the danda.
+_END = regex.compile(r"(?<=[\p{Sentence_Terminal}།]|[\u0900-\u0dff] ?\|\|?)\s+|(?<=[。！？])")
 
 
 def sentences_of(line: str) -> list[str]:

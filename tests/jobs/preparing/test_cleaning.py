@@ -104,10 +104,18 @@ def test_stubs_full_of_names_are_not_foreign_and_are_thinned_under_their_own_nam
     assert run(files, keep_templated=True)[1][-len(made) :] == made
 
 
+def test_stubs_in_a_language_that_has_nothing_else_are_foreign(run):
+    made = [f"Place {number} is a village in the northern part of the county." for number in range(300)]
+    _, kept, dropped = run({"a.jsonl": mixed(DANISH, made)})
+    assert share(DANISH, kept) > 0.97
+    assert share(made, dropped["foreign"]) == 1
+
+
 def test_a_paragraph_that_quotes_the_test_text_is_excluded(run):
     quoting = f"{LONG[0]} {max(UNSEEN, key=len)[:130]} {LONG[1]}"
-    _, kept, dropped = run({"a.txt": "\n".join([LONG[2], quoting, UNSEEN[0]])}, exclude=sample_path("da.test.txt"))
-    assert (kept, dropped) == (LONG[2:3], {"excluded": [quoting, UNSEEN[0]]})
+    lines = [LONG[2], quoting, UNSEEN[0], LONG[0]]  # the last is no copy, as the corpus does not have it yet
+    _, kept, dropped = run({"a.txt": "\n".join(lines)}, exclude=sample_path("da.test.txt"))
+    assert (kept, dropped) == ([LONG[2], LONG[0]], {"excluded": [quoting, UNSEEN[0]]})
 
 
 def test_a_short_test_sentence_is_found_in_a_paragraph_but_a_stock_phrase_is_no_leak(run, tmp_path):

@@ -45,6 +45,10 @@ def test_a_glyph_without_a_letter_does_not_vanish_from_its_word(run):
     assert (kept, dropped) == (["\uf0b7 An item."], {"damaged": ["A speci\ufffdc case."]})
 
 
+def test_text_in_a_font_that_the_machine_lacks_is_read(run):
+    assert run({"a.pdf": drawn(shown("Forord.", 700) + shown("他不去。", 500))})[1] == ["Forord.", "他不去。"]
+
+
 def test_a_page_that_is_only_a_picture_is_listed(run):
     result, kept, _ = run({"a.pdf": drawn(shown("Forord.", 700), "BI /W 1 /H 1 /BPC 8 /CS /G ID x EI", "")})
     assert kept == ["Forord."]

@@ -141,7 +141,7 @@ def test_files_that_are_passed_over_are_summed_up_by_cause_with_faults_first(run
     files = {f"{n}.pdf": scan() for n in range(3)} | {f"{n}.{kind}": "" for n in range(2) for kind in ("png", "css")}
     result, _, _ = run(files | {"cut.pdf": b"%PDF-1", "sound.txt": LINES[0]})
     assert [kind.suffixes for kind in result.unread_kinds] == [{".pdf": 3}, {".pdf": 1}, {".css": 2, ".png": 2}]
-    assert re.fullmatch(r"3 files \(3 .pdf\), as in: .*0\.pdf is a scan.*", str(result.unread_kinds[0]))
+    assert re.fullmatch(r"3 \.pdf, as in: .*0\.pdf is a scan.*", str(result.unread_kinds[0]))
 
 
 @pytest.mark.parametrize(

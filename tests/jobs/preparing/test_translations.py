@@ -48,6 +48,11 @@ def test_without_english_a_sample_or_the_other_files_choose_the_side(run, codes)
     assert (kept[:3], pairs(result)) == (DANISH, expected[1])
 
 
+def test_a_side_that_only_repeats_a_few_common_syllables_is_not_taken_for_the_sample_s_language(run):
+    units = [(line, f"Der Teil {number} ist hier.") for number, line in enumerate(DANISH)]
+    assert run({"a.tmx": wrap.tmx(units, ("da", "de"))}, like=sample_path("da.test.txt"))[1] == DANISH
+
+
 def test_with_nothing_to_go_by_the_target_or_a_small_language_is_taken_and_the_choice_is_told(run):
     result, kept, _ = run({"a.tmx": memory("da", "de")})
     assert kept == GERMAN

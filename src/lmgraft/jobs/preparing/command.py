@@ -168,8 +168,10 @@ def _documents(
 
 def _why_nothing(names: Sequence[str], ledger: Ledger) -> str:
     kinds = by_kind(ledger.unread)
-    if kinds and (not ledger.total.read_bytes or not all(each.on_purpose for each in ledger.unread)):
+    if not all(each.on_purpose for each in ledger.unread):
         return kinds[0].example + " No other file gave text either." * (len(ledger.unread) > 1)
+    if kinds and not ledger.total.read_bytes:
+        return f"no file of {', '.join(names[:3])} was read. Passed over: {kinds[0]}"
     reasons = ", ".join(f"{size:,} bytes {reason}" for reason, size in ledger.total.dropped_bytes.items())
     return f"no text of {', '.join(names[:3])} is left ({reasons or 'it holds none'}); check it, --like and --exclude."
 

@@ -85,7 +85,7 @@ def _is_phone(number: str, before: str, after: str) -> bool:
         return _is_international(digits.removeprefix("00"), must_exist=is_round and not _ANNOUNCED.search(before))
     if _ANNOUNCED.search(before):
         return len(digits) <= 13 and not (_FIGURES.fullmatch(number) and len(groups) > 2)
-    if is_round or _FIGURES.fullmatch(number) or re.search(r"[A-Za-z]$", before):
+    if is_round or _FIGURES.fullmatch(number) or re.search("[A-Za-z]", before[-1:] + after[:1]):
         return False
     if digits[0] == "0":  # a trunk prefix
         return (8 if len(groups) > 1 else 9) <= len(digits) <= 13

@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate
+from itertools import accumulate, compress, islice
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from lmgraft.jobs.preparing.documents import Text
 from lmgraft.jobs.preparing.formats.wrapping import sentences
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.sequences import Sequences, Sought, in_batches
@@ -36,7 +37,17 @@ class Tests:
                     self._lengths[letters[:_HEAD]].add(len(letters))
         self._sought = Sought(np.concatenate(hashes))
 
-    def leaks(self, sequences: Sequences) -> NDArray[np.bool_]:
+    def drop_from(self, texts: list[Text], sequences: Sequences) -> bool:
+        """Drop the lines that leak, and the pairs whose translation does. Says whether any line went."""
+        translations = [line for text in texts for (_, line), _ in text.pairs]
+        leaked = set(compress(translations, self._leaks(Sequences(translations)))) if translations else set()
+        verdicts = iter(leaks := self._leaks(sequences).tolist())
+        for text in texts:
+            text.drop("excluded", list(islice(verdicts, len(text.lines))))
+            text.pairs = [(other, own) for other, own in text.pairs if other[1] not in leaked]
+        return any(leaks)
+
+    def _leaks(self, sequences: Sequences) -> NDArray[np.bool_]:
         shared = sequences.covered(self._sought.among(sequences))
         found = (shared > 0.5) | (shared * list(map(len, sequences.lines)) >= LEAKED)
         clauses = list(map(_clauses, sequences.lines))

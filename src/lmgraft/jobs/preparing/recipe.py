@@ -1,5 +1,6 @@
 """The two passes of `prepare`: extract all text and learn its language; then filter it."""
 
+import math
 import pickle
 import zlib
 from collections import Counter, defaultdict
@@ -11,14 +12,14 @@ from pathlib import Path
 
 from lmgraft.files.encodings import given_encoding, text_encoding
 from lmgraft.jobs.preparing.documents import Raw, Text, Unread
-from lmgraft.jobs.preparing.duplicates import Copy, Seen, drop_copies
+from lmgraft.jobs.preparing.duplicates import Seen, drop_copies
 from lmgraft.jobs.preparing.exclusion import Tests
 from lmgraft.jobs.preparing.extraction import extract
 from lmgraft.jobs.preparing.language import Language, foreign, learn_language
 from lmgraft.jobs.preparing.ledger import Ledger, Sample
 from lmgraft.jobs.preparing.options import PrepareOptions
 from lmgraft.jobs.preparing.sides import Shapes, Sides, choose_sides
-from lmgraft.jobs.preparing.stubs import Stub, Templates, Thinner
+from lmgraft.jobs.preparing.stubs import Stub, Template, Templates, Thinner
 from lmgraft.jobs.preparing.workers import parallel_map
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.sequences import Sequences, passages
@@ -37,6 +38,7 @@ class Findings:
     sides: Sides
     templates: Templates
     language: Language | None
+    foreign_templates: frozenset[Template] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -134,9 +136,16 @@ def _learn(samples: defaultdict[Code, Sample], shapes: Shapes, known: list[str],
     for code in sorted(sides.ours):
         sample.update(samples[code])
     templates = Templates(lines := sample.lines())
-    language = None if options.keep_foreign else learn_language(list(filterfalse(templates.resembles, lines)), known)
+    prose = list(filterfalse(templates.resembles, lines))
+    if options.keep_foreign or not (language := learn_language(prose, known)):
+        return Findings(sides=sides, templates=templates, language=None)
+    wordings = templates.wordings
+    is_foreign = language.strangers(list(wordings.values()), known[:200] + prose[:500]) if wordings else []
     return Findings(
-        sides=sides.checked(language, by_language) if language else sides, templates=templates, language=language
+        sides=sides.checked(language, by_language),
+        templates=templates,
+        language=language,
+        foreign_templates=frozenset(compress(wordings, is_foreign)),
     )
 
 
@@ -149,31 +158,30 @@ def _sift(findings: Findings, path: Path) -> _Sifted:
     lines = [line for text in texts for line in text.lines]
     stubs = {line: stub for line in lines if (stub := findings.templates.stub(line))}
     if findings.language:
-        evidence = iter(
-            findings.language.evidence([stubs[line].wording if line in stubs else line for line in lines]).tolist()
-        )
+        odds = findings.language.evidence([stubs[line].wording if line in stubs else line for line in lines])
+        strangers = {
+            line
+            for line, stub in stubs.items()
+            if not stub.has_prose and findings.foreign_templates.issuperset(stub.templates)
+        }
+        evidence = (-math.inf if line in strangers else each for line, each in zip(lines, odds.tolist(), strict=True))
         for text in texts:
             text.drop("foreign", foreign(text.lines, list(islice(evidence, len(text.lines)))))
     return _Sifted(texts, Sequences([line for text in texts for line in text.lines]), stubs)
 
 
 def _without_copies(sifted: _Sifted, tests: Tests | None, seen: Seen | None, thinner: Thinner | None) -> Iterator[Text]:
-    lines, stubs = sifted.sequences.lines, sifted.stubs
-    leaks = iter(tests.leaks(sifted.sequences).tolist() if tests else [False] * len(lines))
-    copies: Iterator[Copy | None] = iter(seen.copies(sifted.sequences) if seen else [None] * len(lines))
-    translations = [line for text in sifted.texts for (_, line), _ in text.pairs] if tests else []
-    leaked = set(compress(translations, tests.leaks(Sequences(translations)))) if tests and translations else set()
-    for text in sifted.texts:
-        own = [(line, next(leaks), next(copies)) for line in text.lines]
-        text.drop("excluded", [leak for _, leak, _ in own])
+    texts, sequences, stubs = sifted.texts, sifted.sequences, sifted.stubs
+    if tests and tests.drop_from(texts, sequences):
+        sequences = Sequences([line for text in texts for line in text.lines])
+    copies = iter(seen.copies(sequences) if seen else [])
+    for text in texts:
         if text.pairs:  # a translation is still worth having where the corpus holds its sentence already
             sound = set(text.lines)
-            text.pairs = [(other, side) for other, side in text.pairs if side[1] in sound and other[1] not in leaked]
-        # Two sentences of one template are alike, but neither is a copy.
-        drop_copies(
-            text,
-            [copy if copy and (copy.is_exact or line not in stubs) else None for line, leak, copy in own if not leak],
-        )
+            text.pairs = [(other, own) for other, own in text.pairs if own[1] in sound]
+        if seen:  # two sentences of one template are alike, but neither is a copy
+            found = zip(text.lines, copies, strict=False)
+            drop_copies(text, [copy if copy and (copy.is_exact or line not in stubs) else None for line, copy in found])
         if thinner and stubs and not text.pairs:
             text.drop("templated", [thinner.is_spare(stubs.get(line)) for line in text.lines])
         yield text

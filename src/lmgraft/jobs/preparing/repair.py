@@ -13,7 +13,7 @@ from lmgraft.text.formats import encodable
 from lmgraft.text.words import count_words
 
 # Joiners and the zero-width space are spelling in some scripts, and stay.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffc\ufffe]")
+_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffc\ufffe]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _LETTER = re.compile(r"[^\W\d_]")
 _LOST_IN_A_WORD = regex.compile(r"\ufffd(?:(?<=[\p{L}\p{M}].)|(?=\p{L}))")

@@ -33,7 +33,8 @@ class UnreadKind:
     def __str__(self) -> str:
         counts = ", ".join(f"{count:,} {suffix}" for suffix, count in list(self.suffixes.items())[:6])
         more = ", ..." * (len(self.suffixes) > 6)
-        return self.example if self.files == 1 else f"{self.files:,} files ({counts}{more}), as in: {self.example}"
+        files = f"{self.files:,} files ({counts}{more})" if len(self.suffixes) > 1 else counts
+        return self.example if self.files == 1 else f"{files}, as in: {self.example}"
 
 
 def by_kind(unread: Iterable[Unread]) -> list[UnreadKind]:

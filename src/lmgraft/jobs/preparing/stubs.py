@@ -40,7 +40,8 @@ class Templates:
         worded = [_plain_words(each) for passage in passages[:_SAMPLED] for each in sentences(passage)]
         counts = Counter(word for words in worded for word in words)
         self._by_rarest = defaultdict[str, list[Template]](list)
-        for template in dict.fromkeys(_templates(worded)):
+        self.wordings = dict(_templates(worded))
+        for template in self.wordings:
             self._by_rarest[min(sorted(template), key=lambda word: counts[word] / len(word) ** 2)].append(template)
         self._rarest = re.compile("|".join(map(re.escape, self._by_rarest)))
 
@@ -67,7 +68,8 @@ class Templates:
         )
 
 
-def _templates(worded: list[list[str]]) -> Iterator[Template]:
+def _templates(worded: list[list[str]]) -> Iterator[tuple[Template, str]]:
+    """Each with its words in their order."""
     counts = Counter(pair for words in worded for pair in pairwise(words))
     having = defaultdict(list)
     for words in worded:
@@ -77,9 +79,9 @@ def _templates(worded: list[list[str]]) -> Iterator[Template]:
     for own in having.values():
         shared = Counter(word for words in own for word in set(words))
         template = frozenset(word for word, count in shared.items() if count >= _FIXED * len(own))
-        fitting = sum(_fits(words, template) for words in own)
-        if len(template) > 1 and fitting >= max(_FEWEST, len(own) / 2, _FEWEST_WORDS / len(template)):
-            yield template
+        fitting = [words for words in own if _fits(words, template)]
+        if len(template) > 1 and len(fitting) >= max(_FEWEST, len(own) / 2, _FEWEST_WORDS / len(template)):
+            yield template, " ".join(filter(template.__contains__, fitting[0]))
 
 
 def _fits(words: list[str], template: Template) -> bool:

@@ -76,10 +76,12 @@ def glyph_rows(page: Any) -> list[Row]:
     return [_row(text, row) for text, row in zip(texts, placed, strict=True)]
 
 
-def _clusters(page: Any) -> Iterator[_Cluster]:
+def _clusters(page: Any) -> list[_Cluster]:
     """In the order of drawing. A span's ActualText stands for all of its glyphs."""
     from playa.utils import decode_text
 
+    clusters: list[_Cluster] = []
+    last: _Cluster | None = None
     for _, runs in groupby(page.texts, lambda run: id(_span(run) or run)):
         span, glyphs = None, []
         for run in runs:
@@ -95,7 +97,14 @@ def _clusters(page: Any) -> Iterator[_Cluster]:
             bases = [each for each in glyphs if each.right > each.left] or glyphs
             left, right = min(each.left for each in bases), max(each.right for each in bases)
             glyphs = [_Cluster(decode_text(span.props["ActualText"]), left, right, bases[0].baseline, size)]
-        yield from (each for each in glyphs if each.text)
+        for each in glyphs:
+            # Without spans, the first glyph of a syllable has all its letters. Thai's ำ is two glyphs as well.
+            if each.text == "\ufffd" and last and (len(last.text) > 1 or last.text == "ำ"):
+                last.right = max(last.right, each.right) if each.right > each.left else last.right
+            elif each.text:
+                clusters.append(each)
+                last = None if span else each
+    return clusters
 
 
 def _letters(glyph: Any) -> str:
@@ -125,7 +134,7 @@ def _left_to_right(drawn: list[_Cluster]) -> list[_Cluster]:
             leads = is_reversed and "\u0590" <= each.text[0] <= "\u08ff"
             base = bases[min(max(at + leads, 0), len(bases) - 1)]
             base.text += each.text
-            if each.right - each.left > each.size / 100:
+            if each.right - each.left > each.size / 100 and abs(each.baseline - base.baseline) < each.size / 2:
                 base.left, base.right = min(base.left, each.left), max(base.right, each.right)
     spaces = [each for each in drawn if each.text.isspace() and not each.is_mark]
     row, edge = list[_Cluster](), math.inf
@@ -167,8 +176,7 @@ def _in_reading_order(row: list[_Cluster], kinds: str, leaning: int) -> str:
             for inner in _FROM_THE_LEFT.finditer(kinds, start, end):
                 texts[inner.start() : inner.end()] = texts[inner.start() : inner.end()][::-1]
             texts[start:end] = texts[start:end][::-1]
-    text = "".join(texts).replace("ำ\ufffd", "ำ")  # Thai draws this vowel with two glyphs
-    return _SHAPED.sub(lambda found: normalize("NFKC", found[0]).strip(), text)
+    return _SHAPED.sub(lambda found: normalize("NFKC", found[0]).strip(), "".join(texts))
 
 
 def _facing_inwards(texts: list[str], is_mirrored: list[bool]) -> list[str]:

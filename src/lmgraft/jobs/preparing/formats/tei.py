@@ -1,6 +1,7 @@
 """The body of a TEI edition."""
 
 from functools import partial
+from itertools import islice
 
 from lmgraft.jobs.preparing.documents import Parts
 from lmgraft.jobs.preparing.formats.trees import (
@@ -53,4 +54,4 @@ def _role(has_joins: bool, name: str, element: Element) -> Role:
 
 def _is_spaced(word: Element) -> bool:
     """Whether its sentence spells out its spaces."""
-    return any((each.tail or "") or name_of(each) == "c" for each in word.getparent()[:20])
+    return any((each.tail or "") or name_of(each) == "c" for each in islice(word.getparent(), 20))

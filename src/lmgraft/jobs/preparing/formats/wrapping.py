@@ -31,7 +31,7 @@ def unwrapped(source: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    """Unlike str.split, this leaves the no-break spaces, of which U+202F is spelling in Mongolian."""
-    if "  " not in text and "\t" not in text and "\n" not in text:
-        return text.strip(" ")
-    return " ".join(filter(None, text.replace("\t", " ").replace("\n", " ").split(" ")))
+    """But for the narrow no-break space, which is spelling in Mongolian."""
+    if "\u202f" not in text:
+        return " ".join(text.split())
+    return regex.sub(r"[^\S\u202f]+", " ", text).strip(" ")
