@@ -30,7 +30,6 @@ MODELS = {
     "feedforward": ["train", "feedforward"],
     "lstm": ["train", "lstm"],
     "transformer": ["train", "transformer"],
-    "transferred": ["transfer", DISTILGPT2, "--no-report"],
     "xlm-r": None,
 }
 PROMPTS = ["The committee met on Tuesday to", "In the beginning", "She opened the letter and"]

@@ -1,6 +1,6 @@
-"""Forgetting by the replay share, the dry run beside the real one, a large model and large corpora.
+"""The dry run beside the real one, a large model and large corpora.
 
-    python benchmarks/scale.py DATA [forgetting|forecast|large|corpora]...
+    python benchmarks/scale.py DATA [forecast|large|corpora]...
 
 DATA is a folder with the `transfer/` corpora. Finished rows are kept in benchmarks/work/.
 """
@@ -12,36 +12,13 @@ from pathlib import Path
 
 from command import DISTILGPT2, SMOLLM2, WORK, head, kept, lmgraft, print_header, print_row
 
-from lmgraft import evaluate, read_corpus
+from lmgraft import read_corpus
 
 DANISH = "europarl/da.train.txt.gz"
-SCORED_BYTES = 30_000
 
 
 def transfer(name: str, *arguments: object) -> dict:
     return kept(name, lambda: lmgraft("transfer", *arguments, "--out", WORK / name, "--overwrite"))
-
-
-def forgetting(data: Path) -> None:
-    """Equal steps, so that the share alone differs."""
-    sources = {
-        "Danish": "europarl/da.test.txt",
-        "English novels": "text/en.test.txt",
-        "English news": "ntrex/en.txt.gz",
-    }
-
-    def row(label: str, name: str, model: str) -> None:
-        def scores() -> dict:
-            texts = {key: head(data / path, SCORED_BYTES, f"{key}.txt") for key, path in sources.items()}
-            return {key: evaluate(model, text).results[0].bits_per_byte for key, text in texts.items()}
-
-        print_row(label, *kept(f"{name}.scores", scores).values())
-
-    print_header("`--replay-share`", *sources)
-    row("Untouched model", "untouched", DISTILGPT2)
-    for share in (0, 0.125, 0.25):
-        flags = ["--steps", 200, "--replay-share", share, "--no-report"]
-        row(str(share), f"replay-{share}", transfer(f"replay-{share}", DISTILGPT2, data / DANISH, *flags)["out"])
 
 
 def forecast(data: Path) -> None:
@@ -60,7 +37,7 @@ def large(data: Path) -> None:
     corpus = head(data / DANISH, 110_000, "large.txt")
     flags = ["--steps", 10, "--context", 128, "--batch-size", 2, "--no-report"]
     result = transfer("large", "HuggingFaceTB/SmolLM2-1.7B", corpus, *flags)
-    print_header("Core", "Validation before", "After", "Time", "Memory")
+    print_header("Backbone", "Validation before", "After", "Time", "Memory")
     bits = result["training"]["untouched_bits_per_byte"], result["training"]["bits_per_byte"]
     print_row(result["plan"]["core"], *bits, f"{result['seconds']:.0f} s", f"{result['peak_gigabytes']:.1f} GB")
 
@@ -88,6 +65,6 @@ def corpora(data: Path) -> None:
 if __name__ == "__main__":
     folder, *names = sys.argv[1:]
     WORK.mkdir(exist_ok=True)
-    tables = {table.__name__: table for table in (forgetting, forecast, large, corpora)}
+    tables = {table.__name__: table for table in (forecast, large, corpora)}
     for name in names or tables:
         tables[name](Path(folder) / "transfer")

@@ -1,6 +1,6 @@
 """The tables and samples of docs/zero-shot.md.
 
-    python benchmarks/zero_shot.py DATA [french] [corpus] [danish]
+    python benchmarks/zero_shot.py DATA [french] [danish]
 
 DATA is a folder with the `transfer/` data. Finished rows are kept in benchmarks/work/. About 15 minutes on two cores.
 WECHSEL's row needs `pip install --no-deps wechsel` and `pip install fasttext-community nltk scikit-learn datasets`.
@@ -15,7 +15,7 @@ from command import DISTILGPT2, WORK, head, kept, lmgraft, print_header, print_r
 from lmgraft import GenerateOptions, evaluate, generate
 from lmgraft.vectors.dictionary import read_dictionary
 
-TEST_BYTES, CORPUS_BYTES, STEPS = 15_000, 100_000, 60
+TEST_BYTES = 15_000
 ZERO_SHOT = ["--method", "zero-shot"]
 # Model-written.
 DANISH_EXPRESSIONS = """today: i dag, yesterday: i går, tomorrow: i morgen, tonight: i aften, regarding: med hensyn til,
@@ -98,25 +98,6 @@ def french(data: Path) -> None:
         print(" ".join(sample.split()))
 
 
-def corpus(data: Path) -> None:
-    print_header("100 kB", "Default method", "With vectors and dictionary", "Zero-shot method", "Usable pairs")
-    for code, dictionary in [
-        ("fr", "muse/en-fr.train.txt"),
-        ("sw", "wiktionary/en-sw.txt.gz"),
-        ("yo", "wiktionary/en-yo.txt.gz"),
-    ]:
-        whole, tests = (
-            data / f"text/{code}.train.txt.gz",
-            [head(data / f"text/{code}.test.txt", TEST_BYTES, f"{code}.txt")],
-        )
-        vectors = data / "vectors/fr.vec.gz" if code == "fr" else trained_vectors(whole)
-        plain = [head(whole, CORPUS_BYTES, f"{code}.100kB.txt"), "--steps", STEPS]
-        fed = [*plain, "--vectors", vectors, "--dictionary", data / "dictionaries" / dictionary]
-        ways = {"plain": plain, "fed": fed, "frozen": [*fed, *ZERO_SHOT]}
-        rows = [transferred(f"{code}-100kB-{way}", tests, *flags) for way, flags in ways.items()]
-        print_row(code, *(row["bits"][0] for row in rows), rows[-1]["words"]["usable_pairs"])
-
-
 def with_articles(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Where "boy" is listed as both "dreng" and "drengen", the second becomes the translation of "the boy"."""
     known = set(pairs)
@@ -148,7 +129,7 @@ def danish(data: Path) -> None:
 def main() -> None:
     data, *names = sys.argv[1:]
     WORK.mkdir(exist_ok=True)
-    tables = {table.__name__: table for table in (french, corpus, danish)}
+    tables = {table.__name__: table for table in (french, danish)}
     for name in names or tables:
         tables[name](Path(data) / "transfer")
 

@@ -7,7 +7,6 @@ import math
 import re
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -19,8 +18,7 @@ from torch.nn import functional
 from lmgraft import InputError, TransferOptions, load_model, read_corpus, transfer
 from lmgraft.evaluation.batched import Scored, log_likelihoods, sentence_vectors
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting import stages
-from lmgraft.jobs.grafting.losses import replay
+from lmgraft.jobs.grafting import transfer as steps
 from lmgraft.jobs.grafting.objective import Objective
 from lmgraft.jobs.grafting.start import head
 
@@ -78,10 +76,9 @@ def _watching_training():
 
     with (
         patch.object(torch.optim.AdamW, "step", step_on_gradients),
-        patch.object(head, "BLENDED_TOKENS", 256, create=True),  # these two only save time
-        patch.object(replay, "HELD_OUT_TOKENS", CONTEXT, create=True),
+        patch.object(head, "BLENDED_TOKENS", 256),  # this only saves time
         patch.object(Objective, "validate", lambda self: validate(self)._replace(penalty=-1e3 * next(calls))),
-        patch.object(stages, "train", wraps=partial(stages.train, checks=1)) as train,
+        patch.object(steps, "train", wraps=steps.train) as train,
     ):
         yield train
 
@@ -134,13 +131,13 @@ def _check_saved(source, result, corpus):
     before = dict(source.named_parameters())
     inner = {name: each for name, each in saved.named_parameters() if each.ndim == 2 and len(each) < 300}
     changed = [name for name, each in inner.items() if not torch.equal(each, before[name])]
-    assert changed, "the core did not train"
+    assert changed, "the backbone did not train"
     assert not [name for name in changed if re.search("vis(ion|ual)|audio|projector", name)], (
         "it trained more than text"
     )
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(result.out)
-    text = read_corpus(corpus).split(max_validation_bytes=3000).validation.text()
+    text = read_corpus(corpus).split().validation.text()
     ids = torch.tensor([tokenizer.eos_token_id, *tokenizer(text, add_special_tokens=False).input_ids])
     ends = [*range(CONTEXT + 1, len(ids), CONTEXT), len(ids)]
     windows = torch.stack([ids[end - CONTEXT - 1 : end] for end in ends])

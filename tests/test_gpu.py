@@ -102,7 +102,7 @@ def test_it_generates_what_the_cpu_does(changes, tiny_model):
 
 def peaking_gemma(folder, peak):
     """As in Gemma 3, the begin token alone drives a feed-forward block to `peak`, which the next norm takes back."""
-    tiny.save_model("gemma3", folder)
+    tiny.save_model("gemma3", folder, tie_word_embeddings=False)
     weights, begin = load_file(folder / "model.safetensors"), lmgraft.load_model(folder, device="cpu").tokenizer.start
     embeddings = weights["model.embed_tokens.weight"]
     embeddings[:, 0] = weights["model.layers.0.self_attn.o_proj.weight"][0] = 0
@@ -122,3 +122,15 @@ def test_fp16_is_kept_only_with_room_to_spare(peak, memory, expected, tmp_path, 
     model = lmgraft.load_model(peaking_gemma(tmp_path, peak), device="cpu")
     monkeypatch.setattr(precision, "memory_of", lambda _: memory)
     assert precision.training_precision(model, torch.float16, asked="auto") == expected
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0.3, "fp32"), (0, "bf16")])
+def test_gemma_on_a_t4_gets_a_precision_that_works(share, expected, danish, tmp_path, monkeypatch):
+    model = peaking_gemma(tmp_path / "model", 8e5)
+    monkeypatch.setattr(precision, "TRAINED_SHARE", share)
+    with emulated_gpu("T4"):
+        result = lmgraft.transfer(model, danish, out=tmp_path / "out", options=OPTIONS, report=False)
+        with pytest.raises(lmgraft.InputError, match="too large for fp16"):
+            lmgraft.transfer(model, danish, out=tmp_path / "asked", options=replace(OPTIONS, precision="fp16"))
+    assert result.plan.precision == expected
+    assert result.training.bits_per_byte < result.training.untouched_bits_per_byte

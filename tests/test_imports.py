@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 UNUSED = ["conllu", "datasets", "gensim", "icu4py", "lxml", "pandas", "pyarrow", "sacrebleu", "scipy", "sklearn"]
 SCRIPT = """
 import sys
@@ -21,3 +23,10 @@ def test_a_transfer_and_its_report_import_only_what_they_use(tiny_model, danish,
     done = transfer_without([*UNUSED, "peft"], tiny_model(), danish, "--out", tmp_path)
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("package", ["peft", "matplotlib", "py3langid"])
+def test_a_missing_package_is_named_before_any_work(package, tiny_model, danish, tmp_path):
+    done = transfer_without([package], tiny_model(), danish, "--core", "lora", "--out", tmp_path / "out")
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"error: this needs the {package} package"), done.stderr

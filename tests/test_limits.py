@@ -16,6 +16,7 @@ from pypdf import PdfReader, PdfWriter
 import lmgraft
 from lmgraft import GenerateOptions, InputError, RatingSheetOptions, read_corpus
 from lmgraft.files.records import read_json
+from lmgraft.files.structured import read_structured
 from lmgraft.files.tables import read_table
 from lmgraft.jobs.classic.stage import split_for_training
 from lmgraft.jobs.encoder.sense_files import read_sense_text
@@ -25,7 +26,6 @@ from lmgraft.jobs.reply.attachments import open_attachment
 from lmgraft.jobs.reply.mail.message import Attachment
 from lmgraft.jobs.reply.mail.reading import read_messages
 from lmgraft.jobs.reply.rules_file import read_rules
-from lmgraft.jobs.reply.structured import read_structured
 from lmgraft.jobs.reply.thread import read_case
 from lmgraft.jobs.varieties.inputs import read_varieties
 from lmgraft.jobs.writing.toward import read_attribute

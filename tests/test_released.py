@@ -61,8 +61,6 @@ def test_the_openings_that_it_learnt_word_the_asks(release, saved, monkeypatch):
 @pytest.mark.parametrize(("release", "name"), each_of(BEGUN))
 def test_a_transfer_that_it_began_is_finished_from_its_checkpoint(release, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    if release == "0.1.0":  # whose curve this is, and which clipped no gradients
-        monkeypatch.setattr("lmgraft.jobs.grafting.training.LARGEST_GRADIENT", None)
     with tarfile.open(RELEASED / "interrupted" / f"{release}.tar.xz") as tar:
         tar.extractall(filter="data")
     given, curve = json.loads(Path("expected.json").read_text())[name]

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from lmgraft.training.batches import ContiguousBatches, Windows
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 
 def test_a_pass_predicts_every_token_once():
@@ -29,10 +29,10 @@ def test_a_shortlist_estimates_the_whole_softmax_sum():
     frequencies = 1 / torch.arange(1.0, 3001)
     frequencies /= frequencies.sum()
     logits = frequencies.log() + torch.randn(3000)
-    shortlists, sums = Shortlists(frequencies, 200), []
+    softmax, sums = SampledSoftmax(frequencies, 200), []
     for _ in range(300):
         targets = torch.multinomial(frequencies, 64, replacement=True)
-        listed = shortlists.draw(targets)
+        listed = softmax.draw(targets)
         assert torch.equal(listed.tokens[listed.targets], targets)
         assert len(listed.tokens) in {192, 256, 320}
         sums.append((logits[listed.tokens] + listed.log_weights).exp().sum())

@@ -18,11 +18,11 @@ class TwentyAPass:
         return step
 
 
-def climb(run, *, best=100.0, passes=1000, loss=lambda module, batch: -module.weight.sum(), validate=None, **more):
+def climb(run, *, best=100.0, epochs=1000, loss=lambda module, batch: -module.weight.sum(), validate=None, **more):
     """Training pushes one weight up from 0 by about 0.1 a step, and validation wants it at `best`."""
     module = torch.nn.Linear(1, 1, bias=False)
     torch.nn.init.zeros_(module.weight)
-    schedule = Schedule(stage="Climbing", groups=[Group([module.weight], 0.1)], passes=passes, **more)
+    schedule = Schedule(stage="Climbing", groups=[Group([module.weight], 0.1)], epochs=epochs, **more)
     history = fit(
         module,
         TwentyAPass(),
@@ -35,7 +35,7 @@ def climb(run, *, best=100.0, passes=1000, loss=lambda module, batch: -module.we
 
 
 def test_the_given_steps_are_taken_with_a_warm_up_and_a_decay():
-    weight, history = climb(Run(steps=50), passes=1)
+    weight, history = climb(Run(steps=50), epochs=1)
     # With a constant gradient, each of Adam's steps is the learning rate.
     assert weight == pytest.approx(sum(0.1 * min((step + 1) / 10, 1, (1 - step / 50) / 0.7) for step in range(50)))
     assert (history.points[-1].step, history.stop) == (50, "budget")
@@ -57,8 +57,13 @@ def test_without_a_budget_training_stops_when_validation_stops_improving():
     assert history.points[-1].step == history.best.step + 3 * 20
 
 
-def test_training_stops_after_the_useful_passes():
-    _, history = climb(Run(), passes=2)
+def test_without_patience_the_rate_decays_to_its_end_whatever_validation_says():
+    _, history = climb(Run(), best=1.5, epochs=10, patience=None, checks=4)
+    assert (history.stop, [point.step for point in history.points]) == ("passes", [0, 50, 100, 150, 200])
+
+
+def test_training_stops_after_the_useful_epochs():
+    _, history = climb(Run(), epochs=2)
     assert (history.points[-1].step, history.stop) == (40, "passes")
 
 
@@ -100,7 +105,7 @@ def test_a_short_run_warms_up_for_ten_steps_or_three_tenths_of_its_length(steps,
     assert weight == pytest.approx(0.1 * sum(rates), 1e-4)
 
 
-def test_the_rate_is_whole_again_once_a_setback_is_made_good():
+def test_the_rate_is_whole_again_after_an_improvement():
     verdicts = iter([9, 10, 8, 7, 6])  # at steps 0, 20, 40, 60 and 80
     weight, _ = climb(Run(steps=80), validate=lambda: next(verdicts), checks=4, decay=1e-9)
     assert weight == pytest.approx(

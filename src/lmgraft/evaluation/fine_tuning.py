@@ -18,7 +18,7 @@ from lmgraft.training.run import Run
 T = TypeVar("T")
 
 BATCH, MOST_VALIDATION = 16, 50  # sentences
-PASSES, FEWEST_STEPS = 3, 100
+EPOCHS, FEWEST_STEPS = 3, 100
 LEARNING_RATE, HEAD_RATE = 5e-5, 2e-3
 
 
@@ -55,13 +55,13 @@ def fine_tune(
     body = [each for each in own.network.parameters() if each.requires_grad]
     groups = [Group(body, LEARNING_RATE, 0.01), Group(list(head.parameters()), HEAD_RATE)]
     batches = Shuffled(order[cut:], size=BATCH, seed=run.seed)
-    passes = max(PASSES, FEWEST_STEPS / len(batches))
+    passes = max(EPOCHS, FEWEST_STEPS / len(batches))
     fit(
         nn.ParameterList([*body, *head.parameters()]),
         batches,
         loss,
         validate=lambda: loss(head, order[:cut]).item(),
-        schedule=Schedule(stage="Fine-tuning", groups=groups, passes=passes, checks=1, largest_gradient=1.0),
+        schedule=Schedule(stage="Fine-tuning", groups=groups, epochs=passes, checks=1, largest_gradient=1.0),
         run=run,
     )
     return tag

@@ -17,7 +17,7 @@ from lmgraft.training.batches import Shuffled
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
-BATCH_WORDS, PASSES, FEWEST_STEPS = 640, 12, 200
+BATCH_WORDS, EPOCHS, FEWEST_STEPS = 640, 12, 200
 LEARNING_RATE, LINEAR_RATE, DROPOUT = 3e-3, 1e-2, 0.3
 MOST_VALIDATION = 500  # sentences
 
@@ -108,9 +108,9 @@ def fit_tagger(
     schedule = Schedule(
         stage="Training the tagger",
         groups=[Group(list(whole.parameters()), LEARNING_RATE if width else LINEAR_RATE, 0.05)],
-        passes=max(PASSES, FEWEST_STEPS / len(groups)),
+        epochs=max(EPOCHS, FEWEST_STEPS / len(groups)),
         largest_gradient=1.0,
     )
     batches = Shuffled(groups, size=1, seed=run.seed)
-    fit(whole, batches, loss, parts=list, validate=errors, schedule=schedule, run=run)
+    fit(whole, batches, loss, micro_batches=list, validate=errors, schedule=schedule, run=run)
     return tagger

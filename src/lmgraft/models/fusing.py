@@ -3,6 +3,7 @@
 Each of them reads and writes all states once more. They compile in seconds, and once for all layers.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -17,13 +18,17 @@ LARGEST_GAP = 0.05  # beside the plain form's norm; the two round in other place
 def fuse(layers: Sequence[nn.Module], states: Tensor) -> list[nn.Module]:
     """Returns the parts that got a `forward` of their own. `states` is an input to try: (sequences, length, width).
 
-    A kind of part stays plain if it does not compile here, as without Triton, or if it then gives something else.
+    A kind of part stays plain, with a warning, if it does not compile here or then gives something else.
     """
     kinds = defaultdict(list)
     for part in (part for layer in layers for part in layer.children()):
         if type(part).__name__.endswith(("RMSNorm", "MLP")) and not hasattr(part, "experts"):
             kinds[type(part)].append(part)
     fused = [part for parts in kinds.values() if _agrees(parts[0], states) for part in parts]
+    if plain := [kind.__name__ for kind, parts in kinds.items() if parts[0] not in fused]:
+        logging.getLogger("lmgraft").warning(
+            f"{' and '.join(plain)} could not be compiled here, so training is slower."
+        )
     for part in fused:
         vars(part)["forward"] = partial(_forward, part)
     return fused

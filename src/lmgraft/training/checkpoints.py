@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -26,10 +25,9 @@ ASSUMED_SPEED = 700e6  # bytes a second, until a checkpoint has been timed
 
 
 class Checkpoints:
-    def __init__(self, folder: Path, run: Run, extra: Mapping[str, Tensor] | None = None) -> None:
-        """The `extra` tensors are saved and restored along with the weights and the optimiser's."""
+    def __init__(self, folder: Path, run: Run) -> None:
         self.folder, self.run = folder, run
-        self.tensors = dict(extra or {})
+        self.tensors: dict[str, Tensor] = {}
         self._file = f"state-{run.world.rank if run.world.shards else 0}.safetensors"
         self._shards = run.world.size if run.world.shards else 1
         self._began = self._saved = time.monotonic()

@@ -27,10 +27,14 @@ class History:
     stop: Stop = "budget"
     step: int = 0
     checked: float = 0.0  # the share of the budget that was spent at the last validation
-    setbacks: int = 0  # validations in a row that brought no improvement
     validation_seconds: float = 0.0  # that one takes
     budget_seconds: float | None = None  # that were left for training when it began
 
     @property
     def best(self) -> Point:
         return min(self.points, key=lambda point: point.validation + point.penalty)
+
+    @property
+    def since_best(self) -> int:
+        """Validations in a row that brought no improvement."""
+        return len(self.points) - 1 - self.points.index(self.best)

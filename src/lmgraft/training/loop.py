@@ -27,13 +27,12 @@ B_co = TypeVar("B_co", covariant=True)
 WARMUP_STEPS, LONGEST_WARMUP = 10, 500
 SHORT_WARMUP = 0.3  # of a run in which WARMUP_STEPS would be more
 UNWATCHED_STEPS = 10  # on a GPU, which would fall idle each time that the loss is read
-SETBACKS = 3  # validations in a row that bring no improvement, before training stops
 LONGEST_UNCHECKED = 500  # steps, where there is no budget to divide
 
 
 class Batches(Protocol[B_co]):
     def __len__(self) -> int:
-        """Steps in one pass over the data."""
+        """Steps in one epoch."""
 
     def __getitem__(self, step: int) -> B_co: ...
 
@@ -49,10 +48,13 @@ class Group:
 class Schedule:
     stage: str  # as the progress display names it
     groups: Sequence[Group]
-    passes: float  # the most that are of use; a number of steps overrides it
+    epochs: float  # the most that are of use; a number of steps overrides it
     warm_up: float | None = None  # the first share of training, in which the learning rate rises; else ten steps
     decay: float = 0.7  # the last share of training, in which the learning rate falls to zero
     checks: int = 6  # validations after the first, at least
+    # Validations in a row without improvement, each of which halves the rate, before training stops. With None, the
+    # schedule runs to its end, with no more than `checks` validations.
+    patience: int | None = 3
     averaged: bool = False  # validate and keep a running mean of the weights; not for use with checkpoints
     largest_gradient: float | None = None  # a longer one is scaled down to this norm
 
@@ -69,14 +71,14 @@ def fit(
     validate: Callable[[], float | Validation],
     schedule: Schedule,
     run: Run,
-    parts: Callable[[B], Sequence[P]] = _whole,
+    micro_batches: Callable[[B], Sequence[P]] = _whole,
     checkpoints: Checkpoints | None = None,
     interruptible: bool = False,
     before_step: Callable[[float], None] | None = None,
 ) -> History:
     """Train `module`, and leave it in evaluation mode with the weights that validated lowest.
 
-    `parts` gives this process's share of a batch, in pieces. Their losses are added, and the processes' averaged.
+    `micro_batches` gives this process's share of a batch. Their losses are added, and the processes' averaged.
     With `checkpoints`, training goes on from the last one, and Ctrl-C writes one. Then, or if `interruptible`, Ctrl-C
     ends training in good order. SIGTERM does the same. `before_step` is told the share of the budget that is spent.
     """
@@ -97,20 +99,21 @@ def fit(
             judge.check(history := History())
             history.budget_seconds = run.reserve(history.validation_seconds).seconds_left
         module.train()
-        budget = _Budget(run.reserve(history.validation_seconds), schedule.passes * len(batches), history)
-        longest_unchecked = steps_between_checks(len(batches), bounded=budget.bounded)
+        budget = _Budget(run.reserve(history.validation_seconds), schedule.epochs * len(batches), history)
+        longest_unchecked = max(20, len(batches) if budget.bounded else min(len(batches), LONGEST_UNCHECKED))
         average, latest = None, 0.0
         while (done := run.world.broadcast(budget.done(step := history.step))) < 1:
             unchecked = step - history.points[-1].step
-            if unchecked and (done - history.checked >= 1 / schedule.checks or unchecked >= longest_unchecked):
+            overdue = schedule.patience and unchecked >= longest_unchecked
+            if unchecked and (done - history.checked >= 1 / schedule.checks or overdue):
                 judge.check(history)
                 history.checked = done
-                if history.setbacks >= SETBACKS and run.steps is None:
+                if schedule.patience and history.since_best >= schedule.patience and run.steps is None:
                     history.stop = "plateau"
                     break
             if before_step:
                 before_step(done)
-            value = _backward(replica, parts(batches[step]), loss, scaler, run)
+            value = _backward(replica, micro_batches(batches[step]), loss, scaler, run)
             due = checkpoints is not None and run.world.is_main and checkpoints.due()
             interrupted, saving = run.world.mean(interrupt.is_set(), due)
             if watched := run.device.type == "cpu" or saving or interrupted or step % UNWATCHED_STEPS == 0:
@@ -126,16 +129,14 @@ def fit(
             if interrupted:
                 history.stop = "interrupted"
                 break
-            # Halved for each setback in a row, and whole again after an improvement.
-            rate = (
-                min(budget.warmth(step, done, schedule.warm_up), 1, (1 - done) / schedule.decay) / 2**history.setbacks
-            )
+            rate = min(budget.warmth(step, done, schedule.warm_up), 1, (1 - done) / schedule.decay)
+            rate /= 2**history.since_best if schedule.patience else 1
             for settings, group in zip(optimizer.param_groups, schedule.groups, strict=True):
                 settings["lr"] = group.learning_rate * rate
             run.world.average_gradients(trained)
             scaler.unscale_(optimizer)
             if schedule.largest_gradient:
-                _clip(trained, schedule.largest_gradient, run)
+                _clip(trained, schedule.largest_gradient)
             scaler.step(optimizer)
             scaler.update()
             mean.update()
@@ -157,39 +158,33 @@ def fit(
     return history
 
 
-def steps_between_checks(a_pass: float, *, bounded: bool) -> float:
-    """The most that go without a validation, where a pass over the data takes `a_pass` steps."""
-    return max(20, a_pass if bounded else min(a_pass, LONGEST_UNCHECKED))
-
-
 def _backward(
     module: nn.Module,
-    parts: Sequence[P],
+    micro_batches: Sequence[P],
     loss: Callable[[nn.Module, P], Tensor],
     scaler: torch.amp.GradScaler,
     run: Run,
 ) -> Tensor:
     total = torch.zeros((), device=run.device)
-    for number, part in enumerate(parts, 1):
-        with module.no_sync() if isinstance(module, DistributedDataParallel) and number < len(parts) else nullcontext():
+    for number, batch in enumerate(micro_batches, 1):
+        last = number == len(micro_batches)
+        with module.no_sync() if isinstance(module, DistributedDataParallel) and not last else nullcontext():
             with run.autocast():
-                value = loss(module, part)
+                value = loss(module, batch)
             scaler.scale(value).backward()
         total += value.detach()
     return total
 
 
 @torch.no_grad()
-def _clip(trained: list[Tensor], largest: float, run: Run) -> None:
-    if not run.world.shards:
-        nn.utils.clip_grad_norm_(trained, largest)
-        return
-    # PyTorch's own cannot take sharded gradients beside whole ones, of which every process has a copy.
-    gradients = [parameter.grad for parameter in trained if parameter.grad is not None]
-    squares = (local(each).square().sum() * (run.world.size if hasattr(each, "to_local") else 1) for each in gradients)
-    (square,) = run.world.mean(float(sum(squares)))
-    for each in gradients:
-        local(each).mul_(min(1, largest / (square**0.5 + 1e-6)))
+def _clip(trained: list[Tensor], largest: float) -> None:
+    """PyTorch takes no norm of sharded gradients together with whole ones, so each kind has its own first."""
+    whole, shards = ([each for each in trained if hasattr(each, "to_local") == kind] for kind in (False, True))
+    norm = nn.utils.get_total_norm([each.grad for each in whole if each.grad is not None])
+    if gradients := [each.grad for each in shards if each.grad is not None]:
+        norm = norm.hypot(nn.utils.get_total_norm(gradients).full_tensor())  # type: ignore[attr-defined]
+    for parameters in filter(None, (whole, shards)):
+        nn.utils.clip_grads_with_norm_(parameters, largest, norm)
 
 
 def _state(trained: list[Tensor], best: list[Tensor], optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
@@ -228,7 +223,7 @@ class _Budget:
 
 
 class _Judge:
-    """Validates, remembers the best weights, and counts the setbacks since."""
+    """Validates, and remembers the best weights."""
 
     @torch.no_grad()
     def __init__(
@@ -254,11 +249,8 @@ class _Judge:
         value, penalty = found if isinstance(found, Validation) else Validation(found)
         self.module.train()
         if not history.points or value + penalty < history.best.validation + history.best.penalty:
-            history.setbacks = 0
             for kept, parameter in zip(self.best, self.trained, strict=True):
                 kept.copy_(local(parameter))
-        else:
-            history.setbacks += 1
         self.mean.swap()
         history.points.append(Point(history.step, self.run.seconds_used, value, penalty))
         self.curve("validation", history.step, value)

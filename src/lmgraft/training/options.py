@@ -21,3 +21,8 @@ class TrainingOptions(Options):
     seed: Seed = 0
     device: Device = "auto"
     precision: Precision = option("auto", "Of training; auto takes the fastest.", group="Hardware")
+
+    @property
+    def timed(self) -> bool:
+        """Whether a choice may depend on a timing."""
+        return self.steps is None

@@ -9,11 +9,11 @@ from lmgraft.text.stream import Stream
 from lmgraft.training.batches import Batch, Windows
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 WIDTH = 256
 LEARNING_RATE = 6e-3
-SHORTLIST = 600
+SOFTMAX_SAMPLES = 600
 LENGTH = 32
 MOST_TOKENS = 30_000_000  # that are read in all
 PACE = 16  # steps for the cost of one step of a small pretrained model
@@ -21,14 +21,14 @@ PACE = 16  # steps for the cost of one step of a small pretrained model
 
 def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, run: Run) -> Recurrent:
     """Both streams begin with a start token, and hold ids below `size`."""
-    shortlists = Shortlists.of_stream(train, size, SHORTLIST, run.device)
+    softmax = SampledSoftmax.of_stream(train, size, SOFTMAX_SAMPLES, run.device)
     # A short stream is read many times, and would be learned by heart.
     dropout = np.interp(np.log10(len(train)), [4.5, 6], [0.35, 0.1])
     network = Recurrent(size, width=WIDTH, dropout=float(dropout)).to(run.device)
-    network.bias.data = shortlists.frequencies.log()
+    network.bias.data = softmax.frequencies.log()
 
     def loss(module: nn.Module, batch: Batch) -> Tensor:
-        listed = shortlists.draw(batch.targets.flatten().to(run.device))
+        listed = softmax.draw(batch.targets.flatten().to(run.device))
         hidden, _ = module(batch.inputs.to(run.device))
         logits = network.logits(hidden.flatten(0, 1), listed.tokens) + listed.log_weights
         return functional.cross_entropy(logits, listed.targets)
@@ -41,7 +41,7 @@ def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, r
         schedule=Schedule(
             stage=stage,
             groups=[Group(list(network.parameters()), LEARNING_RATE, 0.1)],
-            passes=_passes(len(train)),
+            epochs=_epochs(len(train)),
             decay=0.5,
             checks=3,
         ),
@@ -50,14 +50,9 @@ def fit_recurrent(train: Stream, validation: Tensor, size: int, *, stage: str, r
     return network.requires_grad_(False)
 
 
-def useful_steps(tokens: int) -> float:
-    """How many steps `fit_recurrent` takes at most on a stream of this length, unless it is told a number."""
-    return _passes(tokens) * tokens / (_batch_size(tokens) * LENGTH)
-
-
 def _batch_size(tokens: int) -> int:
     return 32 if tokens > 100_000 else 16
 
 
-def _passes(tokens: int) -> float:
+def _epochs(tokens: int) -> float:
     return min(12, MOST_TOKENS / tokens)

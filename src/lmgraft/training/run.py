@@ -80,7 +80,7 @@ def start_run(options: TrainingOptions, *, started: float, progress: Progress, t
     world, device = World(), choose_device(options.device)
     if together and launched_with_others():
         world, device = join_world(device)
-    precision = world.broadcast(choose_precision(options.precision, device, timed=options.steps is None))
+    precision = world.broadcast(choose_precision(options.precision, device, timed=options.timed))
     if precision == torch.float16 and world.shards:
         raise InputError("FSDP cannot train in fp16; add --precision fp32, or choose multi-GPU in Accelerate's config.")
     return Run(

@@ -8,7 +8,7 @@ from lmgraft.models.lstm import Recurrent
 from lmgraft.training.batches import Batch
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +38,7 @@ def test_dropped_recurrent_weights_get_no_gradient():
 
 def test_the_state_is_carried_only_where_the_rows_continue():
     network, ids = Recurrent(20, width=8), torch.arange(18).view(2, 9)
-    loss = CarriedLoss(network, Shortlists.of_stream(np.arange(20), 20, 600, torch.device("cpu")))
+    loss = CarriedLoss(network, SampledSoftmax.of_stream(np.arange(20), 20, 600, torch.device("cpu")))
     loss(network, Batch(ids[:, :5]))
     loss(network, Batch(ids[:, 4:], continues=True))
     assert torch.allclose(loss.state.cell, network(ids[:, :-1])[1].cell, atol=1e-6)
@@ -69,7 +69,7 @@ def test_averaged_weights_lie_nearer_the_optimum_of_a_noisy_loss():
             torch.randn(300, 200),
             lambda module, noise: (module.weight - noise).square().sum(),
             validate=lambda: module.weight.norm().item(),
-            schedule=Schedule(stage="", groups=[Group([module.weight], 0.3)], passes=1, decay=0.01, averaged=averaged),
+            schedule=Schedule(stage="", groups=[Group([module.weight], 0.3)], epochs=1, decay=0.01, averaged=averaged),
             run=Run(),
         )
         return module.weight.norm().item()

@@ -14,9 +14,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 
 from lmgraft import InputError, evaluate, load_model, transfer
-from lmgraft.jobs.grafting import core as cores
-from lmgraft.jobs.grafting.core import LORA_RANK, find_core
-from lmgraft.jobs.grafting.footprint import Shape
+from lmgraft.jobs.grafting import backbone as backbones
+from lmgraft.jobs.grafting.backbone import find_backbone
+from lmgraft.jobs.grafting.shape import Shape
 from lmgraft.models import fusing
 from lmgraft.training import loop
 
@@ -68,10 +68,10 @@ def test_a_model_with_vision_keeps_its_processor_and_its_image_token(saved, corp
 
 @pytest.mark.parametrize("kind", ["qwen3_moe", "mistral3"])
 def test_the_adapters_are_as_large_as_forecast(kind, saved):
-    core = find_core(load_model(saved(kind), device="cpu"), 32)
-    core.unfreeze("lora")
-    trained = sum(each.numel() for each in core.parameters() if each.requires_grad)
-    assert trained == LORA_RANK * Shape.of(core.network.config).adapted
+    backbone = find_backbone(load_model(saved(kind), device="cpu"), 32)
+    backbone.unfreeze("lora", 32)
+    trained = sum(each.numel() for each in backbone.parameters() if each.requires_grad)
+    assert trained == 32 * Shape.of(backbone.network.config).adapted
 
 
 @pytest.mark.parametrize("method", ["awq", "gptq"])
@@ -111,7 +111,7 @@ def test_adapters_train_on_packed_weights_and_are_saved_in_ordinary_ones(saved, 
 
 
 @pytest.mark.parametrize("compiler", ["sound", "wrong", "missing"])
-def test_fused_layers_train_as_plain_ones_do(compiler, saved, monkeypatch):
+def test_fused_layers_train_as_plain_ones_do(compiler, saved, monkeypatch, caplog):
     calls = []
 
     def backend(graph, inputs):
@@ -120,20 +120,20 @@ def test_fused_layers_train_as_plain_ones_do(compiler, saved, monkeypatch):
         return lambda *given: calls.append(1) or [each * (1 + (compiler == "wrong")) for each in graph(*given)]
 
     def gradients(devices):
-        monkeypatch.setattr(cores, "FUSING", devices)
-        core = find_core(load_model(saved("llama"), device="cpu"), 32)
-        core.unfreeze("full")
-        core.recompute_layers()
+        monkeypatch.setattr(backbones, "FUSING", devices)
+        backbone = find_backbone(load_model(saved("llama"), device="cpu"), 32)
+        backbone.unfreeze("full", 32)
+        backbone.recompute_layers()
         calls.clear()
-        core(core.source_inputs[core.probe]).sum().backward()
-        found = [each.grad for each in core.parameters() if each.requires_grad]
-        assert not [each for each in core.fold().modules() if "forward" in vars(each)]
+        backbone(backbone.base_inputs[backbone.probe]).sum().backward()
+        found = [each.grad for each in backbone.parameters() if each.requires_grad]
+        assert not [each for each in backbone.merge().modules() if "forward" in vars(each)]
         return found
 
     torch.compiler.reset()
     monkeypatch.setattr(fusing, "_compiled", cache(partial(torch.compile, backend=backend)))
     torch.testing.assert_close(gradients(set()), gradients({"cpu"}))
-    assert bool(calls) == (compiler == "sound")
+    assert bool(calls) == (compiler == "sound") != ("could not be compiled" in caplog.text)
 
 
 def test_a_step_reads_no_value_that_a_gpu_would_make_it_wait_for(saved, corpus, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM, AutoTokenizer, PhiConfig
 
 from lmgraft import InputError, TransferOptions, load_model, read_corpus, transfer
-from lmgraft.jobs.grafting.core import find_core
+from lmgraft.jobs.grafting.backbone import find_backbone
 from lmgraft.jobs.grafting.export import ExportError, exact_log_probs, export
 
 AWKWARD = "Æbler 🙂 ሰላም č Ö ğ\n"
@@ -125,4 +125,4 @@ def test_a_head_with_a_bias_is_refused_before_training(tiny_model):
     network = AutoModelForCausalLM.from_config(config).eval()
     torch.nn.init.normal_(network.lm_head.bias)
     with pytest.raises(InputError, match="has a bias"):
-        find_core(replace(load_model(tiny_model()), network=network), 32)
+        find_backbone(replace(load_model(tiny_model()), network=network), 32)

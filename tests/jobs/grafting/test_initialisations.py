@@ -6,7 +6,13 @@ from transformers import AutoTokenizer
 
 from lmgraft import InputError, read_corpus
 from lmgraft.jobs.grafting.start import initialisations
-from lmgraft.jobs.grafting.start.initialisations import focus_rows, focus_vectors, random_rows, sparsemax, wechsel_rows
+from lmgraft.jobs.grafting.start.initialisations import (
+    focus_embeddings,
+    focus_vectors,
+    random_embeddings,
+    sparsemax,
+    wechsel_embeddings,
+)
 from lmgraft.jobs.grafting.vocabulary import fit_vocabulary
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.words import split_words
@@ -47,20 +53,20 @@ def bilingual(danish):
     )
 
 
-def test_random_rows_follow_each_column_of_the_source_and_keep_the_end_token(source, tokenizer, vocabulary):
-    [rows] = random_rows([source], vocabulary, seed=0)
+def test_random_embeddings_follow_each_column_of_the_source_and_keep_the_end_token(source, tokenizer, vocabulary):
+    [rows] = random_embeddings([source], vocabulary, seed=0)
     assert ((rows.mean(0) - source.mean(0)).abs() < 0.2 * source.std(0)).all()
     assert rows.std(0) == pytest.approx(source.std(0), rel=0.15)
     kept = [new for old, new in vocabulary.moved.items() if torch.equal(rows[new], source[old])]
     assert kept == [vocabulary.tokenizer.eos_token_id]
-    assert not torch.equal(rows, random_rows([source], vocabulary, seed=1)[0])
+    assert not torch.equal(rows, random_embeddings([source], vocabulary, seed=1)[0])
 
 
 def test_an_extended_vocabulary_keeps_the_rows_that_it_had(source, tokenizer, danish, bilingual):
     extended = fit_vocabulary(tokenizer, read_corpus(danish).lines(), mode="extend", size=20)
     for [rows] in (
-        random_rows([source], extended, seed=0),
-        wechsel_rows([source], tokenizer, extended, *bilingual, seed=0),
+        random_embeddings([source], extended, seed=0),
+        wechsel_embeddings([source], tokenizer, extended, *bilingual, seed=0),
     ):
         assert len(rows) == len(source) + 20
         assert torch.equal(rows[: len(source)], source)
@@ -74,7 +80,7 @@ def test_sparsemax_lowers_all_scores_alike_until_they_sum_to_one():
 def test_focus_blends_shared_tokens_by_the_sparsemax_of_their_cosines(source, tokenizer, vocabulary):
     auxiliary = WordVectors(["Ġog", "a", "b", "c"], torch.tensor([[2.0, 0], [5, 0], [3, 4], [0, 1]]))
     old, new = tokenizer.get_vocab(), vocabulary.tokenizer.get_vocab()
-    inputs, outputs = focus_rows([source, -source], vocabulary, auxiliary, seed=0)
+    inputs, outputs = focus_embeddings([source, -source], vocabulary, auxiliary, seed=0)
     # The cosines are 1, 0.6 and 0, so the weights are 0.7, 0.3 and 0.
     expected = 0.7 * source[old["a"]] + 0.3 * source[old["b"]]
     torch.testing.assert_close(inputs[new["Ġog"]], expected)
@@ -99,7 +105,7 @@ def test_wechsel_blends_the_nearest_source_tokens_by_a_softmax(source, tokenizer
     old, new = tokenizer.get_vocab(), vocabulary.tokenizer.get_vocab()
     monkeypatch.setattr(initialisations, "WECHSEL_NEIGHBOURS", 3)
     pairs = list(zip(signs, signs[::-1], strict=True))
-    [rows] = wechsel_rows([source], tokenizer, vocabulary, english, target, pairs, seed=0)
+    [rows] = wechsel_embeddings([source], tokenizer, vocabulary, english, target, pairs, seed=0)
     weights = torch.tensor([np.cos(0.25) / 0.1, 1 / 0.1, np.cos(0.25) / 0.1]).softmax(0).float()
     torch.testing.assert_close(rows[new["9"]], weights @ source[[old[sign] for sign in signs[13:16]]])
 
@@ -108,7 +114,7 @@ def test_wechsel_refuses_swapped_columns(source, tokenizer, vocabulary, bilingua
     english, target, pairs = bilingual
     swapped = [pair[::-1] for pair in pairs]
     with pytest.raises(InputError, match=r"da-en\.txt seems to have its columns swapped"):
-        wechsel_rows([source], tokenizer, vocabulary, english, target, swapped, seed=0, dictionary="da-en.txt")
+        wechsel_embeddings([source], tokenizer, vocabulary, english, target, swapped, seed=0, dictionary="da-en.txt")
 
 
 def test_focus_agrees_with_the_deepfocus_package(source, tokenizer, vocabulary, monkeypatch):
@@ -120,7 +126,7 @@ def test_focus_agrees_with_the_deepfocus_package(source, tokenizer, vocabulary, 
     table = dict(zip(names, auxiliary.matrix.numpy(), strict=True))
     monkeypatch.setattr(package, "load_target_token_embedding", lambda **_: table)
     theirs = package.FOCUS(vocabulary.tokenizer, tokenizer, source, fasttext_model_path="given", verbosity="silent")
-    [ours] = focus_rows([source], vocabulary, auxiliary, seed=0)
+    [ours] = focus_embeddings([source], vocabulary, auxiliary, seed=0)
     compared = vocabulary.tokenizer.convert_tokens_to_ids(names)
     assert len(set(compared) - set(vocabulary.moved.values())) > 200
     torch.testing.assert_close(ours[compared], theirs[compared].float(), atol=1e-4, rtol=0)
@@ -140,7 +146,7 @@ def test_wechsel_agrees_with_the_wechsel_package(source, tokenizer, vocabulary, 
     dictionary.write_text("".join(f"{left}\t{right}\n" for left, right in pairs))
     peer = package.WECHSEL(as_gensim(english), as_gensim(target), bilingual_dictionary=str(dictionary))
     theirs, info = peer.apply(tokenizer, vocabulary.tokenizer, source.numpy(), use_subword_info=False)
-    [ours] = wechsel_rows([source], tokenizer, vocabulary, english, target, pairs, seed=0)
+    [ours] = wechsel_embeddings([source], tokenizer, vocabulary, english, target, pairs, seed=0)
     # Source tokens that the same words hold are equally near, and either may win the last of the ten places.
     spelled = initialisations._token_vectors(tokenizer, english)
     twins = torch.nn.functional.normalize(spelled) @ torch.nn.functional.normalize(spelled).T > 1 - 1e-5

@@ -15,8 +15,7 @@ from lmgraft import GenerateOptions, InputError, TransferOptions, evaluate, expo
 from lmgraft.cli import app
 from lmgraft.decoding.chat import question, reply_to
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting import recipe
-from lmgraft.jobs.grafting.losses import turns
+from lmgraft.jobs.grafting.losses import replay, turns
 
 OPTIONS = TransferOptions(steps=40, context=48, batch_size=4, vocabulary="extend", device="cpu", precision="fp32")
 GREEDY = GenerateOptions(chat=True, temperature=0, max_tokens=20)
@@ -61,14 +60,32 @@ def test_each_typed_line_gets_a_reply(polite):
     assert (len(replies), replies[0]) == (2, "Ja, det er godt")
 
 
-def test_a_chat_model_keeps_its_reply_by_rehearsing_it(polite, danish, tmp_path, monkeypatch):
-    monkeypatch.setattr(recipe, "turns_loss", lambda *_: [])
-    asked, options = [*question("Who are you?"), REPLY], replace(OPTIONS, context=96, learning_rate=3e-3)
+def test_a_chat_model_keeps_its_reply_by_rehearsing_it(polite, danish, tmp_path):
+    (recipe := tmp_path / "recipe.yaml").write_text("mixture: [{kind: turns, share: 0}]")
+    asked, options = [*question("Who are you?"), REPLY], replace(OPTIONS, context=96, learning_rate=3e-3, recipe=recipe)
     (tmp_path / "asked.jsonl").write_text(json.dumps({"messages": asked}))
     for name, share in {"kept": 0.25, "lost": 0}.items():
         transfer(polite.out, danish, out=tmp_path / name, options=replace(options, replay_share=share), report=False)
     kept, lost = evaluate([tmp_path / "kept", tmp_path / "lost"], chat=tmp_path / "asked.jsonl").results
     assert kept.tasks[0].score < 0.5 * lost.tasks[0].score
+
+
+def test_a_long_run_asks_the_model_for_new_prompts_and_repeats_none(tiny_model):
+    prompts = list(islice(replay._prompts(load_model(tiny_model("qwen2")), ["Why so?", "Name one."], 0), 30))
+    assert prompts[:2] == ["Why so?", "Name one."]
+    assert len(set(prompts)) > 25
+    assert all(prompt.startswith(("Why", "Name")) and "\n" not in prompt for prompt in prompts)
+
+
+@pytest.mark.parametrize("core", ["full", "lora"])
+def test_replay_asks_the_base_model_as_it_was_before_training(core, tiny_model, danish, tmp_path, monkeypatch):
+    asked, loss = [], replay.ReplayLoss.__call__
+    monkeypatch.setattr(replay.ReplayLoss, "__call__", lambda self, given: asked.append(given) or loss(self, given))
+    options = replace(OPTIONS, steps=12, core=core, learning_rate=1e-3)
+    transfer(base := tiny_model("llama2"), danish, out=tmp_path, options=options, report=False)
+    before, after = (AutoModelForCausalLM.from_pretrained(each).model(asked[-1].inputs)[0] for each in (base, tmp_path))
+    assert torch.allclose(asked[-1].hidden, before, atol=1e-5)
+    assert not torch.allclose(after, before, atol=1e-3)
 
 
 def test_turns_are_sentences_of_the_corpus_and_those_that_follow_them():

@@ -6,7 +6,7 @@ from lmgraft.jobs.grafting.losses.chat import ChatLoss
 from lmgraft.jobs.grafting.losses.text import TextLoss
 from lmgraft.jobs.grafting.mixture import Mixture, Stages
 from lmgraft.training.distributed import World
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 KEPT, CHAT = 900, 901
 
@@ -17,9 +17,9 @@ def mixture(*, parts=1, world=None, begin=None):
         TextLoss(stream=np.full(3, KEPT), length=4, seed=0, share=0.1),
         ChatLoss(sequences=np.array([[~CHAT, ~CHAT, ~CHAT, CHAT, CHAT]]), share=0.2),
     ]
-    shortlists = Shortlists(torch.full((1000,), 1e-3), 50)
+    softmax = SampledSoftmax(torch.full((1000,), 1e-3), 50)
     return Mixture(
-        losses=losses, shortlists=shortlists, batch_size=5, parts=parts, begin=begin, seed=0, world=world or World()
+        losses=losses, softmax=softmax, batch_size=5, accumulation=parts, begin=begin, seed=0, world=world or World()
     )
 
 

@@ -8,7 +8,6 @@ import torch
 
 from lmgraft import InputError, TransferOptions, evaluate, load_model, transfer
 from lmgraft.jobs.grafting import stages as transfer_stages
-from lmgraft.jobs.grafting.choice import Choice
 
 QUICK = TransferOptions(steps=10, context=32, batch_size=4, device="cpu", precision="fp32")
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -88,18 +87,18 @@ def fluent(tiny_model, danish, tmp_path_factory):
     return folder
 
 
-def test_auto_falls_back_to_the_untouched_model(fluent, danish, danish_test, tmp_path, monkeypatch):
-    misjudged = Choice(mode="replace", size=300, guided=True, reason="Misjudged.")
-    monkeypatch.setattr("lmgraft.jobs.grafting.choice.choose_vocabulary", lambda *_: misjudged)
-    result = transfer(fluent, danish, out=tmp_path, options=replace(QUICK, steps=1), report=False)
+def test_auto_falls_back_to_the_base_model(fluent, danish, danish_test, tmp_path, monkeypatch):
+    monkeypatch.setattr("lmgraft.jobs.grafting.planning._vocabulary", lambda *_: ("replace", "Misjudged."))
+    options = replace(QUICK, steps=1, init="random")
+    result = transfer(fluent, danish, out=tmp_path, options=options, report=False)
     assert result.training.fell_back
-    assert "untouched model was saved" in result.warnings[0]
+    assert "base model was saved" in result.warnings[0]
     saved, untouched = evaluate([tmp_path, fluent], danish_test).results
     assert saved.bits_per_byte == untouched.bits_per_byte
 
 
 def test_an_explicit_vocabulary_is_obeyed_with_a_warning(fluent, danish, tmp_path):
-    options = replace(QUICK, steps=1, vocabulary="replace", vocabulary_size=300)
+    options = replace(QUICK, steps=1, vocabulary="replace", vocabulary_size=300, init="random")
     result = transfer(fluent, danish, out=tmp_path, options=options, report=False)
     assert "saved all the same" in result.warnings[0]
     assert load_model(tmp_path).tokenizer.size == 300

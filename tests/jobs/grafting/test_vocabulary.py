@@ -17,8 +17,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoTokenizer, GenerationConfig, PreTrainedTokenizerFast
 
 from lmgraft.errors import InputError
-from lmgraft.jobs.grafting.special_tokens import configured_ids
-from lmgraft.jobs.grafting.vocabulary import fit_vocabulary, move_token_ids
+from lmgraft.jobs.grafting.special_tokens import configured_ids, move_configured_ids
+from lmgraft.jobs.grafting.vocabulary import fit_vocabulary
 from lmgraft.models.tokenizer_files import write_tokenizer
 from lmgraft.text.merges import count_enough
 
@@ -81,7 +81,7 @@ def case(request, folder_of, source_of, tmp_path_factory):
     configs = [AutoConfig.from_pretrained(origin), GenerationConfig.from_pretrained(origin)]
     vocabulary = fit_vocabulary(source, iter(LINES), mode=mode, size=SIZES[mode], protected=configured_ids(*configs))
     for config in configs:
-        move_token_ids(config, vocabulary)
+        move_configured_ids(config, vocabulary.moved)
         config.save_pretrained(saved)
     (saved / "tokenizer.model").write_text("stale")
     write_tokenizer(vocabulary.tokenizer, saved)

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 
 from lmgraft import InputError, TransferOptions, evaluate, forecast_transfer, load_model, transfer
 from lmgraft.cli import app
-from lmgraft.jobs.grafting import choice
 from lmgraft.jobs.grafting.zero_shot.source_language import token_texts, word_tokens
 
 SMALL = {"context": 32, "batch_size": 4, "device": "cpu", "precision": "fp32"}
@@ -95,8 +94,7 @@ def test_a_corpus_tunes_the_same_start_and_only_the_default_method_the_core(meth
     assert result.words.words == len(cipher.WORDS)
 
 
-def test_the_words_go_with_a_pilot_and_with_kept_text(files, options, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(choice, "AMPLE_CORPUS", 0)
+def test_the_words_go_with_kept_text(files, options, corpus, tmp_path):
     kept = tmp_path / "kept.txt"
     kept.write_text(cipher.ENGLISH.replace(". ", ".\n") * 3, "utf-8")
     options = replace(options, method="train", steps=20, keep_text=kept)

@@ -1,6 +1,7 @@
 import math
 import runpy
 import shutil
+from functools import partial
 
 import pytest
 import tiny
@@ -9,8 +10,9 @@ from shared_data import SHARED
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from lmgraft import EvaluateOptions, InputError, TransferOptions, evaluate, load_model
-from lmgraft.jobs.grafting import layout
-from lmgraft.jobs.grafting.footprint import Shape
+from lmgraft.jobs.grafting import memory
+from lmgraft.jobs.grafting.planning import Budget, Evidence, plan
+from lmgraft.jobs.grafting.shape import Shape
 from lmgraft.models import precision
 from lmgraft.training.run import silent, start_run
 
@@ -99,11 +101,12 @@ def test_the_memory_for_a_transfer_is_where_a_transfer_is_refused(tiny_model, tr
     pretrained, ngram = evaluate([folder, trained("ngram")], danish_test, options=options).results
     assert ngram.transfer_memory_bytes is None
 
-    def lay_out(memory):
-        monkeypatch.setattr(layout, "memory_of", lambda *_: memory)
-        run = start_run(TransferOptions(device="cpu", steps=1), started=0, progress=silent)
-        layout.choose_layout("tiny", Shape.of(AutoConfig.from_pretrained(folder)), 512, 10**6, TransferOptions(), run)
+    def transfer_within(limit):
+        monkeypatch.setattr(memory, "memory_of", lambda *_: limit)
+        shape, options = Shape.of(AutoConfig.from_pretrained(folder)), TransferOptions(device="cpu", tokens=10**6)
+        planner = partial(plan, shape, Evidence(corpus_bytes=10**6), Budget(), overrides={})
+        memory.fit_memory("tiny", shape, planner, options, start_run(options, started=0, progress=silent))
 
-    lay_out(pretrained.transfer_memory_bytes)
+    transfer_within(pretrained.transfer_memory_bytes)
     with pytest.raises(InputError, match="needs about"):
-        lay_out(pretrained.transfer_memory_bytes - 1)
+        transfer_within(pretrained.transfer_memory_bytes - 1)

@@ -37,7 +37,7 @@ def fit_classifier(
         losses = [functional.cross_entropy(head(standard[batch, at]), wanted[batch]) for at, head in enumerate(heads)]
         return losses[0] + losses[1]
 
-    schedule = Schedule(stage="Fitting", groups=[Group(list(heads.parameters()), 1e-3, 1.0)], passes=20, averaged=True)
+    schedule = Schedule(stage="Fitting", groups=[Group(list(heads.parameters()), 1e-3, 1.0)], epochs=20, averaged=True)
     batches = Shuffled(kept.tolist(), size=256, seed=run.seed)
     fit(heads, batches, loss, validate=lambda: loss(heads, held.tolist()).item(), schedule=schedule, run=run)
     (hidden, bias), (tokens, _) = ([each.detach().cpu() for each in head.parameters()] for head in heads)

@@ -12,9 +12,9 @@ from lmgraft.training.history import History
 from lmgraft.training.loop import Batches, Group, Schedule, fit
 from lmgraft.training.run import Run
 
-SHORTLIST = 600
+SOFTMAX_SAMPLES = 600
 WEIGHT_DECAY = 0.1
-MOST_PASSES = 30
+MOST_EPOCHS = 30
 MOST_TOKENS = 100_000_000  # that are read in all, unless one pass has more
 LATER_RATE = 0.5  # of the learning rate, for a model that goes on from an earlier one
 
@@ -47,7 +47,7 @@ def fit_network(
     schedule = Schedule(
         stage="Training",
         groups=[Group(matrices, rate, WEIGHT_DECAY), Group(vectors, rate)],
-        passes=float(np.clip(MOST_TOKENS / len(material.train), 1, MOST_PASSES)),
+        epochs=float(np.clip(MOST_TOKENS / len(material.train), 1, MOST_EPOCHS)),
         decay=0.5,
         averaged=True,
         largest_gradient=1.0,

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lmgraft.jobs.classic.material import Material
-from lmgraft.jobs.classic.networks import SHORTLIST, fit_network, step_scale, suitable_dropout
+from lmgraft.jobs.classic.networks import SOFTMAX_SAMPLES, fit_network, step_scale, suitable_dropout
 from lmgraft.jobs.classic.options import TrainOptions
 from lmgraft.models.blueprint import Blueprint
 from lmgraft.models.lstm import Memory, Recurrent
@@ -18,7 +18,7 @@ from lmgraft.models.tied import Neural, TiedNetwork
 from lmgraft.training.batches import Batch, ContiguousBatches
 from lmgraft.training.history import History
 from lmgraft.training.run import Run
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 RATES = {"lstm": 6e-3, "feedforward": 3e-3}  # at a width of 256
 LENGTHS = (16, 24, 32, 32, 40, 48)  # few, as a CPU compiles a kernel for each shape
@@ -29,13 +29,13 @@ STEEPNESS = 10
 
 
 def fit_stateful(blueprint: Blueprint, material: Material, options: TrainOptions, run: Run) -> tuple[Neural, History]:
-    shortlists = Shortlists.of_stream(material.train, material.tokenizer.size, SHORTLIST, run.device)
-    network = _first_network(blueprint, material, shortlists.frequencies.log(), run.device)
+    softmax = SampledSoftmax.of_stream(material.train, material.tokenizer.size, SOFTMAX_SAMPLES, run.device)
+    network = _first_network(blueprint, material, softmax.frequencies.log(), run.device)
     dropout = suitable_dropout(len(material.train)) if options.dropout is None else options.dropout
     network.dropout = dropout
     if isinstance(network, Recurrent):
         network.weight_dropout, network.token_dropout = WEIGHT_DROPOUT * dropout, TOKEN_DROPOUT * dropout
-    model, loss = Neural(material.tokenizer, network), CarriedLoss(network, shortlists)
+    model, loss = Neural(material.tokenizer, network), CarriedLoss(network, softmax)
     batch_size = (32 if len(material.train) > 100_000 else 16) * step_scale(material, run)
     history = fit_network(
         network,
@@ -67,8 +67,8 @@ def _first_network(blueprint: Blueprint, material: Material, prior: Tensor, devi
 class CarriedLoss:
     """The loss of one batch after another. The state passes between them, and the gradient does not."""
 
-    def __init__(self, network: TiedNetwork, shortlists: Shortlists) -> None:
-        self.network, self.shortlists = network, shortlists
+    def __init__(self, network: TiedNetwork, softmax: SampledSoftmax) -> None:
+        self.network, self.softmax = network, softmax
         self.state: Memory | None = None
         self.own_share = 0.0
 
@@ -89,7 +89,7 @@ class CarriedLoss:
             )
         else:
             features, self.state = network(inputs, state)
-        listed = self.shortlists.draw(ids[:, 1:].flatten())
+        listed = self.softmax.draw(ids[:, 1:].flatten())
         logits = network.logits(features.flatten(0, 1), listed.tokens) + listed.log_weights
         # A token weighs the same in a short window as in a long one.
         return (functional.cross_entropy(logits, listed.targets) + penalty) * inputs.shape[1] / fmean(LENGTHS)

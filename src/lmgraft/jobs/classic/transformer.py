@@ -8,7 +8,7 @@ from torch.nn import functional
 from transformers import PreTrainedModel
 
 from lmgraft.jobs.classic.material import Material
-from lmgraft.jobs.classic.networks import SHORTLIST, fit_network, step_scale, suitable_dropout
+from lmgraft.jobs.classic.networks import SOFTMAX_SAMPLES, fit_network, step_scale, suitable_dropout
 from lmgraft.jobs.classic.options import TrainOptions
 from lmgraft.models.blueprint import Blueprint
 from lmgraft.models.loading import load_pretrained
@@ -19,7 +19,7 @@ from lmgraft.models.transformer import new_transformer
 from lmgraft.training.batches import Batch, Windows
 from lmgraft.training.history import History
 from lmgraft.training.run import Run
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 RATE = 2e-3  # at a width of 256
 TOKENS_A_STEP = 1024
@@ -30,13 +30,13 @@ def fit_transformer(
     blueprint: Blueprint, material: Material, options: TrainOptions, run: Run
 ) -> tuple[PreTrainedModel, History]:
     network = _first_network(blueprint, material).to(run.device)
-    shortlists = Shortlists.of_stream(material.train, material.tokenizer.size, SHORTLIST, run.device)
+    softmax = SampledSoftmax.of_stream(material.train, material.tokenizer.size, SOFTMAX_SAMPLES, run.device)
     dropout = DROPOUT * suitable_dropout(len(material.train)) if options.dropout is None else options.dropout
     core, length = network.base_model, network.config.max_position_embeddings
     batch_size = max(1, TOKENS_A_STEP * step_scale(material, run) // length)
 
     def loss(module: nn.Module, batch: Batch) -> Tensor:
-        listed = shortlists.draw(batch.targets.flatten().to(run.device))
+        listed = softmax.draw(batch.targets.flatten().to(run.device))
         hidden = core(batch.inputs.to(run.device), use_cache=False).last_hidden_state.flatten(0, 1)
         logits = functional.linear(hidden, core.embed_tokens.weight.index_select(0, listed.tokens)).float()
         return functional.cross_entropy(logits + listed.log_weights, listed.targets)

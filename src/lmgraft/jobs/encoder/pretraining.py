@@ -24,7 +24,7 @@ NEGATIVES, FLATTENING = 10, 0.75  # the others are drawn by their counts to this
 BATCH_SIZE, WINDOW = 48, 34  # the first and last word of a window are only read
 POOL = 256  # words that a batch draws its negatives from, so that few must be spelt
 MISSPELT = 0.03  # the share of the words around a gap that get a typing error
-LEARNING_RATE, PASSES, FEWEST_STEPS = 3e-3, 5, 300
+LEARNING_RATE, EPOCHS, FEWEST_STEPS = 3e-3, 5, 300
 FEWEST_WORDS, LARGEST_ALPHABET, LISTED_WORDS = 1_000, 8_000, 50_000
 
 
@@ -118,7 +118,7 @@ def pretrain(split: Split, options: TrainEncoderOptions, run: Run) -> tuple[Trai
     schedule = Schedule(
         stage="Training the encoder",
         groups=[Group(list(encoder.parameters()), rate, 0.02)],
-        passes=max(PASSES, FEWEST_STEPS / len(batches)),
+        epochs=max(EPOCHS, FEWEST_STEPS / len(batches)),
         largest_gradient=1.0,
     )
     history = fit(encoder, batches, loss, validate=validate, schedule=schedule, run=run)

@@ -1,1 +1,1 @@
-"""The main job: a new vocabulary, table and translation layers on a pretrained core (Garneau 3.1)."""
+"""The main job: a new vocabulary, table and translation layers on a pretrained backbone (Garneau 3.1)."""

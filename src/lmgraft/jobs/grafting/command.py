@@ -9,11 +9,12 @@ from typing import Annotated
 
 from lmgraft.console.commands import Commands, Variant
 from lmgraft.console.printing import print_text
-from lmgraft.errors import InputError, require
+from lmgraft.errors import InputError, require, require_extra
 from lmgraft.files.model_folder import require_model_folder
 from lmgraft.files.output import check_output
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import TransferForecast, TransferResult
+from lmgraft.jobs.grafting.recipe import as_yaml, read_overrides
 from lmgraft.jobs.grafting.report.material import read_tests
 from lmgraft.jobs.grafting.report.terminal import print_result
 from lmgraft.jobs.grafting.report.verdict import outlook
@@ -52,7 +53,7 @@ def transfer(
     ] = (),
     options: TransferOptions | None = None,
     text_field: TextField = None,
-    report: Annotated[bool, Option("Compare the result with the untouched model and baselines.")] = True,
+    report: Annotated[bool, Option("Compare the result with the base model and baselines.")] = True,
     report_samples: Annotated[bool, Option("Put the samples in report.html too; they quote the corpus.")] = False,
     overwrite: Overwrite = False,
     resume: Annotated[bool, Option("Go on from the last checkpoint of this command.")] = False,
@@ -61,14 +62,14 @@ def transfer(
 ) -> TransferResult:
     """Take `model`, a hub name or a folder, to the language of `corpus`, and save it as a Hugging Face folder.
 
-    The report sets the result beside the untouched model on the test files, and on tests of its own where there are
+    The report sets the result beside the base model on the test files, and on tests of its own where there are
     none. What a test holds is left out of the training. The report's samples can quote the corpus, so only
     `report_samples` puts them in the page.
     Ctrl-C or SIGTERM during training saves the best model so far, and `training.stop` is then "interrupted".
     The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
     """
     request, out = _request(model, options, trust_remote_code), Path(out)
-    if untrained := request.options.method == "zero-shot" and not each_path(corpus):
+    if request.options.method == "zero-shot" and not each_path(corpus):
         require_nothing_to_train(request.options)
     if is_follower():
         from lmgraft.jobs.grafting.stages import follow
@@ -89,8 +90,10 @@ def transfer(
         chat=test_chat,
     )
     read = [*texts.paths, *tests.paths, *filter(Path.exists, [Path(model)])]
+    for package in ("matplotlib", "py3langid") if report else ():  # they are imported only after training
+        require_extra(package, extra="all")
     check_output(out, overwrite=overwrite, resume=resume, inputs=read)
-    material = None if untrained else texts.read(tests.items())
+    material = texts.read(tests.items())
 
     # Importing PyTorch takes seconds. They count towards the budget, and the mistakes above do not wait for them.
     from lmgraft.jobs.grafting.stages import Inputs, lead
@@ -118,7 +121,7 @@ def forecast_transfer(
     trust_remote_code: TrustRemoteCode = False,
     progress: bool = False,
 ) -> TransferForecast:
-    """The plan of a `transfer` with these arguments, and its time and memory on this machine. Nothing is saved."""
+    """The recipe of a `transfer` with these arguments, and its time and memory on this machine. Nothing is saved."""
     request = _request(model, options, trust_remote_code)
     if launched_with_others():
         raise InputError("--dry-run measures one process; run it without torchrun or accelerate launch.")
@@ -127,31 +130,31 @@ def forecast_transfer(
     texts = Texts(corpus, request.options, text_field)
     material = texts.read()
 
-    from lmgraft.jobs.grafting.trial import try_out
+    from lmgraft.jobs.grafting.stages import forecast
 
-    return try_out(request, texts, material, progress=progress)
+    return forecast(request, texts, material, progress=progress)
 
 
 def _request(model: PathName, options: TransferOptions | None, trust_remote_code: bool) -> Request:
     options = options or TransferOptions()
-    require_model_folder(fspath(model))
-    return Request(model=fspath(model), options=options, trust_remote_code=trust_remote_code, started=time.monotonic())
+    options, overrides = options.with_parts(read_overrides(Path(options.recipe)) if options.recipe else {})
+    require_model_folder(name := fspath(model))
+    return Request(
+        model=name, options=options, overrides=overrides, trust_remote_code=trust_remote_code, started=time.monotonic()
+    )
 
 
-def _print_sentences(sentences: list[tuple[str, str]]) -> None:
-    for label, sentence in sentences:
+def _print_forecast(forecast: TransferForecast) -> None:
+    print_text(f"{as_yaml(forecast.recipe)}\n")
+    for label, sentence in outlook(forecast):
         print_text(f"{label}: {sentence}")
-
-
-def _print_forecast(forecast: TransferForecast, options: TransferOptions) -> None:
-    _print_sentences(outlook(forecast, bounded=(options.minutes, options.steps) != (None, None)))
 
 
 @app.printer_of(
     transfer,
     tracked=True,
     interrupted=lambda result: result.training and result.training.stop == "interrupted",
-    variant=Variant("dry_run", "Show the plan, time and memory; save nothing.", forecast_transfer, _print_forecast),
+    variant=Variant("dry_run", "Show the recipe, time and memory; save nothing.", forecast_transfer, _print_forecast),
 )
 def _print_result(result: TransferResult) -> None:
     """Turn a pretrained model into a model of a corpus's language.

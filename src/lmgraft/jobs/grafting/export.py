@@ -16,7 +16,7 @@ from lmgraft.models.tokenizer_files import write_tokenizer
 
 AWKWARD_TEXT = "A č Ö ğ  ሰላም 🙂 12345,\n\tok\n"
 TOLERANCE = 0.02  # nats, for any one token
-# For the average token in 16 bits. Only the rounding of the head's rows lies between the two sides of the first.
+# For the average token in 16 bits. Only the rounding of the head's embeddings lies between the two sides of the first.
 ROUNDING, MERGING = 0.02, 0.2
 
 
@@ -24,27 +24,21 @@ class ExportError(RuntimeError):
     """A saved folder does not behave as the model that was trained: a fault of lmgraft's, not of the user's."""
 
 
-def export_seconds(model: Pretrained) -> float:
-    """About how long folding, saving and checking will take."""
-    return 1 + model.network.num_parameters() / 60e6
-
-
-def try_export(source: Pretrained, folder: Path) -> None:
+def try_export(base: Pretrained, folder: Path, needed: int) -> None:
     """Raise before the training what would stop the save after it. `folder` stays as it is."""
-    needed = source.network.num_parameters() * source.network.dtype.itemsize
     if (free := shutil.disk_usage(folder).free) < needed:
         raise InputError(
-            f"the model needs {needed / 1e6:,.0f} MB, and the disk of --out has {free / 1e6:,.0f} MB free; "
-            "make room, or choose another --out."
+            f"the model and its checkpoints need {needed / 1e6:,.0f} MB, and the disk of --out has "
+            f"{free / 1e6:,.0f} MB free; make room, or choose another --out."
         )
     with TemporaryDirectory(dir=folder) as trial:
         try:
-            if not is_packed(source.network.config):  # it will be saved in another form
-                save_network(source.network, Path(trial), weights=False)
-            write_tokenizer(source.tokenizer.backend, Path(trial))
+            if not is_packed(base.network.config):  # it will be saved in another form
+                save_network(base.network, Path(trial), weights=False)
+            write_tokenizer(base.tokenizer.backend, Path(trial))
         except (ValueError, TypeError, NotImplementedError) as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise InputError(f"{source.name} cannot be saved again ({cause}); mend that in a copy of it.") from error
+            raise InputError(f"{base.name} cannot be saved again ({cause}); fix that in a copy of it.") from error
 
 
 def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> None:
@@ -57,7 +51,7 @@ def export(model: Pretrained, folder: Path, probe: Tensor, expected: Tensor) -> 
     if model.network.config.get_text_config() is not model.network.config:  # it also sees or hears
         for path in processor_files(model.name):
             shutil.copyfile(path, folder / path.name)
-    # A class that came with the source's own code was trusted when the source was loaded.
+    # A class that came with the base model's own code was trusted when the base model was loaded.
     remote = bool(getattr(model.network.config, "auto_map", None)) and model.network.is_remote_code()
     device, dtype = model.network.device, model.network.dtype
     model.network.to("meta")
@@ -79,7 +73,7 @@ def exact_log_probs(model: Pretrained, probe: Tensor) -> Tensor:
 
     def in_float32(head: nn.Module, given: tuple[Tensor, ...], output: Tensor) -> Tensor:
         parts = model.network.get_output_embeddings().weight[: model.tokenizer.size].split(4096)
-        return torch.cat([given[0].float() @ rows.float().T for rows in parts], -1)
+        return torch.cat([given[0].float() @ embeddings.float().T for embeddings in parts], -1)
 
     with model.network.get_output_embeddings().register_forward_hook(in_float32):
         return model.log_probs(probe)

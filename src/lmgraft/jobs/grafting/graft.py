@@ -1,4 +1,4 @@
-"""A pretrained core between new input rows and a new head, in a form that folds into an ordinary model."""
+"""A pretrained backbone between new input embeddings and a new head, in a form that merges into an ordinary model."""
 
 from collections.abc import Callable
 
@@ -7,63 +7,67 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
-from lmgraft.jobs.grafting.core import Core
+from lmgraft.jobs.grafting.backbone import Backbone
 from lmgraft.jobs.grafting.stored import Storable
 
-ROWS_AT_ONCE = 4096
+EMBEDDINGS_AT_ONCE = 4096
 
 
 class Embeddings(nn.Module, Storable):
-    """A vector for each token: `base` + its entry of `table` · `translation` + the correction of its slot."""
+    """A vector for each token: `initial` + its entry of `table` · `translation` + its learned delta."""
 
-    base: Tensor  # (vocabulary, width)
-    slots: Tensor  # (vocabulary,): tokens that are too rare for a correction of their own share one
-    table: Tensor  # (entries, table width)
+    initial: Tensor  # (vocabulary, hidden size)
+    delta_ids: Tensor  # (vocabulary,): tokens that are too rare for a delta of their own share one
+    table: Tensor  # (entries, vector size)
     entries: Tensor  # (vocabulary,)
-    paces: Tensor  # (slots,): how fast each correction learns, beside the others
+    token_rates: Tensor  # (deltas,): how fast each delta learns, beside the others
 
     def __init__(
         self,
-        base: Tensor,
-        slots: Tensor,
+        initial: Tensor,
+        delta_ids: Tensor,
         table: Tensor,
         entries: Tensor,
         translation: Tensor,
-        paces: Tensor | None = None,
-        own: Tensor | None = None,
+        token_rates: Tensor | None = None,
+        deltas: Tensor | None = None,
     ) -> None:
-        """`translation` is (table width, width)."""
+        """`translation` is (vector size, hidden size)."""
         super().__init__()
-        self.base, self.slots, self.table, self.entries = base, slots, table, entries
+        self.initial, self.delta_ids, self.table, self.entries = initial, delta_ids, table, entries
         self.translation = nn.Parameter(translation.clone(memory_format=torch.contiguous_format), bool(table.shape[1]))
-        self.own = nn.Parameter(translation.new_zeros(int(slots.max()) + 1, base.shape[1]) if own is None else own)
-        self.paces = translation.new_ones(len(self.own)) if paces is None else paces
+        self.deltas = nn.Parameter(
+            translation.new_zeros(int(delta_ids.max()) + 1, initial.shape[1]) if deltas is None else deltas
+        )
+        self.token_rates = translation.new_ones(len(self.deltas)) if token_rates is None else token_rates
 
     def forward(self, tokens: Tensor) -> Tensor:
-        slots = self.slots[tokens]
-        learned = functional.embedding(slots, self.own) * self.paces[slots, None]
+        delta_ids = self.delta_ids[tokens]
+        learned = functional.embedding(delta_ids, self.deltas) * self.token_rates[delta_ids, None]
         if self.table.shape[1]:
             learned = learned + functional.embedding(self.entries[tokens], self.table) @ self.translation
-        return functional.embedding(tokens, self.base) + learned
+        return functional.embedding(tokens, self.initial) + learned
 
 
 class WhitenedHead(nn.Module, Storable):
-    """Output rows that act on whitened hidden states.
+    """Output embeddings that act on whitened hidden states.
 
-    A few directions of a pretrained core's states are a hundred times as large as the rest, and would take
-    all of a plain head's gradient. Both the whitening and the bias are linear in the state, so they fold away.
+    A few directions of a pretrained backbone's hidden states are a hundred times as large as the rest, and would take
+    all of a plain head's gradient. Both the whitening and the bias are linear in the hidden state, so they merge away.
     """
 
-    whitening: Tensor  # (width, width)
-    constant: Tensor  # (width,): its product with a whitened state of the new language is close to 1
+    whitening: Tensor  # (hidden size, hidden size)
+    constant: Tensor  # (hidden size,): its product with a whitened hidden state of the new language is close to 1
 
-    def __init__(self, rows: Embeddings, whitening: Tensor, constant: Tensor, bias: Tensor | None = None) -> None:
+    def __init__(self, embeddings: Embeddings, whitening: Tensor, constant: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
-        self.rows, self.whitening, self.constant = rows, whitening, constant
-        self.bias = nn.Parameter(whitening.new_zeros(len(rows.own)) if bias is None else bias)
+        self.embeddings, self.whitening, self.constant = embeddings, whitening, constant
+        self.bias = nn.Parameter(whitening.new_zeros(len(embeddings.deltas)) if bias is None else bias)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return torch.addr(self.rows(tokens), self.bias.index_select(0, self.rows.slots[tokens]), self.constant).float()
+        return torch.addr(
+            self.embeddings(tokens), self.bias.index_select(0, self.embeddings.delta_ids[tokens]), self.constant
+        ).float()
 
     def whiten(self, hidden: Tensor) -> Tensor:
         with torch.autocast(hidden.device.type, enabled=False):  # bf16 would drown the small directions
@@ -71,30 +75,32 @@ class WhitenedHead(nn.Module, Storable):
 
 
 class Graft(nn.Module):
-    """Garneau's C(E[x] · T_in) · T_out · Eᵀ, on top of rows made from the source's. Tied if `head` is `inputs`."""
+    """Garneau's C(E[x] · T_in) · T_out · Eᵀ on top of the base model's embeddings. Tied if `head` is `inputs`."""
 
-    def __init__(self, core: Core, inputs: Embeddings, head: Embeddings | WhitenedHead) -> None:
+    def __init__(self, backbone: Backbone, inputs: Embeddings, head: Embeddings | WhitenedHead) -> None:
         super().__init__()
-        self.core, self.inputs, self.head = core, inputs, head
+        self.backbone, self.inputs, self.head = backbone, inputs, head
 
     def features(self, ids: Tensor) -> Tensor:
-        """What the output rows act on, after each id: (sequences, length) -> (sequences, length, width)."""
-        hidden = self.core(self.inputs(ids), ids)
+        """What the output embeddings act on, after each id: (sequences, length) -> (sequences, length, hidden size)."""
+        hidden = self.backbone(self.inputs(ids), ids)
         return self.head.whiten(hidden) if isinstance(self.head, WhitenedHead) else hidden.float()
 
     def output_embeddings(self, tokens: Tensor | None = None) -> Tensor:
         """Of `tokens`, or of all."""
-        rows = self._every_row(self.head) if tokens is None else self.head(tokens)
-        # What all rows share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
-        return rows.sub_(rows.mean(0)) if self.core.cap is None else rows
+        embeddings = self._all(self.head) if tokens is None else self.head(tokens)
+        # What all embeddings share changes no probability, but puts GPT-2's logits near -100, where bf16 is coarse.
+        return embeddings.sub_(embeddings.mean(0)) if self.backbone.cap is None else embeddings
 
     def untrained_embeddings(self, tokens: Tensor) -> Tensor:
-        """The output rows of `tokens` as they were made from the source's."""
-        rows = (self.head.rows if isinstance(self.head, WhitenedHead) else self.head).base[tokens].float()
-        return rows.sub_(rows.mean(0)) if self.core.cap is None else rows
+        """The output embeddings of `tokens` as they were made from the base model's."""
+        embeddings = (
+            (self.head.embeddings if isinstance(self.head, WhitenedHead) else self.head).initial[tokens].float()
+        )
+        return embeddings.sub_(embeddings.mean(0)) if self.backbone.cap is None else embeddings
 
-    def logits(self, features: Tensor, output_rows: Tensor) -> Tensor:
-        return self.core.capped(functional.linear(features, output_rows).float())
+    def logits(self, features: Tensor, output_embeddings: Tensor) -> Tensor:
+        return self.backbone.capped(functional.linear(features, output_embeddings).float())
 
     @torch.no_grad()
     def log_probs(self, stream: Tensor) -> Tensor:
@@ -103,22 +109,22 @@ class Graft(nn.Module):
         return -functional.cross_entropy(logits, stream[1:], reduction="none")
 
     @torch.no_grad()
-    def fold(self) -> PreTrainedModel:
-        """The core's own network, with plain input and output matrices that give the same logits."""
-        network = self.core.fold()
-        self.core.source_head = self.core.source_head.new_empty(0)
+    def merge(self) -> PreTrainedModel:
+        """The backbone's own network, with plain input and output matrices that give the same logits."""
+        network = self.backbone.merge()
+        self.backbone.base_head = self.backbone.base_head.new_empty(0)
         embedding, output, dtype = network.get_input_embeddings(), network.get_output_embeddings(), network.dtype
-        size = max(len(self.inputs.base), embedding.num_embeddings * self.core.reads_ids)
-        spare = size - len(self.inputs.base)
+        size = max(len(self.inputs.initial), embedding.num_embeddings * self.backbone.reads_ids)
+        spare = size - len(self.inputs.initial)
 
         def matrix(side: Callable[[Tensor], Tensor]) -> nn.Parameter:
-            """A core that reads ids may have other tables of the source's size. An average row is seldom predicted."""
-            rows = self._every_row(side, dtype)
-            return nn.Parameter(torch.cat([rows, rows.mean(0).expand(spare, -1)]) if spare else rows)
+            """A backbone that reads ids has other tables of the old size. An average token is seldom predicted."""
+            embeddings = self._all(side, dtype)
+            return nn.Parameter(torch.cat([embeddings, embeddings.mean(0).expand(spare, -1)]) if spare else embeddings)
 
         def plain_head(tokens: Tensor) -> Tensor:
-            rows = self.head(tokens)
-            return rows @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else rows
+            embeddings = self.head(tokens)
+            return embeddings @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else embeddings
 
         embedding.weight = matrix(self.inputs)
         output.weight = embedding.weight if self.head is self.inputs else matrix(plain_head)
@@ -131,9 +137,9 @@ class Graft(nn.Module):
         embedding.padding_idx = None
         return network
 
-    def _every_row(self, side: Callable[[Tensor], Tensor], dtype: torch.dtype = torch.float32) -> Tensor:
-        tokens = torch.arange(len(self.inputs.base), device=self.inputs.base.device)
-        rows = torch.empty_like(self.inputs.base, dtype=dtype)
-        for part in tokens.split(ROWS_AT_ONCE):
-            rows[part] = side(part).to(dtype)
-        return rows
+    def _all(self, side: Callable[[Tensor], Tensor], dtype: torch.dtype = torch.float32) -> Tensor:
+        tokens = torch.arange(len(self.inputs.initial), device=self.inputs.initial.device)
+        embeddings = torch.empty_like(self.inputs.initial, dtype=dtype)
+        for part in tokens.split(EMBEDDINGS_AT_ONCE):
+            embeddings[part] = side(part).to(dtype)
+        return embeddings

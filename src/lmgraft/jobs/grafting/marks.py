@@ -15,21 +15,21 @@ MARKED_SHARE = 0.005  # of the words; fewer are a foreign name here and there
 _MARKED = regex.compile(r"\p{L}\p{M}")
 
 
-def cuts_at_marks(source: Tokenizer, chunks: Counter[str]) -> bool:
+def cuts_at_marks(base: Tokenizer, chunks: Counter[str]) -> bool:
     """Whether that is so in this corpus."""
-    if len(cut(source, "हिन्दी")) == 1:
+    if len(cut(base, "हिन्दी")) == 1:
         return False
     marked = sum(count for chunk, count in chunks.items() if not chunk.isascii() and _MARKED.search(chunk))
     return marked > MARKED_SHARE * chunks.total()
 
 
-def keep_marks(spec: dict[str, Any], source: Tokenizer, *, extending: bool) -> tuple[Step, Step]:
+def keep_marks(spec: dict[str, Any], base: Tokenizer, *, extending: bool) -> tuple[Step, Step]:
     """The pre-tokenizer to save, to which the model in `spec` is suited, and the one under which to learn merges.
 
     The first is one that llama.cpp knows, unless that would cut English otherwise in more than a few places.
-    Merges stay within the source's words too, so that none joins what it keeps apart, such as a stop and a line end.
+    Merges stay within the base model's words too, so none joins what it keeps apart, such as a stop and a line end.
     """
-    name, model = name_of(source), spec["model"]
+    name, model = name_of(base), spec["model"]
     own = _with_marks(spec["pre_tokenizer"])
     # GPT-2 has tokens such as " 2017", and each pattern of llama.cpp's that keeps marks would cut them.
     spaced_numbers = extending and any(left == "Ġ" and right.isdecimal() for left, right in model["merges"])

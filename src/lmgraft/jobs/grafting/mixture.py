@@ -3,14 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from lmgraft.jobs.grafting.losses.prediction import Loss
+from lmgraft.jobs.grafting.recipe import Recipe
+from lmgraft.jobs.grafting.setup import Prepared
 from lmgraft.training.distributed import World
-from lmgraft.training.shortlist import Shortlists
+from lmgraft.training.run import Run
+from lmgraft.training.sampled_softmax import SampledSoftmax
 
 TUNING = 1 / 3  # the last share of the budget
 CROWDING = 2.5  # times its share, for a loss that tunes, in that stage
@@ -18,34 +22,39 @@ CROWDING = 2.5  # times its share, for a loss that tunes, in that stage
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
-    """Sequences that go through the core together, those of each loss side by side. It lies with the host."""
+    """Sequences that go through the backbone together, those of each loss side by side. It lies with the host."""
 
     numbers: list[list[int]]  # for each loss, those of its sequences
     inputs: Tensor  # (sequences, length), as are the next two
     targets: Tensor  # places in `tokens`
     weights: Tensor  # of each target in the step's loss
-    tokens: Tensor  # (listed,): the step's shortlist
+    tokens: Tensor  # (listed,): the step's sampled softmax
     log_weights: Tensor  # (listed,)
+
+    @property
+    def slices(self) -> list[slice]:
+        """Of each loss's sequences."""
+        return [slice(*ends) for ends in pairwise(accumulate(map(len, self.numbers), initial=0))]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mixture:
-    """A step depends on the seed and its number alone, however many processes and parts it is divided among."""
+    """A step depends on the seed and its number alone, however many processes and micro-batches it is divided among."""
 
     losses: Sequence[Loss]  # the first is the corpus's, and gets the sequences that the others leave
-    shortlists: Shortlists
+    softmax: SampledSoftmax
     batch_size: int
-    parts: int
+    accumulation: int
     begin: int | None  # the token that must open every sequence, if one must
     seed: int
     world: World
 
     def __len__(self) -> int:
-        """Steps in one pass over the corpus."""
+        """Steps in one epoch."""
         return math.ceil(len(self.losses[0]) / self.batch_size / (1 - sum(loss.share for loss in self.losses[1:])))
 
     def __getitem__(self, step: int) -> list[Batch]:
-        """This process's parts of the step."""
+        """This process's micro-batches of the step."""
         drawn = sorted(map(self._draw, range(step * self.batch_size, (step + 1) * self.batch_size)))
         marked = torch.from_numpy(np.stack([self.losses[kind].sequence(number) for kind, number in drawn])).long()
         if self.begin is not None:  # it stands in for the token before the first target, which is then no target
@@ -53,10 +62,10 @@ class Mixture:
             marked[cut, 0], marked[cut, 1] = self.begin, torch.minimum(marked[cut, 1], ~marked[cut, 1])
         ids, learned = torch.maximum(marked, ~marked), marked[:, 1:] >= 0
         seed = np.random.default_rng([self.seed, step]).integers(2**32)
-        listed = self.shortlists.draw(ids[:, 1:], torch.Generator().manual_seed(int(seed)))
+        listed = self.softmax.draw(ids[:, 1:], torch.Generator().manual_seed(int(seed)))
         # The processes' losses are averaged, and must come to the mean over all targets.
         weights = learned * (self.world.size / learned.sum().clamp(min=1))
-        pieces = torch.arange(self.batch_size).tensor_split(self.world.size * self.parts)
+        pieces = torch.arange(self.batch_size).tensor_split(self.world.size * self.accumulation)
         return [
             Batch(
                 numbers=[
@@ -80,6 +89,18 @@ class Mixture:
                 return kind, taken
             number, left = number - taken, left - loss.share
         return 0, number
+
+
+def mixture_of(prepared: Prepared, recipe: Recipe, begin: int | None, run: Run) -> Mixture:
+    return Mixture(
+        losses=prepared.losses,
+        softmax=SampledSoftmax(prepared.frequencies.cpu(), recipe.softmax_samples),
+        batch_size=recipe.batch_size,
+        accumulation=recipe.gradient_accumulation,
+        begin=begin,
+        seed=run.seed,
+        world=run.world,
+    )
 
 
 class Stages:

@@ -38,15 +38,25 @@ class Ngrams:
             histories.append(places.where(found, ABSENT))
         return torch.stack(histories, -1)
 
-    def probabilities(self, histories: Tensor, tokens: Tensor, unseen: Tensor, scales: Tensor | float = 1) -> Tensor:
-        """Of `tokens`, (listed,) or (positions, listed), after (positions, order) `histories`.
+    def probabilities(self, histories: Tensor, tokens: Tensor, unseen: Tensor, scales: Tensor) -> Tensor:
+        """(positions, listed): of `tokens`, after (positions, order) `histories`.
 
         What is left for tokens that the corpus lacks is divided as `unseen` has it. All else is times `scales`.
         """
-        for level, history in enumerate(histories.T[:, :, None]):
-            places, found = self._find(level, history if level else history[:1], tokens)
-            unseen = unseen * self.backoffs[level][history] + self.weights[level][places] * found * scales
-        return unseen
+        columns = torch.full((self.size,), len(tokens), device=tokens.device)  # a spare one, for the unlisted
+        columns.scatter_reduce_(0, tokens, torch.arange(len(tokens), device=tokens.device), "amin")
+        found, left = unseen.new_zeros(len(histories), len(tokens) + 1), unseen.new_ones(len(histories))
+        for level in range(len(self.keys) - 1, 0, -1):  # the n-grams of a history lie side by side
+            history, keys = histories[:, level], self.keys[level]
+            firsts, ends = (torch.searchsorted(keys, each * self.size) for each in (history, history + 1))
+            owners = torch.repeat_interleave(counts := ends - firsts)
+            places = torch.arange(len(owners), device=keys.device) + (ends - counts.cumsum(0))[owners]
+            cells = owners * found.shape[1] + columns[keys[places] % self.size]
+            found.view(-1).index_add_(0, cells, (left[owners] * self.weights[level][places]).float())
+            left = left * self.backoffs[level][history].float()
+        places, seen = self._find(0, histories[0, 0], tokens)
+        found = found[:, :-1].addr_(left, (self.weights[0][places] * seen).float()).mul_(scales)
+        return found.addcmul_(unseen, left[:, None] * self.backoffs[0][0])
 
     def _find(self, level: int, histories: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         keys, wanted = self.keys[level], histories * self.size + tokens

@@ -1,8 +1,8 @@
 """The options of a transfer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal, Self
 
 from lmgraft.errors import InputError, require
 from lmgraft.options import PathName, option
@@ -13,6 +13,9 @@ TransferMethod = Literal["train", "zero-shot"]
 VocabularyChoice = Literal["auto", "keep", "extend", "replace"]
 CoreChoice = Literal["auto", "frozen", "lora", "full"]
 Initialisation = Literal["mean", "focus", "wechsel", "random"]
+
+_SAME_NAMES = "vocabulary vocabulary_size context batch_size gradient_accumulation gradient_checkpointing"
+_FLAGS_OF_RECIPE = {"backbone": "core"} | {name: name for name in _SAME_NAMES.split()}
 
 # The headings of --help.
 _vocabulary = partial(option, group="Vocabulary")
@@ -26,7 +29,10 @@ _words = partial(option, group="From word vectors and a dictionary")
 class TransferOptions(TrainingOptions):
     """None leaves a value to be chosen from the corpus, the model and the device."""
 
-    vocabulary: VocabularyChoice = _vocabulary("auto", "The source's, with new tokens added, or a new one.")
+    tokens: int | None = option(None, "Tokens to train on; such a run repeats exactly.", least=1, group="Budget")
+    recipe: PathName | None = _training(None, "YAML or JSON that overrides any part of the recipe.", metavar="FILE")
+
+    vocabulary: VocabularyChoice = _vocabulary("auto", "The base model's, with new tokens added, or a new one.")
     vocabulary_size: int | None = _vocabulary(
         None, "Tokens that extend adds, or all that replace makes. Default: by corpus size.", least=1, most=10**6
     )
@@ -34,16 +40,16 @@ class TransferOptions(TrainingOptions):
 
     core: CoreChoice = _training("auto", "How the pretrained layers are trained.")
     adapter: bool = _training(False, "Train only LoRA adapters, and save them for PEFT too, in OUT/adapter.")
-    context: int | None = _training(None, "Tokens in a training sequence. Default: 256.", least=2)
+    context: int | None = _training(None, "Tokens in a training sequence. Default: by the run's length.", least=2)
     batch_size: int | None = _training(
-        None, "Sequences in a step, of all processes together. Default: by device.", least=1
+        None, "Sequences in a step, of all processes together. Default: by the run's length.", least=1
     )
     learning_rate: float | None = _training(
-        None, "The core's peak rate; the other parts keep in step. Default: by model.", above=0
+        None, "The backbone's peak rate; the other rates keep in step. Default: by model.", above=0
     )
 
     gradient_accumulation: int | None = _hardware(
-        None, "Parts in which a step is taken, to save memory. Default: as few as fit.", least=1
+        None, "Micro-batches in a step, to save memory. Default: as few as fit.", least=1
     )
     gradient_checkpointing: bool | None = _hardware(
         None, "Compute each layer twice, to save memory. Default: only if needed."
@@ -51,19 +57,19 @@ class TransferOptions(TrainingOptions):
 
     replay_share: float = _mixture(
         0.125,
-        "The share of text that the source writes itself. More keeps more of it; 0 learns fastest.",
+        "The share of text that the base model writes itself. More keeps more of it; 0 learns fastest.",
         least=0,
         most=0.5,
     )
     parallel: Paths = _mixture((), "English sentences and their translations, to carry meaning over.", metavar="FILE")
-    keep_text: Paths = _mixture((), "Source-language text, against forgetting.", metavar="FILE")
-    keep_share: float = _mixture(0.1, "Its share of the sequences.", above=0, most=0.9)
+    keep_text: Paths = _mixture((), "Text in the base model's language, against forgetting.", metavar="FILE")
+    keep_share: float | None = _mixture(None, "Its share of the sequences. Default: up to 0.1.", above=0, most=0.9)
     chat: PathName | None = _mixture(
         None, "Conversations or instructions to tune on. They need no CORPUS.", metavar="FILE"
     )
-    chat_share: float = _mixture(0.2, "Their share of the sequences.", above=0, most=0.9)
+    chat_share: float | None = _mixture(None, "Their share of the sequences. Default: up to 0.2.", above=0, most=0.9)
 
-    method: TransferMethod = _words("train", "zero-shot needs no CORPUS, and trains no core.")
+    method: TransferMethod = _words("train", "zero-shot needs no CORPUS, and trains no backbone.")
     vectors: PathName | None = _words(None, "The new language's word vectors, frequent first.", metavar="FILE")
     dictionary: PathName | None = _words(None, "Pairs of words or phrases, the model's language first.", metavar="FILE")
     refine: bool = _words(True, "Also align the vectors by pairs beyond the dictionary's.")
@@ -76,21 +82,38 @@ class TransferOptions(TrainingOptions):
         super().__post_init__()
         size = self.vocabulary_size
         require(size is None or self.vocabulary != "keep", "--vocabulary-size", size, "left out with --vocabulary keep")
-        if self._given_share > 0.9 + 1e-9:
+        given = (self.keep_share or 0) * bool(self.keep_text) + (self.chat_share or 0) * bool(self.chat)
+        if given > 0.9 + 1e-9:
             raise InputError(
-                f"--keep-share and --chat-share come to {self._given_share:g}, and the corpus needs a tenth; lower one."
+                f"--keep-share and --chat-share come to {given:g}, and the corpus needs a tenth; lower one."
             )
         self._require_adapter()
         self._require_init()
         self._require_words()
 
-    def of_the_rest(self, share: float) -> float:
-        """A share of the sequences that the user's kept text and conversations leave, as a share of all."""
-        return share * (1 - self._given_share)
+    @property
+    def timed(self) -> bool:
+        return self.steps is None and self.tokens is None
 
     @property
-    def _given_share(self) -> float:
-        return self.keep_share * bool(self.keep_text) + self.chat_share * bool(self.chat)
+    def from_words(self) -> bool:
+        """Whether the start is made from word vectors. WECHSEL has its own use for them."""
+        return self.vectors is not None and self.init == "mean"
+
+    @property
+    def recipe_parts(self) -> dict[str, Any]:
+        """The parts of the recipe that these options give."""
+        parts = {part: getattr(self, name) for part, name in _FLAGS_OF_RECIPE.items()}
+        if parts["backbone"] == "auto":
+            parts["backbone"] = "lora" if self.adapter else "frozen" if self.method == "zero-shot" else None
+        return {part: value for part, value in parts.items() if value not in (None, "auto")}
+
+    def with_parts(self, overrides: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
+        """These options with the parts of a recipe that have a flag and were not given by it, and the other parts."""
+        lengths = () if "epochs" in overrides or not self.timed else ("steps", "tokens")
+        flags = _FLAGS_OF_RECIPE | {name: name for name in lengths}
+        moved = {flags[part]: overrides[part] for part in flags.keys() & overrides.keys() - self.recipe_parts.keys()}
+        return replace(self, **moved), {part: value for part, value in overrides.items() if part not in flags}
 
     def _require_adapter(self) -> None:
         clashes = {
@@ -101,7 +124,7 @@ class TransferOptions(TrainingOptions):
             "--dictionary": self.dictionary,
         }
         if self.adapter and (flag := next(filter(clashes.get, clashes), None)):
-            raise InputError(f"--adapter holds LoRA weights for the source's own tokens; leave out {flag}.")
+            raise InputError(f"--adapter holds LoRA weights for the base model's own tokens; leave out {flag}.")
 
     def _require_init(self) -> None:
         files = {"--source-vectors": self.source_vectors, "--vectors": self.vectors, "--dictionary": self.dictionary}

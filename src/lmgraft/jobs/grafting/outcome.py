@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from lmgraft.jobs.grafting.recipe import Recipe
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
@@ -19,7 +21,7 @@ class Plan:
     learning_rate: float
     keep_share: float  # of the sequences, from kept text
     chat_share: float  # from conversations, which are the model's own where none were given
-    replay_share: float = 0  # from text that the source wrote
+    replay_share: float = 0  # from text that the base model wrote
     parallel_share: float = 0
     device: str
     processes: int
@@ -58,16 +60,26 @@ class CurvePoint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ContextGain:
+    """The share of the validation text's bits that a context of so many tokens saves beside one of 128."""
+
+    tokens: int
+    untouched: float
+    transferred: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Training:
     """Bits per byte here are of the validation text, in windows that do not overlap."""
 
     steps: int
     tokens: int
-    stop: str  # budget, passes, plateau or interrupted
+    stop: str  # budget, passes (the last epoch) or interrupted
     curve: list[CurvePoint]
     untouched_bits_per_byte: float
     bits_per_byte: float  # of the saved model
-    fell_back: bool  # training did not help, so the saved model is the untouched one
+    fell_back: bool  # training did not help, so the base model was saved
+    context_gain: ContextGain | None = None  # in a long run
 
     @property
     def worse(self) -> bool:
@@ -163,6 +175,7 @@ class TransferResult:
     out: str
     seconds: float  # up to the saved model
     plan: Plan
+    recipe: Recipe
     corpus: CorpusFacts | None  # None, as is `training`, for a zero-shot transfer without one
     words: WordFacts | None  # None unless the vocabulary was made from word vectors
     training: Training | None
@@ -172,15 +185,17 @@ class TransferResult:
 
 @dataclass(frozen=True, kw_only=True)
 class TransferForecast:
-    """With neither minutes nor steps, `steps` and `seconds` are the most that the run will take."""
+    """The vocabulary is not fitted yet, so the plan's size is an upper bound, and `steps` of epochs an estimate."""
 
     model: str
     plan: Plan
+    recipe: Recipe
     corpus: CorpusFacts
     steps: int
     seconds: float  # up to the saved model
     memory_bytes: int  # at the peak, on the device
     available_bytes: int
+    disk_bytes: int
 
 
 ASPECTS = {

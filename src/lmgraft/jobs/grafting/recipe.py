@@ -1,50 +1,139 @@
-"""The transfer, step by step. `stages.py` wraps it with saving, resuming and other processes."""
+"""Every number of a transfer. `planning.py` has the rules that give them, and a user's file can override any."""
 
-import torch
+import json
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, fields
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
 
-from lmgraft.jobs.grafting.choice import Choice, choose
-from lmgraft.jobs.grafting.losses.alignment import alignment_loss
-from lmgraft.jobs.grafting.losses.chat import chat_loss
-from lmgraft.jobs.grafting.losses.distillation import corpus_loss
-from lmgraft.jobs.grafting.losses.replay import rehearsal_loss, replay_loss
-from lmgraft.jobs.grafting.losses.text import kept_text_loss
-from lmgraft.jobs.grafting.losses.turns import turns_loss
-from lmgraft.jobs.grafting.prepared import Prepared
-from lmgraft.jobs.grafting.setup import Setup
-from lmgraft.jobs.grafting.start.attach import attach
-from lmgraft.jobs.grafting.start.warm_up import warm_up_head
-from lmgraft.jobs.grafting.teacher import fit_teacher
-from lmgraft.jobs.grafting.tokenised import count_tokens, learn_vocabulary, tokenise, with_template
-from lmgraft.training.run import Run
+from lmgraft.errors import InputError
+from lmgraft.files.structured import read_structured
+from lmgraft.options import alternatives, choices, option
+
+Mode = Literal["keep", "extend", "replace"]
+BackboneMode = Literal["frozen", "lora", "full"]
+# The corpus; the user's conversations, kept text and sentence pairs; turns made from the corpus; and the base model's
+# own text and replies.
+Kind = Literal["corpus", "chat", "kept", "parallel", "turns", "replay", "replies"]
+RATES = "learning_rate", "embedding_rate", "head_rate", "bias_rate", "translation_rate", "head_translation_rate"
+
+_part = partial(option, MISSING)
+_count, _size = partial(_part, least=0), partial(_part, least=1)
+_share = partial(_part, least=0, most=1)
 
 
-def prepare(setup: Setup, run: Run, choice: Choice | None = None) -> Prepared:
-    """All that comes before `train`, which mixes the losses, and `fold`. The source stays as it is."""
-    torch.manual_seed(run.seed)
-    choice = choice or choose(setup, run)
-    vocabulary, wording = learn_vocabulary(setup, choice, run)
-    text = tokenise(setup, with_template(vocabulary, setup, choice), run)
-    others = [
-        *kept_text_loss(setup, text, run),
-        *turns_loss(setup, text, choice, run),
-        *replay_loss(setup, text, choice, run),
-        *rehearsal_loss(setup, text, choice, run),
-        *alignment_loss(setup, text, choice, run),
-    ]
-    others = [*chat_loss(setup, text, others, choice, run), *others]
-    counts = count_tokens(text, others)
-    teacher = fit_teacher(counts, text.validation, run) if choice.guided else None
-    graft, frequencies = attach(setup, text, counts, others, teacher, wording, choice, run)
-    prepared = Prepared(
-        choice=choice,
-        vocabulary=text.vocabulary,
-        inputs=graft.inputs,
-        head=graft.head,
-        losses=[*corpus_loss(setup, text, others, teacher, choice, run), *others],
-        frequencies=frequencies,
-        validation=text.validation,
-        validation_bytes=setup.material.split.validation.size,
-        words=vars(wording.facts) if wording else None,
-    )
-    warm_up_head(setup, text, graft, prepared, run)
-    return prepared
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    kind: Kind = _part("Of text.")
+    share: float = _share("Of the sequences.")
+    repeats: float = _count("Times that each of its tokens is read.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    tokens: int = _count("That are trained on.")
+    steps: int = _count("Of the optimiser.")
+    epochs: float | None = _part("After which training ends, unless steps or tokens were given.", above=0)
+    context: int = _part("Tokens in a sequence.", least=2)
+    batch_size: int = _size("Sequences in a step.")
+    gradient_accumulation: int = _size("Micro-batches in a step, for each process.")
+    gradient_checkpointing: bool = _part("Whether each layer is computed twice.")
+    mixture: list[Part] = _part("The first kind gets the sequences that the others leave.")
+    corpus_bytes: int = _size("That are tokenised.")
+    validation_tokens: int = _part("In the base model's vocabulary.", least=100)
+    validations: int = _size("After the first. The best one's weights are saved.")
+    long_context: int = _count("Tokens, whose use is measured before and after; 0 for none.")
+
+    vocabulary: Mode = _part("The base model's, with new tokens added, or a new one.")
+    reason: str = _part("For that choice.")
+    vocabulary_size: int | None = _size("Tokens that are added, or all of a new vocabulary.")
+    trained_embeddings: int = _size("Tokens, at most, with an update of their own; rarer ones share one.")
+    distillation_tokens: int = _count("On which the input embeddings of new tokens are fitted.")
+    fitted_head: bool = _part("Whether the head is untied, whitened and fitted before training.")
+    head_warmup_tokens: int = _count("On which that head then trains alone.")
+    head_warmup_epochs: int = _size("Over those.")
+    head_warmup_rate: float = _count("Its peak learning rate there.")
+    head_warmup_bias_rate: float = _count("That of its bias.")
+    head_warmup_soft_label_weight: float = _share("Of the base model's head there, beside the corpus's n-grams.")
+
+    backbone: BackboneMode = _part("How the pretrained layers are trained.")
+    lora_rank: int = _size("And alpha, where there are adapters.")
+    learning_rate: float = _count("The peak rate of the backbone or its adapters.")
+    embedding_rate: float = _count("That of the input embeddings.")
+    head_rate: float = _count("That of an untied head.")
+    bias_rate: float = _count("That of a fitted head's bias.")
+    translation_rate: float = _count("That of the translation layer on the input side.")
+    head_translation_rate: float = _count("That of the translation layer on the output side.")
+    english_damping: float = _count("How much a token's use in English slows its embeddings; 0 for not at all.")
+    soft_label_weight: float = _share("Of the base model's head in the corpus's targets.")
+    replay_weight: float = _count("Of the divergence from the base model, beside the corpus's loss.")
+    softmax_samples: int = _size("Tokens that a step scores beside its targets.")
+    warmup: float = _part("The first share of training, in which the rates rise.", above=0, most=1)
+    decay: float = _part("The last share, in which they fall to zero.", above=0, most=1)
+    max_grad_norm: float = _count("To which gradients are clipped; 0 for none.")
+
+    def share_of(self, *kinds: Kind) -> float:
+        return sum(part.share for part in self.mixture if part.kind in kinds)
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "Recipe":
+        return cls(**{**saved, "mixture": [Part(**part) for part in saved["mixture"]]})
+
+
+def as_yaml(recipe: Recipe) -> str:
+    """With what each part is. It can be saved, edited and given to --recipe."""
+
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return "".join(f"\n- {{kind: {p.kind}, share: {p.share:.4g}, repeats: {p.repeats:.3g}}}" for p in value)
+        return f"{value:.3g}" if isinstance(value, float) else json.dumps(value)
+
+    lines = (f"{each.name}: {shown(getattr(recipe, each.name))}".partition("\n") for each in fields(recipe))
+    helps = (each.metadata["option"].help for each in fields(recipe))
+    return "\n".join(f"{first:<38}  # {help}{end}{rest}" for (first, end, rest), help in zip(lines, helps, strict=True))
+
+
+def read_overrides(path: Path) -> dict[str, Any]:
+    """The parts of a recipe in a YAML or JSON file, which may also be a manifest or what --json printed."""
+    given = read_structured(path)
+    if isinstance(given, dict) and isinstance(given.get("recipe"), dict):
+        given = given["recipe"]
+    return _checked(Recipe, given, str(path))
+
+
+def _checked(kind: type, given: Any, where: str) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise InputError(f"{where} holds no names with values; write lines such as `lora_rank: 16`.")
+    known, found = {each.name: each for each in fields(kind)}, dict[str, Any]()
+    for key, value in given.items():
+        if (name := key.lower().replace("-", "_").replace(" ", "_")) not in known:
+            way = [f'Did you mean "{close}"?' for close in get_close_matches(name, known, 1)] or [
+                "--dry-run lists all."
+            ]
+            raise InputError(f'{where}: unknown key "{key}". {way[0]}')
+        if name != "mixture":
+            found[name] = _value(value, known[name], where)
+            continue
+        found[name] = [_checked(Part, each, f"{where}, mixture") for each in value] if isinstance(value, list) else [{}]
+        if not all("kind" in part for part in found[name]):
+            raise InputError(f"{where}: mixture must be a list such as `[{{kind: replay, share: 0.2}}]`.")
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _value(text: Any, field: Any, where: str) -> Any:
+    (kind,), limits, word = alternatives(field.type), field.metadata["option"], str(text).lower()
+    if kind is str or (not text and kind is not field.type):
+        return text or None
+    if allowed := choices(kind) or ("true", "false") * (kind is bool):
+        if word in allowed:
+            return word == "true" if kind is bool else word
+        raise InputError(f"{where}: {field.name} is {text!r}, and must be one of {', '.join(allowed)}.")
+    try:
+        if limits.allows(number := float(word)) and kind(number) == number:
+            return kind(number)
+    except ValueError:
+        pass
+    wanted = "a whole number" if kind is int else "a number"
+    raise InputError(f"{where}: {field.name} is {text!r}, and must be {wanted}, {limits.range}, with no commas.")

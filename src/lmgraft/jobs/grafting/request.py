@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from os import fspath
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lmgraft.errors import InputError, require_extra
 from lmgraft.files.samples import sample_path
@@ -18,7 +18,7 @@ from lmgraft.jobs.grafting.report.verdict import left_out
 from lmgraft.jobs.preparing.prepared import read_material
 from lmgraft.options import TextField
 from lmgraft.text.conversations import Conversation, learned_replies, read_conversations, spoken
-from lmgraft.text.corpus import Corpus, Paths, each_path, read_corpus
+from lmgraft.text.corpus import Corpus, Paths, Split, each_path, read_corpus
 from lmgraft.text.decontamination import corpus_without, items_without
 from lmgraft.text.hub import is_data_set
 from lmgraft.text.parallel import facing, parallel_texts
@@ -30,7 +30,7 @@ from lmgraft.vectors.options import AlignOptions
 T = TypeVar("T")
 
 SMALLEST_CORPUS, SMALLEST_REPLIES = 10_000, 5_000  # bytes
-KEPT_VALIDATION_BYTES = 8_000
+KEPT_VALIDATION_BYTES, MOST_HELD_OUT = 8_000, 1_000_000
 MOST_WORDS = 40_000  # of a file of vectors; rarer ones would get no token
 
 
@@ -40,6 +40,7 @@ class Request:
 
     model: str
     options: TransferOptions
+    overrides: dict[str, Any]  # the parts of its recipe file that have no flag
     trust_remote_code: bool
     started: float  # on the clock of time.monotonic
 
@@ -57,6 +58,7 @@ class Texts:
         self.kept = read_corpus(options.keep_text, text_field=text_field) if options.keep_text else None
         self.paths = [*own, *(self.kept.paths if self.kept else ())]
         files = (
+            options.recipe,
             options.chat,
             options.vectors,
             options.dictionary,
@@ -84,9 +86,12 @@ class Texts:
             source_vectors=read_vectors(Path(source), top=AlignOptions.top) if source else None,
         )
 
-    def read(self, tests: Sequence[str] = ()) -> Material:
+    def read(self, tests: Sequence[str] = (), validation_bytes: int | None = None) -> Material:
         """Without whatever stands in the `tests` too, or in the validation text."""
         options, seed = self.options, self.options.seed
+        if options.method == "zero-shot" and self.corpus is None:
+            nothing = Corpus.from_texts([])
+            return Material(split=Split(train=nothing, validation=nothing, lines=0, repeated_lines=0), words=self.words)
         conversations = list(read_conversations(Path(options.chat))) if options.chat else []
         if self.corpus is None and not conversations:
             raise InputError("CORPUS is missing; name a text in the new language, or use --chat or --method zero-shot.")
@@ -105,7 +110,8 @@ class Texts:
         if self.left_out:
             logging.getLogger("lmgraft").warning(f"Left out of the training: {left_out(self.left_out)}")
         _require_enough(corpus, SMALLEST_CORPUS if self.corpus else SMALLEST_REPLIES, tested=bool(self.left_out))
-        split = corpus.split(seed=seed, max_validation_bytes=_validation_bytes(options))
+        most = validation_bytes or min(max(MAX_VALIDATION_BYTES, corpus.size // 100), MOST_HELD_OUT)
+        split = corpus.split(seed=seed, max_validation_bytes=most)
 
         # The report scores the validation texts and its own English tests too.
         held_out = [*split.validation.lines(), *read_corpus(sample_path("en.test.txt")).lines()]
@@ -164,14 +170,3 @@ def _require_enough(corpus: Corpus, least: int, *, tested: bool) -> None:
     if not any(size >= least for size in accumulate(len(document.text.encode()) for document in corpus)):
         held = f"{corpus.size:,} bytes of text" + " that no test holds too" * tested
         raise InputError(f"{corpus.name} holds {held}; a transfer needs at least {least // 1000} kB.")
-
-
-def _validation_bytes(options: TransferOptions) -> int:
-    """Validating comes out of the budget, so a short run gets less text for it."""
-    if options.steps is not None:
-        affordable = 12 * options.steps
-    elif options.minutes is not None:
-        affordable = round(1_000 * options.minutes)
-    else:
-        return MAX_VALIDATION_BYTES
-    return min(max(affordable, 3_000), MAX_VALIDATION_BYTES)

@@ -12,13 +12,13 @@ _MARKUP = re.compile(r"<.+>|\[.+\]")
 _LONGEST_SERIES = 10  # more tokens than this that differ only in a number are placeholders
 
 
-def added_tokens_in_use(source: PreTrainedTokenizerBase) -> set[int]:
+def added_tokens_in_use(base: PreTrainedTokenizerBase) -> set[int]:
     """The ids of the added tokens that mean something, unlike reserved ones and those that only shorten text."""
-    added = source.added_tokens_decoder
+    added = base.added_tokens_decoder
     series = {index: re.sub(r"\d+", "0", token.content) for index, token in added.items()}
     sizes = Counter(series.values())
-    named = set(source.special_tokens_map.values())
-    template = source.chat_template or ""
+    named = set(base.special_tokens_map.values())
+    template = base.chat_template or ""
     templates = "".join(template.values()) if isinstance(template, dict) else template
     return {
         index

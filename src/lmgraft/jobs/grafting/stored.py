@@ -1,4 +1,4 @@
-"""An object of the recipe as a folder of JSON and safetensors, so that no step has to say how it is saved."""
+"""What a transfer prepared as a folder of JSON and safetensors, so that no step has to say how it is saved."""
 
 import json
 from inspect import signature
@@ -57,7 +57,7 @@ def store(value: Storable, folder: Path) -> None:
     (folder / TREE).write_text(tree, encoding="utf-8")
 
 
-def restore(folder: Path, like: PreTrainedTokenizerBase, device: torch.device) -> Any:
+def restore(folder: Path, tree: Any, like: PreTrainedTokenizerBase, device: torch.device) -> Any:
     """Tensors go to the `device`, and arrays stay with the host. The tokenizer gets the settings of `like`."""
     tensors, made = load_file(folder / TENSORS), dict[str, Any]()
 
@@ -80,4 +80,4 @@ def restore(folder: Path, like: PreTrainedTokenizerBase, device: torch.device) -
             made[name] = Storable.kinds[node["kind"]](**fields)
         return made[name]
 
-    return value(json.loads((folder / TREE).read_bytes()))
+    return value(tree)

@@ -1,110 +1,75 @@
 """Training a prepared graft."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
-from lmgraft.jobs.grafting.core import Core, decoder_layers
-from lmgraft.jobs.grafting.footprint import Layout
-from lmgraft.jobs.grafting.graft import Graft
-from lmgraft.jobs.grafting.mixture import Mixture, Stages
+from lmgraft.jobs.grafting.backbone import Backbone, decoder_layers
+from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
+from lmgraft.jobs.grafting.mixture import Stages, mixture_of
 from lmgraft.jobs.grafting.objective import Objective
-from lmgraft.jobs.grafting.outcome import Plan
-from lmgraft.jobs.grafting.prepared import Prepared
-from lmgraft.jobs.grafting.rates import factors, parameter_groups
+from lmgraft.jobs.grafting.recipe import Recipe
+from lmgraft.jobs.grafting.setup import Prepared
 from lmgraft.jobs.grafting.vocabulary import target_tokenizer
-from lmgraft.models.hardware import PRECISIONS
 from lmgraft.models.pretrained import Pretrained, begin_token
 from lmgraft.training.checkpoints import Checkpoints
 from lmgraft.training.history import History
-from lmgraft.training.loop import Schedule, fit
+from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 from lmgraft.training.sharding import sharded
-from lmgraft.training.shortlist import Shortlists
-
-SHORTLIST = 2000
-CHECKS = 4  # validations after the first, at least
-WARM_UP = 0.05  # of the run
-LARGEST_GRADIENT = 1.0
-TRAINING = "Training"
 
 
 def train(
-    source: Pretrained,
-    core: Core,
-    prepared: Prepared,
-    layout: Layout,
-    run: Run,
-    *,
-    learning_rate: float | None = None,
-    checkpoints: Path | None = None,
-    checks: int = CHECKS,
-) -> tuple[Plan, History]:
-    """Every process of the run does this. The source's network, which is the graft's core, is changed in place."""
+    base: Pretrained, backbone: Backbone, prepared: Prepared, recipe: Recipe, run: Run, checkpoints: Path
+) -> History:
+    """Every process of the run does this. The base model's network, which is the backbone, is changed in place."""
     torch.manual_seed(run.seed)
-    core_rate = core.unfreeze(layout.core)
-    core.release_embeddings()
-    with sharded(core, decoder_layers, run) as working_core:
-        if layout.checkpointing:
-            working_core.recompute_layers()
-        graft = Graft(working_core, prepared.inputs, prepared.head)
-        groups = parameter_groups(graft, core_rate, factors(prepared.choice, plain=prepared.plain), learning_rate)
-        objective = Objective(
-            graft, prepared, layout.context, begin_token(target_tokenizer(source, prepared.vocabulary)), run
-        )
-        state = {name: tensor for loss in prepared.losses for name, tensor in loss.state.items()}
-        stages = Stages(mixture_of(prepared, layout, run, objective.begin))
-        history = fit(
+    run = replace(run, steps=recipe.steps if recipe.epochs is None else None)
+    changes = recipe.backbone == "full" or run.world.shards
+    frozen = backbone.frozen_copy(run.precision if changes else None) if recipe.share_of("replay", "replies") else None
+    backbone.unfreeze(recipe.backbone, recipe.lora_rank)
+    backbone.release_embeddings()
+    with sharded(backbone, decoder_layers, run) as working:
+        if recipe.gradient_checkpointing:
+            working.recompute_layers()
+        graft = Graft(working, prepared.inputs, prepared.head)
+        begin = begin_token(target_tokenizer(base, prepared.vocabulary))
+        objective = Objective(graft, (frozen or backbone).forward, prepared, recipe.context, begin, run)
+        stages = Stages(mixture_of(prepared, recipe, begin, run))
+        return fit(
             objective,
             stages,
             lambda module, batch: module(batch),
-            parts=lambda parts: parts,
+            micro_batches=lambda batches: batches,
             validate=objective.validate,
             schedule=Schedule(
-                stage=TRAINING,
-                groups=groups,
-                passes=prepared.choice.passes,
-                checks=checks,
-                warm_up=WARM_UP,
-                largest_gradient=LARGEST_GRADIENT,
+                stage="Training",
+                groups=_groups(graft, recipe),
+                epochs=recipe.epochs or 0,
+                checks=recipe.validations,
+                patience=None,
+                warm_up=recipe.warmup,
+                decay=recipe.decay,
+                largest_gradient=recipe.max_grad_norm,
             ),
             run=run,
             before_step=stages.advance,
-            checkpoints=Checkpoints(checkpoints, run, state) if checkpoints else None,
+            checkpoints=Checkpoints(checkpoints, run),
         )
-    plan = Plan(
-        vocabulary=prepared.choice.mode,
-        reason=prepared.choice.reason,
-        vocabulary_size=len(prepared.vocabulary.tokenizer),
-        source_vocabulary_size=source.tokenizer.size,
-        core=layout.core,
-        context=len(prepared.losses[0].sequence(0)) - 1,
-        batch_size=layout.batch_size,
-        gradient_accumulation=layout.accumulation,
-        gradient_checkpointing=layout.checkpointing,
-        learning_rate=groups[0].learning_rate,
-        keep_share=prepared.share_of("kept"),
-        chat_share=prepared.share_of("chat"),
-        replay_share=prepared.share_of("replay"),
-        parallel_share=prepared.share_of("parallel"),
-        device=str(run.device),
-        processes=run.world.size,
-        precision=precision_name(run),
-    )
-    return plan, history
 
 
-def precision_name(run: Run) -> str:
-    return next(name for name, dtype in PRECISIONS.items() if dtype == run.precision)
-
-
-def mixture_of(prepared: Prepared, layout: Layout, run: Run, begin: int | None = None) -> Mixture:
-    return Mixture(
-        losses=prepared.losses,
-        shortlists=Shortlists(prepared.frequencies.cpu(), SHORTLIST),
-        batch_size=layout.batch_size,
-        parts=layout.accumulation,
-        begin=begin,
-        seed=run.seed,
-        world=run.world,
-    )
+def _groups(graft: Graft, recipe: Recipe) -> list[Group]:
+    """Checkpoints know the parameters by this order."""
+    inputs, head = graft.inputs, graft.head.embeddings if isinstance(graft.head, WhitenedHead) else graft.head
+    rates = [
+        (graft.backbone.parameters(), recipe.learning_rate),
+        ([inputs.deltas], recipe.embedding_rate),
+        ([inputs.translation], recipe.translation_rate),
+    ]
+    if head is not inputs:
+        rates += [([head.deltas], recipe.head_rate), ([head.translation], recipe.head_translation_rate)]
+    if isinstance(graft.head, WhitenedHead):
+        rates.append(([graft.head.bias], recipe.bias_rate))
+    groups = (Group([each for each in parameters if each.requires_grad], rate) for parameters, rate in rates)
+    return [group for group in groups if group.parameters]

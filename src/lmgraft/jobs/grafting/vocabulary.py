@@ -1,22 +1,22 @@
-"""The target vocabulary: the source's own, the source's with further merges, or a new one."""
+"""The target vocabulary: the base model's own, the base model's with further merges, or a new one."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from tokenizers import AddedToken, Tokenizer
 from tokenizers.pre_tokenizers import ByteLevel
-from transformers import GenerationConfig, PreTrainedConfig, PreTrainedTokenizerBase, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.marks import cuts_at_marks, keep_marks
+from lmgraft.jobs.grafting.recipe import Mode
 from lmgraft.jobs.grafting.special_tokens import (
     added_tokens_in_use,
     inserted_ids,
-    move_configured_ids,
     move_inserted_ids,
 )
 from lmgraft.jobs.grafting.stored import Storable
@@ -24,7 +24,6 @@ from lmgraft.models.pretrained import HubTokenizer, Pretrained
 from lmgraft.models.tokenizer_files import portable_tokenizer
 from lmgraft.text.merges import BYTE_TOKENS, common_characters, count_enough, learn_merges
 
-Mode = Literal["keep", "extend", "replace"]
 Spec = dict[str, Any]  # a parsed tokenizer.json
 
 LATIN_SHARE = 0.3  # of the words, in a corpus for which Latin tokens are learnt
@@ -36,13 +35,13 @@ _ASCII = {token: chr(byte) for byte, token in enumerate(BYTE_TOKENS[:128])}
 
 @dataclass(frozen=True, kw_only=True)
 class Vocabulary(Storable):
-    """A tokenizer for the target language, and how its tokens relate to the source's."""
+    """A tokenizer for the target language, and how its tokens relate to the base model's."""
 
     mode: Mode
     tokenizer: PreTrainedTokenizerBase  # ids are 0..len-1, without gaps
-    pieces: list[list[int]]  # for each new id, the source ids that spell it; never empty
-    moved: dict[int, int]  # source id -> new id, for every token that both have
-    chat_template: str | None = None  # in place of the source's
+    pieces: list[list[int]]  # for each new id, the base model ids that spell it; never empty
+    moved: dict[int, int]  # base id -> new id, for every token that both have
+    chat_template: str | None = None  # in place of the base model's
 
     def __post_init__(self) -> None:
         if self.chat_template:
@@ -50,7 +49,7 @@ class Vocabulary(Storable):
 
 
 def fit_vocabulary(
-    source: PreTrainedTokenizerBase,
+    base: PreTrainedTokenizerBase,
     lines: Iterable[str] | Counter[str],
     *,
     mode: Mode,
@@ -61,19 +60,19 @@ def fit_vocabulary(
     """Fit a vocabulary to `lines`, which come without their line ends, or to counts of words with their spaces.
 
     `size` bounds the tokens that `extend` adds, and all the tokens of `replace`; a small corpus gives fewer.
-    Where the corpus has combining marks, they stay in their words, even if the source cuts words at them.
-    The source ids in `protected` survive `replace`. The texts in `whole`, which no merge could make as they span
+    Where the corpus has combining marks, they stay in their words, even if the base model cuts words at them.
+    The base model ids in `protected` survive `replace`. The texts in `whole`, which no merge could make as they span
     words, become further tokens, where the tokenizer can decode them again.
     """
-    if not isinstance(source, PreTrainedTokenizerFast):
-        raise InputError(f"{source.name_or_path} has no tokenizer.json; choose a model that comes with one.")
-    spec = json.loads(source.backend_tokenizer.to_str()) | {"truncation": None, "padding": None}
+    if not isinstance(base, PreTrainedTokenizerFast):
+        raise InputError(f"{base.name_or_path} has no tokenizer.json; choose a model that comes with one.")
+    spec = json.loads(base.backend_tokenizer.to_str()) | {"truncation": None, "padding": None}
     if mode != "keep" and not _spells_bytes(spec):
         raise InputError(
-            f"{source.name_or_path}: cannot {mode} a {spec['model']['type']} vocabulary, only BPE that is "
+            f"{base.name_or_path}: cannot {mode} a {spec['model']['type']} vocabulary, only BPE that is "
             "byte-level or falls back to bytes; use --vocabulary keep."
         )
-    old = source.get_vocab()
+    old = base.get_vocab()
     if spec["model"]["type"] == "BPE":
         # On loading, an added token that the model lacks is numbered from the model's end, whatever its saved id.
         names = {index: token for token, index in old.items()}
@@ -82,50 +81,45 @@ def fit_vocabulary(
     if mode != "keep":
         chunks = lines if isinstance(lines, Counter) else count_enough(lines, merges=size)
         kept = spec["pre_tokenizer"]
-        if not spec["model"]["byte_fallback"] and cuts_at_marks(source.backend_tokenizer, chunks):
-            kept, spec["pre_tokenizer"] = keep_marks(spec, source.backend_tokenizer, extending=mode == "extend")
+        if not spec["model"]["byte_fallback"] and cuts_at_marks(base.backend_tokenizer, chunks):
+            kept, spec["pre_tokenizer"] = keep_marks(spec, base.backend_tokenizer, extending=mode == "extend")
         if mode == "extend":
-            _extend(spec, source, chunks, size)
+            _extend(spec, base, chunks, size)
         else:
-            _replace(spec, source, chunks, size, protected)
+            _replace(spec, base, chunks, size, protected)
         spec["pre_tokenizer"] = kept
     added = _add_whole(spec, whole)
 
-    tokenizer = portable_tokenizer(Tokenizer.from_str(json.dumps(spec)), like=source)
+    tokenizer = portable_tokenizer(Tokenizer.from_str(json.dumps(spec)), like=base)
     new = dict(sorted(tokenizer.get_vocab().items(), key=lambda item: item[1]))
-    spelt = {text: source.backend_tokenizer.encode(text, add_special_tokens=False).ids for text in added}
+    spelt = {text: base.backend_tokenizer.encode(text, add_special_tokens=False).ids for text in added}
     spelt |= {token: [index] for token, index in old.items()}
     return Vocabulary(
         mode=mode,
         tokenizer=tokenizer,
-        pieces=[spelt.get(token) or _spell(token, source.backend_tokenizer) for token in new],
+        pieces=[spelt.get(token) or _spell(token, base.backend_tokenizer) for token in new],
         moved={old[token]: index for token, index in new.items() if token in old},
     )
 
 
-def can_change(source: PreTrainedTokenizerBase) -> bool:
+def can_change(base: PreTrainedTokenizerBase) -> bool:
     """Whether `extend` and `replace` work on this kind of vocabulary."""
-    return isinstance(source, PreTrainedTokenizerFast) and _spells_bytes(json.loads(source.backend_tokenizer.to_str()))
+    return isinstance(base, PreTrainedTokenizerFast) and _spells_bytes(json.loads(base.backend_tokenizer.to_str()))
 
 
-def target_tokenizer(source: Pretrained, vocabulary: Vocabulary) -> HubTokenizer:
-    return HubTokenizer(vocabulary.tokenizer, tuple(vocabulary.moved[end] for end in source.tokenizer.ends))
+def target_tokenizer(base: Pretrained, vocabulary: Vocabulary) -> HubTokenizer:
+    return HubTokenizer(vocabulary.tokenizer, tuple(vocabulary.moved[end] for end in base.tokenizer.ends))
 
 
-def move_token_ids(config: PreTrainedConfig | GenerationConfig, vocabulary: Vocabulary) -> None:
-    """Renumber the token ids in a config of the source, in place. Call it once for each config."""
-    move_configured_ids(config, vocabulary.moved)
-
-
-def _extend(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], size: int) -> None:
+def _extend(spec: Spec, base: PreTrainedTokenizerBase, chunks: Counter[str], size: int) -> None:
     vocab = spec["model"]["vocab"]
-    # Some sources lack the bytes that their training text lacked, and silently drop them.
+    # Some base models lack the bytes that their training text lacked, and silently drop them.
     missing = [token for token in _alphabet(spec) if _ASCII.get(token) not in vocab and token not in vocab]
     missing = [token for token in missing if token not in _NEVER_IN_UTF8]
-    _require_room(source, size, len(missing))
+    _require_room(base, size, len(missing))
     total = len(vocab) + size
     _append(spec, missing)
-    _grow(spec, source, _sparing_english(chunks), total, join_digits=_joins_digits(spec))
+    _grow(spec, base, _sparing_english(chunks), total, join_digits=_joins_digits(spec))
 
 
 def _sparing_english(chunks: Counter[str]) -> Counter[str]:
@@ -140,12 +134,12 @@ def _sparing_english(chunks: Counter[str]) -> Counter[str]:
 
 
 def _replace(
-    spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], size: int, protected: Iterable[int]
+    spec: Spec, base: PreTrainedTokenizerBase, chunks: Counter[str], size: int, protected: Iterable[int]
 ) -> None:
     model, join_digits = spec["model"], _joins_digits(spec)
     old = model["vocab"]
     kept = {
-        *added_tokens_in_use(source),
+        *added_tokens_in_use(base),
         *inserted_ids(spec["post_processor"]),
         *protected,
         old.get(model["unk_token"]),
@@ -158,19 +152,19 @@ def _replace(
         _append(spec, [character for character in "▁\n\t" if character in old])
     # These come last, so that merges can make them.
     ordinary = [token for token, index in old.items() if index in kept and token not in model["vocab"]]
-    _require_room(source, size, len(model["vocab"]) + len(ordinary))
-    _grow(spec, source, chunks, size - len(ordinary), join_digits=join_digits)
+    _require_room(base, size, len(model["vocab"]) + len(ordinary))
+    _grow(spec, base, chunks, size - len(ordinary), join_digits=join_digits)
     _append(spec, ordinary)
     move_inserted_ids(
         spec["post_processor"], {old[token]: new for token, new in model["vocab"].items() if token in old}
     )
 
 
-def _grow(spec: Spec, source: PreTrainedTokenizerBase, chunks: Counter[str], total: int, *, join_digits: bool) -> None:
+def _grow(spec: Spec, base: PreTrainedTokenizerBase, chunks: Counter[str], total: int, *, join_digits: bool) -> None:
     """Add the corpus's characters and then its merges, up to `total` tokens in all."""
     vocab = spec["model"]["vocab"]
     if spec["model"]["byte_fallback"]:
-        unknown = [token for token in common_characters(chunks, source.backend_tokenizer) if token not in vocab]
+        unknown = [token for token in common_characters(chunks, base.backend_tokenizer) if token not in vocab]
         _append(spec, unknown[: total - len(vocab)])
     merges = learn_merges(spec, chunks, total - len(vocab), join_digits=join_digits)
     spec["model"]["merges"] += merges
@@ -202,10 +196,10 @@ def _append(spec: Spec, tokens: Iterable[str]) -> None:
         added["id"] = vocab[added["content"]]
 
 
-def _spell(token: str, source: Tokenizer) -> list[int]:
-    """The source ids of a raw token, which may end within a character. A byte that the source lacks becomes "�"."""
-    pieces = source.model.tokenize(_ASCII.get(token, token))
-    return [piece.id for piece in pieces] or source.encode("\ufffd", add_special_tokens=False).ids or [0]
+def _spell(token: str, base: Tokenizer) -> list[int]:
+    """The old ids of a raw token, which may end within a character. A byte that has no token becomes "�"."""
+    pieces = base.model.tokenize(_ASCII.get(token, token))
+    return [piece.id for piece in pieces] or base.encode("\ufffd", add_special_tokens=False).ids or [0]
 
 
 def _spells_bytes(spec: Spec) -> bool:
@@ -220,13 +214,13 @@ def _alphabet(spec: Spec) -> list[str]:
 
 
 def _joins_digits(spec: Spec) -> bool:
-    """Whether the source has tokens of several digits. A model that reads numbers digit by digit goes on doing so."""
+    """Whether there are tokens of several digits. A model that reads numbers digit by digit goes on doing so."""
     return any((left + right).isascii() and (left + right).isdigit() for left, right in spec["model"]["merges"])
 
 
-def _require_room(source: PreTrainedTokenizerBase, size: int, needed: int) -> None:
+def _require_room(base: PreTrainedTokenizerBase, size: int, needed: int) -> None:
     if size < needed:
         raise InputError(
-            f"{source.name_or_path}: a vocabulary size of {size} leaves no room for the bytes and special tokens; "
+            f"{base.name_or_path}: a vocabulary size of {size} leaves no room for the bytes and special tokens; "
             f"use --vocabulary-size {needed} or more."
         )

@@ -25,7 +25,7 @@ from lmgraft.models.states import States
 from lmgraft.training.loop import Group, Schedule, fit
 from lmgraft.training.run import Run
 
-PASSES = 3
+EPOCHS = 3
 ANCHOR_WEIGHT = 5.0
 ANALOGY_WEIGHT = 0.25  # their loss is several times that of the labels, and would drown it
 CHECKED_PAIRS, CHECKED_LABELS, CHECKED_LANGUAGES = 300, 100, 3
@@ -85,7 +85,7 @@ def ground(model: States, steps: Steps, held: Held, prose: Iterable[str], option
 
     run.announce("Scoring the model as it is")
     group = Group(list(learning.parameters()), options.learning_rate, 0.01)
-    schedule = Schedule(stage="Grounding", groups=[group], passes=PASSES, checks=4, largest_gradient=1.0)
+    schedule = Schedule(stage="Grounding", groups=[group], epochs=EPOCHS, checks=4, largest_gradient=1.0)
     # The network stays in evaluation mode: dropout would take a fifth of a CPU's step.
     with _frozen_in(run.precision, model.network):
         with run.autocast():

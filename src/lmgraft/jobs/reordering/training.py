@@ -20,7 +20,7 @@ from lmgraft.vectors.table import WordVectors
 
 BATCH_WORDS = 400
 LEARNING_RATE = 4e-3
-PASSES = 6
+EPOCHS = 6
 DROPOUT = 0.1
 
 
@@ -59,5 +59,5 @@ def _fit(network: Pointer, part: Part, stage: str, run: Run) -> History:
     others = [each for each in network.parameters() if not any(each is other for other in tables + places)]
     groups = [Group(tables, LEARNING_RATE, 0.1), Group(places, 5 * LEARNING_RATE), Group(others, LEARNING_RATE, 0.05)]
     batches = ExampleBatches(part.train, network.lexicon, words=BATCH_WORDS, seed=run.seed)
-    schedule = Schedule(stage=stage, groups=groups, passes=PASSES, checks=4)
+    schedule = Schedule(stage=stage, groups=groups, epochs=EPOCHS, checks=4)
     return fit(network, batches, loss, validate=bits_per_word, schedule=schedule, run=run)

@@ -10,8 +10,8 @@ from unicodedata import normalize
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix
+from lmgraft.files.structured import read_structured
 from lmgraft.files.tables import read_table
-from lmgraft.jobs.reply.structured import read_structured
 from lmgraft.jobs.reply.wording import field_key, field_words
 
 TABLES = (".csv", ".tsv", ".tab")

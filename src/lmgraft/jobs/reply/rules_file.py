@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from lmgraft.errors import InputError
+from lmgraft.files.structured import read_structured
 from lmgraft.jobs.reply.profiles import readings
 from lmgraft.jobs.reply.rules import Condition, FieldTest, Form, Joined, Need, Rule, Rules
-from lmgraft.jobs.reply.structured import read_structured
 from lmgraft.jobs.reply.wording import field_key
 
 MOST_RULES, LONGEST_ASK, LONGEST_TEXT = 500, 300, 5_000  # the last two in characters

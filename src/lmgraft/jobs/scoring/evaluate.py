@@ -163,7 +163,7 @@ def _opened(model: Any, masked: bool, options: EvaluateOptions, trusted: bool) -
 
 
 def _transfer_memory(model: "Scorable") -> int | None:
-    from lmgraft.jobs.grafting.layout import least_memory
+    from lmgraft.jobs.grafting.memory import least_memory
     from lmgraft.models.pretrained import Pretrained
 
     return least_memory(model) if isinstance(model, Pretrained) else None

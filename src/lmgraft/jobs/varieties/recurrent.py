@@ -24,7 +24,7 @@ from lmgraft.training.run import Run
 
 WIDTH, RATE, DROPOUT = 256, 8e-3, 0.05
 BATCH_SIZE, LENGTH = 32, 48
-MOST_PASSES = 12
+MOST_EPOCHS = 12
 FORGOTTEN = 0.15  # of a field's values in training, which teaches its vector for unseen ones
 MOST_VALUES = 5_000  # of a field
 VALIDATED, TESTED = 20_000, 150_000  # characters of a variety, at most
@@ -109,7 +109,7 @@ def _fit(name: str, passages: list[Passage], tokenizer: Subwords, fields: Sequen
         schedule=Schedule(
             stage=f"Training on {name}",
             groups=[Group(list(network.parameters()), RATE, 0.05)],
-            passes=MOST_PASSES,
+            epochs=MOST_EPOCHS,
             decay=0.6,
             checks=3,
             largest_gradient=1.0,

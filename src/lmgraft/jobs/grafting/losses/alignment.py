@@ -1,4 +1,4 @@
-"""Carrying meaning over: a sentence's states are drawn towards those that the source gives its English."""
+"""Carrying meaning over: a sentence's hidden states are drawn towards those that the base model gives its English."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -8,17 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lmgraft.jobs.grafting.choice import Choice
 from lmgraft.jobs.grafting.losses.prediction import Prediction, Sequences
+from lmgraft.jobs.grafting.planning import MOST_PAIRS
+from lmgraft.jobs.grafting.recipe import Part
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.tokenised import Tokenised
 from lmgraft.models.hardware import to_device
 from lmgraft.models.lengths import by_length
-from lmgraft.training.run import Run
 
-PARALLEL_SHARE = 0.25  # of the sequences, at most
-MOST_READINGS = 4  # of each pair
-MOST_PAIRS = 50_000
 LONGEST_SENTENCE = 96  # tokens
 TEMPERATURE = 0.1
 WEIGHT = 0.5  # of a token's sentence finding its translation, beside the token's own loss
@@ -26,25 +23,24 @@ WEIGHT = 0.5  # of a token's sentence finding its translation, beside the token'
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AlignmentLoss(Sequences):
-    """Each sentence must pick its translation from all of them, by its mean state two thirds of the way up."""
+    """Each sentence must pick its translation from all of them, by its mean hidden state two thirds of the way up."""
 
-    kind: ClassVar[str] = "parallel"
-    reads_middle: ClassVar[bool] = True
+    reads: ClassVar[str] = "middle"
     places: np.ndarray  # (sequences, length): the number of each token's sentence in its sequence, or -1
     firsts: np.ndarray  # (sequences,): the number of each one's first sentence among all
-    translations: Tensor  # (pairs, width): standardised
-    spreads: Tensor  # (width,): by which they were
+    translations: Tensor  # (pairs, hidden size): standardised
+    spreads: Tensor  # (hidden size,): by which they were
 
     def __call__(self, prediction: Prediction) -> Tensor:
-        assert prediction.middle is not None
-        numbers, device = [number % len(self) for number in prediction.numbers], prediction.middle.device
+        assert prediction.hidden is not None
+        numbers, device = [number % len(self) for number in prediction.numbers], prediction.hidden.device
         places = torch.from_numpy(self.places[numbers])
-        slots = torch.arange(int(places.max()) + 1)
-        pairs = (torch.from_numpy(self.firsts[numbers])[:, None] + slots).clamp(max=len(self.translations) - 1)
-        inside = to_device((places[:, None, :] == slots[:, None]).float(), device)  # (sequences, sentences, length)
+        sentences = torch.arange(int(places.max()) + 1)
+        pairs = (torch.from_numpy(self.firsts[numbers])[:, None] + sentences).clamp(max=len(self.translations) - 1)
+        inside = to_device((places[:, None, :] == sentences[:, None]).float(), device)  # (sequences, sentences, length)
         pairs, lengths = to_device(pairs, device), inside.sum(2, keepdim=True)
         with torch.autocast(device.type, enabled=False):
-            found = inside @ prediction.middle.float() / lengths.clamp(min=1) / self.spreads
+            found = inside @ prediction.hidden.float() / lengths.clamp(min=1) / self.spreads
             # What a sequence's sentences share is their language, which the model must go on knowing.
             present = lengths.clamp(max=1)
             found = found - ((found - self.translations[pairs]) * present).sum(1, keepdim=True) / present.sum(1, True)
@@ -54,11 +50,9 @@ class AlignmentLoss(Sequences):
         return prediction.cross_entropy() + WEIGHT * (losses * weights).sum()
 
 
-def alignment_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> list[AlignmentLoss]:
-    """Of as many pairs as the budget can read."""
-    if not (pairs := setup.material.parallel):
-        return []
-    share = setup.options.of_the_rest(PARALLEL_SHARE)
+def alignment_loss(setup: Setup, text: Tokenised, part: Part) -> list[AlignmentLoss]:
+    """Of as many pairs as the run can read."""
+    pairs, run = setup.material.parallel, setup.run
     pairs = [pairs[at] for at in np.random.default_rng(run.seed).permutation(len(pairs))[:MOST_PAIRS]]
     opening = [text.tokenizer.start, *text.tokenizer.encode("\n")][: text.length - 1]
     longest = max(1, min(LONGEST_SENTENCE, text.length // 2 - len(opening)))
@@ -66,7 +60,7 @@ def alignment_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> l
     for ids in text.tokenizer.encode_all([other for _, other in pairs]):
         ids = ids[:longest]
         if not sequences or len(sequences[-1]) + len(opening) + len(ids) > text.length:
-            if len(sequences) * text.length > share * choice.tokens:
+            if len(sequences) * text.length > part.share * setup.recipe.tokens:
                 break
             sequences.append([])
             places.append([])
@@ -74,10 +68,10 @@ def alignment_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> l
         sequences[-1] += [~token for token in opening] + ids
         places[-1] += [-1] * len(opening) + [used - firsts[-1]] * len(ids)
         used += 1
-    means = _mean_states(setup, [english for english, _ in pairs[:used]], run)
+    means = _mean_hidden(setup, [english for english, _ in pairs[:used]])
     spreads = means.std(0, correction=0).clamp(min=1e-6)
     loss = AlignmentLoss(
-        share=min(share, MOST_READINGS * len(sequences) * text.length / max(1, choice.tokens)),
+        share=part.share,
         sequences=np.array([ids + [~text.tokenizer.start] * (text.length + 1 - len(ids)) for ids in sequences]),
         places=np.array([each + [-1] * (text.length - len(each)) for each in places]),
         firsts=np.array(firsts),
@@ -88,16 +82,18 @@ def alignment_loss(setup: Setup, text: Tokenised, choice: Choice, run: Run) -> l
 
 
 @torch.no_grad()
-def _mean_states(setup: Setup, texts: list[str], run: Run) -> Tensor:
-    source, core = setup.source, setup.core
-    opening = [source.tokenizer.start, *source.tokenizer.encode("\n")]
-    sentences = [(opening + ids[:LONGEST_SENTENCE])[: source.positions] for ids in source.tokenizer.encode_all(texts)]
-    means, batches = [], by_length([len(ids) for ids in sentences], source.tokens_at_once)
+def _mean_hidden(setup: Setup, texts: list[str]) -> Tensor:
+    base, backbone, run = setup.base, setup.backbone, setup.run
+    opening = [base.tokenizer.start, *base.tokenizer.encode("\n")]
+    sentences = [(opening + ids[:LONGEST_SENTENCE])[: base.positions] for ids in base.tokenizer.encode_all(texts)]
+    means, batches = [], by_length([len(ids) for ids in sentences], base.tokens_at_once)
     for number, batch in enumerate(batches):
         run.progress("Reading the translations", number / len(batches), "")
         ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(sentences[at]) for at in batch], True, -1).to(run.device)
         inside = ((ids >= 0) & (torch.arange(ids.shape[1], device=run.device) >= len(opening)))[..., None]
         with run.autocast():
-            states = core.states_after(core.middle, core.source_inputs[ids.clamp(min=0)], ids.clamp(min=0)).float()
-        means.append((states * inside).sum(1) / inside.sum(1).clamp(min=1))
+            hidden = backbone.hidden_after(
+                backbone.middle, backbone.base_inputs[ids.clamp(min=0)], ids.clamp(min=0)
+            ).float()
+        means.append((hidden * inside).sum(1) / inside.sum(1).clamp(min=1))
     return torch.cat(means)[torch.tensor([at for batch in batches for at in batch]).argsort()]

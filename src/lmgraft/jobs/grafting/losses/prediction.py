@@ -13,7 +13,6 @@ from torch.utils.checkpoint import checkpoint
 from lmgraft.jobs.grafting.graft import Graft
 from lmgraft.jobs.grafting.stored import Storable
 from lmgraft.text.stream import Stream, excerpt
-from lmgraft.training.run import Run
 
 LOGITS_AT_ONCE = 2**24  # on a CPU; a GPU takes four times as many
 
@@ -28,27 +27,27 @@ def unmarked(ids: Stream) -> Stream:
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction:
-    """What the graft makes of some sequences of one kind, over the step's shortlist."""
+    """What the graft makes of some sequences of one kind, over the step's sampled softmax."""
 
     graft: Graft
     numbers: list[int]  # of the sequences, as their loss counts them
     inputs: Tensor  # (sequences, length)
-    middle: Tensor | None  # (sequences, length, width), if any loss `reads_middle`
-    features: Tensor  # (sequences, length, width)
+    hidden: Tensor | None  # (sequences, length, hidden size): what their loss `reads`
+    features: Tensor  # (sequences, length, hidden size)
     targets: Tensor  # (sequences, length): places in `tokens`
     weights: Tensor  # (sequences, length): of each target in the step's loss
     tokens: Tensor  # (listed,)
     log_weights: Tensor  # (listed,)
-    embeddings: Tensor  # (listed, width)
+    embeddings: Tensor  # (listed, hidden size)
 
     def cross_entropy(self, soften: Callable[..., Tensor] | None = None, *columns: Tensor) -> Tensor:
-        """With the true tokens, or with the distributions that `soften(logits, targets, *columns)` gives."""
+        """With the true tokens, or with the distributions that `soften(targets, *columns)` gives."""
 
         def loss(features: Tensor, weights: Tensor, targets: Tensor, *columns: Tensor) -> Tensor:
             logits = self.graft.logits(features, self.embeddings) + self.log_weights
             if soften:
                 with torch.no_grad():
-                    targets = soften(logits, targets, *columns)
+                    targets = soften(targets, *columns)
             return (functional.cross_entropy(logits, targets, reduction="none") * weights).sum()
 
         every = self.features, self.weights, self.targets, *columns
@@ -65,13 +64,12 @@ class Prediction:
 class Loss(Storable):
     """A kind of training text, and what is learned from it: by default, its next token."""
 
-    kind: ClassVar[str]  # by which the plan gives its share
-    reads_middle: ClassVar[bool] = False
+    reads: ClassVar[str] = ""  # hidden states: the graft's in the "middle", or the "base" model's last
     tunes: ClassVar[bool] = False  # whether most of it is read in the last stage
     share: float  # of the sequences
 
     def __len__(self) -> int:
-        """Sequences in one pass."""
+        """Sequences in one epoch."""
         raise NotImplementedError
 
     def sequence(self, number: int) -> Stream:
@@ -85,15 +83,7 @@ class Loss(Storable):
         """At most about so many of its tokens."""
         raise NotImplementedError
 
-    @property
-    def state(self) -> dict[str, Tensor]:
-        """What training changes in it, for checkpoints."""
-        return {}
-
-    def observe(self, validation: Tensor, slot_log_probs: Tensor, run: Run) -> None:
-        """Is shown the validation text, and the graft's log probability of the slot of each token but the first."""
-
-    def drift(self, graft: Graft, embeddings: Tensor) -> float:
+    def penalty(self, graft: Graft, embeddings: Tensor) -> float:
         """The log of the factor by which a validation counts as worse, for how the graft does on this kind of text."""
         return 0.0
 

@@ -42,7 +42,6 @@ _LEFT_OUT = {
 _STOPS = {
     "budget": "when the budget was spent",
     "passes": "before the budget was spent, as more epochs would only memorise the corpus",
-    "plateau": "when validation stopped improving",
     "interrupted": "when it was interrupted",
 }
 
@@ -146,20 +145,23 @@ def account(result: TransferResult) -> list[tuple[str, str]]:
     if not (report and any(each.file == VALIDATION for each in report.scorecard[0].measures)):
         old, new = training.untouched_bits_per_byte, training.bits_per_byte
         lines.append(("Validation", f"{old:.3f} bits per byte before, {new:.3f} after ({new / old - 1:+.1%})."))
+    if gain := training.context_gain:
+        saves = f"{gain.untouched:.1%} of the bits before, and {gain.transferred:.1%} after"
+        lines.append(("Long context", f"Beside 128 tokens, {gain.tokens:,} save {saves}."))
     if report and corpus:
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
         lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {duration(report.lstm_seconds)}."))
     return lines
 
 
-def outlook(forecast: TransferForecast, *, bounded: bool) -> list[tuple[str, str]]:
-    """The same for what would be done. Without a bound, training may stop sooner."""
-    about = "About" if bounded else "At most about"
+def outlook(forecast: TransferForecast) -> list[tuple[str, str]]:
+    """The same for what would be done."""
     return [
         *_plan(forecast.plan, forecast.corpus),
-        ("Training", f"{about} {forecast.steps:,} {_steps(forecast.plan)}"),
-        ("Time", f"{about} {duration(forecast.seconds)}, and the report on top."),
+        ("Training", f"About {forecast.steps:,} {_steps(forecast.plan)}"),
+        ("Time", f"About {duration(forecast.seconds)}, and the report on top."),
         ("Memory", f"About {forecast.memory_bytes / 1e9:.1f} of {forecast.available_bytes / 1e9:.1f} GB."),
+        ("Disk", f"Up to {forecast.disk_bytes / 1e9:.1f} GB, with the checkpoints."),
     ]
 
 

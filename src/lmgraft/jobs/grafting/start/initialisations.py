@@ -1,6 +1,6 @@
-"""Published ways to give a new vocabulary its first rows.
+"""Published ways to give a new vocabulary its first embeddings.
 
-Each takes the source's matrices, such as its input and output rows, and returns one of (vocabulary, width) for each.
+Each takes the base model's input and output embeddings, and returns a matrix of (vocabulary, hidden size) for each.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,7 +29,7 @@ from lmgraft.vectors.word2vec import train_word2vec
 
 # The defaults of the authors' packages.
 FOCUS_VECTORS = TrainVectorsOptions(kind="fasttext", dimensions=100, min_count=10)
-FOCUS_PASSES, FOCUS_NEGATIVES = 3, 10
+FOCUS_EPOCHS, FOCUS_NEGATIVES = 3, 10
 WECHSEL_NEIGHBOURS, WECHSEL_TEMPERATURE = 10, 0.1
 
 FOCUS_SAMPLE = 100_000_000  # bytes
@@ -37,26 +37,28 @@ FOCUS_SHARE = 0.2  # of the budget, at most
 BLOCK = 1024  # tokens or lines at once
 
 
-def first_rows(
-    init: Initialisation, source: Pretrained, vocabulary: Vocabulary, material: Material, run: Run
+def initial_embeddings(
+    init: Initialisation, base: Pretrained, vocabulary: Vocabulary, material: Material, run: Run
 ) -> list[Tensor]:
-    """The vocabulary's input rows, and then its output rows unless the source ties the two."""
-    embedding, head = source.network.get_input_embeddings().weight, source.network.get_output_embeddings().weight
-    sources = [embedding] if head is embedding else [embedding, head]
+    """The vocabulary's input embeddings, and then its output embeddings unless the base model ties the two."""
+    embedding, head = base.network.get_input_embeddings().weight, base.network.get_output_embeddings().weight
+    matrices = [embedding] if head is embedding else [embedding, head]
     if init == "mean":
-        return [mean_of_pieces(matrix, vocabulary.pieces) for matrix in sources]
+        return [mean_of_pieces(matrix, vocabulary.pieces) for matrix in matrices]
     if init == "random":
-        return random_rows(sources, vocabulary, seed=run.seed)
+        return random_embeddings(matrices, vocabulary, seed=run.seed)
     if init == "focus":
         text = material.split.train.sample(FOCUS_SAMPLE, seed=run.seed)
-        return focus_rows(sources, vocabulary, focus_vectors(vocabulary, text, run.share(FOCUS_SHARE)), seed=run.seed)
+        return focus_embeddings(
+            matrices, vocabulary, focus_vectors(vocabulary, text, run.share(FOCUS_SHARE)), seed=run.seed
+        )
     words = material.words
     assert words is not None
     assert words.source_vectors is not None
     run.announce("Aligning the word vectors")
-    return wechsel_rows(
-        sources,
-        source.tokenizer.backend,
+    return wechsel_embeddings(
+        matrices,
+        base.tokenizer.backend,
         vocabulary,
         words.source_vectors,
         words.vectors,
@@ -67,9 +69,9 @@ def first_rows(
 
 
 @torch.no_grad()
-def random_rows(sources: Sequence[Tensor], vocabulary: Vocabulary, *, seed: int) -> list[Tensor]:
-    """Normal rows with the mean and spread of each of the source's columns."""
-    return [_copy(_noise(source, vocabulary, seed), source, _kept(vocabulary)) for source in sources]
+def random_embeddings(matrices: Sequence[Tensor], vocabulary: Vocabulary, *, seed: int) -> list[Tensor]:
+    """Normal embeddings with the mean and spread of each of the base model's columns."""
+    return [_copy(_noise(base, vocabulary, seed), base, _kept(vocabulary)) for base in matrices]
 
 
 def focus_vectors(vocabulary: Vocabulary, corpus: Corpus, run: Run) -> WordVectors:
@@ -79,32 +81,34 @@ def focus_vectors(vocabulary: Vocabulary, corpus: Corpus, run: Run) -> WordVecto
     sentences = number_words(lines, min_count=FOCUS_VECTORS.min_count)
     if not sentences.words:
         raise InputError(f"{corpus.name} is too small for --init focus, as no token occurs ten times; use --init mean.")
-    run = replace(run, steps=None if run.steps is None else FOCUS_PASSES)
-    matrix, _ = train_word2vec(sentences, FOCUS_VECTORS, run, passes=FOCUS_PASSES, sg=False, negative=FOCUS_NEGATIVES)
+    run = replace(run, steps=None if run.steps is None else FOCUS_EPOCHS)
+    matrix, _ = train_word2vec(sentences, FOCUS_VECTORS, run, passes=FOCUS_EPOCHS, sg=False, negative=FOCUS_NEGATIVES)
     return WordVectors(sentences.words, matrix)
 
 
 @torch.no_grad()
-def focus_rows(sources: Sequence[Tensor], vocabulary: Vocabulary, auxiliary: WordVectors, *, seed: int) -> list[Tensor]:
-    """FOCUS (Dobler and de Melo 2023). A token that the source has keeps its row.
+def focus_embeddings(
+    matrices: Sequence[Tensor], vocabulary: Vocabulary, auxiliary: WordVectors, *, seed: int
+) -> list[Tensor]:
+    """FOCUS (Dobler and de Melo 2023). A token that the base model has keeps its embedding.
 
-    A new one blends the rows of those, by a sparsemax of their cosines in `auxiliary`. One without a vector is random.
+    A new one blends those, by a sparsemax of their cosines in `auxiliary`. One without a vector is random.
     """
-    shared = {new: old for old, new in vocabulary.moved.items() if old < len(sources[0])}
-    results = [_copy(_noise(source, vocabulary, seed), source, shared) for source in sources]
+    shared = {new: old for old, new in vocabulary.moved.items() if old < len(matrices[0])}
+    results = [_copy(_noise(base, vocabulary, seed), base, shared) for base in matrices]
     ids = vocabulary.tokenizer.get_vocab()
     placed = {ids[name]: row for name, row in auxiliary.index.items() if name in ids}
     anchors, new = [token for token in placed if token in shared], [token for token in placed if token not in shared]
     if not anchors:
         return results
-    space = normalize(auxiliary.matrix).to(sources[0].device)
+    space = normalize(auxiliary.matrix).to(matrices[0].device)
     anchor_vectors = space[[placed[token] for token in anchors]]
-    anchor_rows = [result[anchors] for result in results]
+    anchor_embeddings = [result[anchors] for result in results]
     for start in range(0, len(new), BLOCK):
         tokens = new[start : start + BLOCK]
         weights = sparsemax(space[[placed[token] for token in tokens]] @ anchor_vectors.T)
-        for result, rows in zip(results, anchor_rows, strict=True):
-            result[tokens] = weights @ rows
+        for result, embeddings in zip(results, anchor_embeddings, strict=True):
+            result[tokens] = weights @ embeddings
     return results
 
 
@@ -116,9 +120,9 @@ def sparsemax(scores: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def wechsel_rows(
-    sources: Sequence[Tensor],
-    source_tokenizer: PreTrainedTokenizerBase,
+def wechsel_embeddings(
+    matrices: Sequence[Tensor],
+    base_tokenizer: PreTrainedTokenizerBase,
     vocabulary: Vocabulary,
     source_vectors: WordVectors,
     target_vectors: WordVectors,
@@ -129,35 +133,31 @@ def wechsel_rows(
 ) -> list[Tensor]:
     """WECHSEL (Minixhofer et al. 2022), in its form for vectors without character n-grams.
 
-    A token blends the rows of its nearest source tokens in the aligned word spaces. One that no word holds is random.
+    A token blends its nearest old tokens in the aligned word spaces. One that no word holds is random.
     `dictionary` names the pairs in an error.
     """
     rotation = _rotation(source_vectors, target_vectors, pairs, dictionary)
-    old = normalize(_token_vectors(source_tokenizer, source_vectors)[: len(sources[0])] @ rotation)
+    old = normalize(_token_vectors(base_tokenizer, source_vectors)[: len(matrices[0])] @ rotation)
     new = normalize(_token_vectors(vocabulary.tokenizer, target_vectors))
     placed = new.any(1)
     cosines, neighbours = nearest(new[placed], old, WECHSEL_NEIGHBOURS)
     weights = (cosines / WECHSEL_TEMPERATURE).softmax(1)
     results = []
-    for source in sources:
-        rows, device = _noise(source, vocabulary, seed), source.device
-        rows[placed] = embedding_bag(
-            neighbours.to(device), source.float(), mode="sum", per_sample_weights=weights.to(device)
+    for base in matrices:
+        embeddings, device = _noise(base, vocabulary, seed), base.device
+        embeddings[placed] = embedding_bag(
+            neighbours.to(device), base.float(), mode="sum", per_sample_weights=weights.to(device)
         )
-        results.append(_copy(rows, source, _kept(vocabulary)))
+        results.append(_copy(embeddings, base, _kept(vocabulary)))
     return results
 
 
 def _rotation(source: WordVectors, target: WordVectors, pairs: Sequence[Pair], name: str) -> Tensor:
-    def rows(vectors: WordVectors, word: str) -> list[int]:
+    def places(vectors: WordVectors, word: str) -> list[int]:
         return [vectors.index[form] for form in (word, word.lower(), word.title()) if form in vectors.index]
 
-    usable = usable_pairs(
-        pairs, lambda word: bool(rows(source, word)), lambda word: bool(rows(target, word)), name=name
-    )
-    matches = torch.tensor(
-        [match for left, right in usable for match in product(rows(source, left), rows(target, right))]
-    )
+    usable = usable_pairs(pairs, lambda a: bool(places(source, a)), lambda b: bool(places(target, b)), name=name)
+    matches = torch.tensor([match for a, b in usable for match in product(places(source, a), places(target, b))])
     return procrustes(source.matrix[matches[:, 0]], target.matrix[matches[:, 1]])
 
 
@@ -168,7 +168,7 @@ def _token_vectors(tokenizer: PreTrainedTokenizerBase, vectors: WordVectors) -> 
         for row, ids in enumerate(_encode(tokenizer, (space + word for word in vectors.words))):
             for token in set(ids):
                 holders[token].append(row)
-    words = torch.tensor([row for rows in holders for row in rows])
+    words = torch.tensor([word for each in holders for word in each])
     starts = torch.tensor([0, *map(len, holders[:-1])]).cumsum(0)
     return embedding_bag(words, vectors.matrix, starts, mode="sum", per_sample_weights=1 / (words + 1))
 
@@ -179,18 +179,18 @@ def _encode(tokenizer: PreTrainedTokenizerBase, texts: Iterable[str]) -> Iterato
         yield from tokenizer(batch, add_special_tokens=False, return_attention_mask=False, verbose=False).input_ids
 
 
-def _noise(source: Tensor, vocabulary: Vocabulary, seed: int) -> Tensor:
-    noise = torch.randn(len(vocabulary.pieces), source.shape[1], generator=torch.Generator().manual_seed(seed))
-    return noise.to(source.device) * source.float().std(0) + source.float().mean(0)
+def _noise(base: Tensor, vocabulary: Vocabulary, seed: int) -> Tensor:
+    noise = torch.randn(len(vocabulary.pieces), base.shape[1], generator=torch.Generator().manual_seed(seed))
+    return noise.to(base.device) * base.float().std(0) + base.float().mean(0)
 
 
 def _kept(vocabulary: Vocabulary) -> dict[int, int]:
-    """New id -> source id, of the tokens that are not new: in a replaced vocabulary, only the special ones."""
+    """New id -> base id, of the tokens that are not new: in a replaced vocabulary, only the special ones."""
     special = vocabulary.tokenizer.added_tokens_decoder
     return {new: old for old, new in vocabulary.moved.items() if vocabulary.mode != "replace" or new in special}
 
 
-def _copy(rows: Tensor, source: Tensor, shared: dict[int, int]) -> Tensor:
-    shared = {new: old for new, old in shared.items() if old < len(source)}  # a tokenizer may have tokens without rows
-    rows[list(shared)] = source[list(shared.values())].float()
-    return rows
+def _copy(embeddings: Tensor, base: Tensor, shared: dict[int, int]) -> Tensor:
+    shared = {new: old for new, old in shared.items() if old < len(base)}  # some tokens have no embedding
+    embeddings[list(shared)] = base[list(shared.values())].float()
+    return embeddings

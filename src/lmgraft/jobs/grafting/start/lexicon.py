@@ -1,4 +1,4 @@
-"""What a new token means in the source's own tokens, from a dictionary and from parallel text."""
+"""What a new token means in the base model's own tokens, from a dictionary and from parallel text."""
 
 import numpy as np
 import torch
@@ -16,15 +16,15 @@ FAINTEST = 0.05  # probability of a translation that counts
 
 
 def translated_embeddings(setup: Setup, text: Tokenised, first_new: int) -> Tensor:
-    """(new tokens, width): the expected translation of each, less the average token. No width without such text."""
-    embeddings, material = setup.core.source_inputs, setup.material
+    """(new tokens, hidden size): the expected translation of each, less the average token. Empty without such text."""
+    embeddings, material = setup.backbone.base_inputs, setup.material
     count = text.tokenizer.size - first_new
     words = [(f" {english}", f" {other}") for english, other in material.dictionary]
     if not (pairs := [*words, *material.parallel]):
         return torch.zeros(count, 0, device=embeddings.device)
     english, other = zip(*pairs[: MOST_LINKS // 100], strict=True)
     tokens, meanings, weights = translation_table(
-        setup.source.tokenizer.encode_all(english), text.tokenizer.encode_all(other), text.tokenizer.size
+        setup.base.tokenizer.encode_all(english), text.tokenizer.encode_all(other), text.tokenizer.size
     )
     tokens, meanings, weights = (
         each[tokens >= first_new].to(embeddings.device) for each in (tokens, meanings, weights)

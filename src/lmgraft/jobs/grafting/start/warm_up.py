@@ -1,72 +1,56 @@
-"""Training the new head alone, on states that the frozen core gives once. Such a step costs a twentieth of another.
+"""Training the fitted head alone, on hidden states that the frozen backbone gives once. Such a step costs little.
 
-Its targets are the whole corpus's n-grams, which bring the text that there is no time to read. The core never gets
+Its targets are the corpus's n-grams, which bring the text that there is no time to read. The backbone never gets
 them: it would unlearn its use of the wider context.
 """
 
 from dataclasses import replace
 
 import torch
-from torch import Tensor
 
 from lmgraft.jobs.grafting.graft import Graft, WhitenedHead
-from lmgraft.jobs.grafting.losses.distillation import AnchoredLoss
+from lmgraft.jobs.grafting.losses.text import TextLoss
+from lmgraft.jobs.grafting.mixture import mixture_of
 from lmgraft.jobs.grafting.ngrams import Ngrams
-from lmgraft.jobs.grafting.objective import Objective
-from lmgraft.jobs.grafting.prepared import Prepared
-from lmgraft.jobs.grafting.rates import source_share
-from lmgraft.jobs.grafting.setup import Setup
+from lmgraft.jobs.grafting.objective import Objective, Reading
+from lmgraft.jobs.grafting.setup import Prepared, Setup
 from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, Tokenised
-from lmgraft.jobs.grafting.training import mixture_of
 from lmgraft.models.pretrained import begin_token
 from lmgraft.text.stream import excerpt
-from lmgraft.training.run import Run
 
-SHARE = 1.0  # of the tokens that the budget could train on; to read them costs a third of that
-SMALL_SHARE = 0.35  # where the core has turns or translations to learn, which no head can
-MOST_TOKENS = 131_072
-TOKENS_AT_ONCE = 512
-PASSES = 4
-RATE, BIAS_RATE = 2.5e-3, 0.1
-WARMING = READING, FITTING = "Reading the corpus", "Warming up the head"
+TOKENS_AT_ONCE, SOFTMAX_SAMPLES = 512, 2000
 
 
-def warm_up_tokens(prepared: Prepared, budget: float) -> float:
-    """No more than one pass, as the frozen core would give the same states again."""
-    corpus = prepared.losses[0]
-    a_pass = len(corpus) * len(corpus.sequence(0)) / corpus.share
-    return min((SHARE if prepared.plain else SMALL_SHARE) * budget, a_pass, MOST_TOKENS)
-
-
-def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared, run: Run) -> None:
-    head, (corpus, *others) = graft.head, prepared.losses
-    if not isinstance(head, WhitenedHead) or not isinstance(corpus, AnchoredLoss) or prepared.words:
+def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared) -> None:
+    recipe, run, head = setup.recipe, replace(setup.run.alone(), seed=setup.run.seed + 1), graft.head
+    size = max(1, TOKENS_AT_ONCE // text.length)
+    count = recipe.head_warmup_tokens // (size * text.length)
+    if not (count and isinstance(head, WhitenedHead) and isinstance(corpus := prepared.losses[0], TextLoss)):
         return
     ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
-    anchor = max(corpus.anchor, source_share(prepared.choice))  # training would undo a smaller one than its own
-    prepared = replace(prepared, losses=[replace(corpus, ngrams=ngrams, anchor=anchor), *others])
-    begin, alone = begin_token(text.tokenizer), replace(run.alone(), seed=run.seed + 1)
-    layout = replace(setup.layout, batch_size=max(1, TOKENS_AT_ONCE // text.length), accumulation=1)
-    objective = Objective(graft, prepared, layout.context, begin, alone)
-    mixture = mixture_of(prepared, layout, alone, begin)
-    count = int(warm_up_tokens(prepared, prepared.choice.tokens) / (layout.batch_size * text.length))
-    # From the end of the first pass, which training reaches last.
+    corpus = replace(corpus, ngrams=ngrams, soft_label_weight=recipe.head_warmup_soft_label_weight)
+    prepared, begin = replace(prepared, losses=[corpus, *prepared.losses[1:]]), begin_token(text.tokenizer)
+    objective = Objective(graft, graft.backbone.forward, prepared, recipe.context, begin, run)
+    small = replace(recipe, batch_size=size, gradient_accumulation=1, softmax_samples=SOFTMAX_SAMPLES)
+    mixture, readings = mixture_of(prepared, small, begin, run), list[Reading]()
+    # From the end of the first epoch, which training reaches last.
     batches = [mixture[max(len(mixture), count) - 1 - step][0] for step in range(count)]
-    read: list[tuple[Tensor, Tensor | None]] = []
-    with graft.core.reading(run):
+    with graft.backbone.reading(run):
         for batch in batches:
-            run.progress(READING, len(read) / count, "")
-            features, middle = objective.read(batch)
-            read.append((features.bfloat16(), middle))  # whitened, they need no more digits
-    optimizer = torch.optim.Adam([{"params": [head.rows.own]}, {"params": [head.bias]}], betas=(0.5, 0.98), fused=True)
-    order = [at for _ in range(PASSES) for at in torch.randperm(count).tolist()]
+            run.progress("Reading the corpus", len(readings) / count, "")
+            reading = objective.read(batch)
+            readings.append(reading._replace(features=reading.features.bfloat16()))  # whitened, that is enough
+    trained, rates = [head.embeddings.deltas, head.bias], [recipe.head_warmup_rate, recipe.head_warmup_bias_rate]
+    optimizer = torch.optim.Adam([{"params": [each]} for each in trained], betas=(0.5, 0.98), fused=True)
+    order = [at for _ in range(recipe.head_warmup_epochs) for at in torch.randperm(count).tolist()]
+    scaler = run.loss_scaler()
     for step, at in enumerate(order):
-        run.progress(FITTING, step / len(order), "")
-        features, middle = read[at]
+        run.progress("Warming up the head", step / len(order), "")
         with run.autocast():
-            loss = objective.loss(batches[at], features.float(), middle)
-        loss.backward(inputs=[head.rows.own, head.bias])
-        for group, rate in zip(optimizer.param_groups, (RATE, BIAS_RATE), strict=True):
-            group["lr"] = rate * min(1, (1 - step / len(order)) / 0.7)
-        optimizer.step()
+            loss = objective.loss(batches[at], readings[at])
+        scaler.scale(loss).backward(inputs=trained)
+        for group, rate in zip(optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * min(1, (1 - step / len(order)) / recipe.decay)
+        scaler.step(optimizer)
+        scaler.update()
         optimizer.zero_grad()

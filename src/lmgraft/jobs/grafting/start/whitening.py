@@ -1,4 +1,4 @@
-"""What every fitted head needs: whitened states, and the best blend of a few ways to score tokens."""
+"""What every fitted head needs: whitened hidden states, and the best blend of a few ways to score tokens."""
 
 import torch
 from torch import Tensor
@@ -8,14 +8,14 @@ STATES_PER_DIMENSION = 6  # hidden states that are sampled for the whitening and
 VARIANCE_FLOOR = 0.05  # of the median; a direction scaled up further would amplify rounding in the export
 
 
-def whiten(states: Tensor) -> tuple[Tensor, Tensor]:
-    """W and C, such that states · W have a second moment of 1 in every direction, and (h · W) · (r · C) = h · r."""
-    precise = states.cpu().double()
+def whiten(hidden: Tensor) -> tuple[Tensor, Tensor]:
+    """W and C, such that `hidden` · W has a second moment of 1 in every direction, and (h · W) · (r · C) = h · r."""
+    precise = hidden.cpu().double()
     variances, directions = torch.linalg.eigh(precise.T @ precise / len(precise))
-    # With fewer states than dimensions, the median of all the variances would be zero.
+    # With fewer hidden states than dimensions, the median of all the variances would be zero.
     typical = variances[-len(precise) :].median().clamp(min=1e-6 * variances.mean())
     spreads = (variances.clamp(min=0) + VARIANCE_FLOOR * typical).sqrt()
-    return (directions / spreads).to(states), (directions * spreads).to(states)
+    return (directions / spreads).to(hidden), (directions * spreads).to(hidden)
 
 
 @torch.enable_grad()

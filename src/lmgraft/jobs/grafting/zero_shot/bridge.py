@@ -7,7 +7,7 @@ import torch
 from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.material import Words
 from lmgraft.jobs.grafting.zero_shot.lexicon import Lexicon, induce_lexicon
-from lmgraft.jobs.grafting.zero_shot.source_language import SourceLanguage, study_source, token_texts, word_tokens
+from lmgraft.jobs.grafting.zero_shot.source_language import SourceLanguage, study_base, token_texts, word_tokens
 from lmgraft.jobs.grafting.zero_shot.word_list import WordList, list_words
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.training.run import Run
@@ -23,9 +23,9 @@ class Bridge:
 
 
 @torch.no_grad()
-def build_bridge(source: Pretrained, given: Words, *, refine: bool, run: Run) -> Bridge:
+def build_bridge(base: Pretrained, given: Words, *, refine: bool, run: Run) -> Bridge:
     """A pair is usable if each of its source words is a token of the model, and each target word has a vector."""
-    words, texts, name = list_words(given.vectors), token_texts(source.tokenizer), given.dictionary_name
+    words, texts, name = list_words(given.vectors), token_texts(base.tokenizer), given.dictionary_name
     own = word_tokens(texts)
     usable = usable_pairs(
         list(dict.fromkeys((a.lower(), b.lower()) for a, b in given.pairs)),
@@ -38,8 +38,8 @@ def build_bridge(source: Pretrained, given: Words, *, refine: bool, run: Run) ->
             f"{name} has {single} usable pairs of single words, where at least {FEWEST_PAIRS} are needed; "
             "phrases alone cannot align the vectors, so add pairs of common words."
         )
-    language = study_source(source, texts, run)
+    language = study_base(base, texts, run)
     run.announce("Translating the words")
-    embedding = source.network.get_input_embeddings().weight.float().cpu()
+    embedding = base.network.get_input_embeddings().weight.float().cpu()
     lexicon = induce_lexicon(words, usable, language, embedding, refine=refine)
     return Bridge(words=words, language=language, pairs=usable, lexicon=lexicon)

@@ -17,7 +17,7 @@ OPENS_SENTENCE = 0.04  # of a word's uses, where the list does not tell
 OPENS_LINE = 0.3  # of a capital's uses: after a line end, a quote or a bracket
 GLUED = 0.015  # of a lower-case word's uses: after a hyphen, a quote or a bracket
 UNCASED = 0.02  # a list with fewer capitals than this was put in lower case
-BORROWED = 0.3  # of the unlisted words: names and loans, spelt in the source's tokens
+BORROWED = 0.3  # of the unlisted words: names and loans, spelt in the base model's tokens
 UNFORESEEN = 0.02  # of all tokens, spread evenly
 
 
@@ -59,7 +59,7 @@ def token_shares(
 ) -> tuple[Tensor, Tensor]:
     """Each token's share of a text, and the part of its uses in which it is one of the `forms` all by itself.
 
-    `unlisted` stands for the words that the list lacks, and the source's habits for what it says nothing of.
+    `unlisted` stands for the words that the list lacks, and the base model's habits for what it says nothing of.
     """
     whole, part = _spread(tokenizer, forms)
     spelt = defaultdict[str, float](float)
@@ -73,7 +73,7 @@ def token_shares(
     habit[list(vocabulary.moved.values())] = language.frequencies[list(vocabulary.moved)]
     lettered = torch.tensor([has_letters(text) for text in texts])
     capital = torch.tensor([text.lstrip()[:1].isupper() for text in texts])
-    # The source's function words are not borrowed, and its names are more often than its other words.
+    # The base model's function words are not borrowed, and its names are more often than its other words.
     borrowed = habit.clamp(max=1e-4) * lettered * torch.where(capital, 1, 0.2)
     part += 1.5 * words.unknown * BORROWED * borrowed / borrowed.sum()
     marks = torch.add(*_spread(tokenizer, _mark_forms(words, language)))
@@ -83,7 +83,7 @@ def token_shares(
 
 
 def _mark_forms(words: WordList, language: SourceLanguage) -> dict[str, float]:
-    """The share of each mark with and without a space before it. The source's habit counts, but may not hold."""
+    """The share of each mark with and without a space before it. The base model's habit counts, but may not hold."""
     often = dict(zip(language.texts, language.frequencies.tolist(), strict=True))
     forms: dict[str, float] = {}
     for mark, share in words.marks.items():

@@ -12,7 +12,7 @@ from lmgraft.jobs.grafting.zero_shot.word_list import WordList
 
 KEPT_NAMES = 0.5
 OVERUSE = 1.5  # a target word may stand for a source word this many times as often as it occurs
-SWAPS = 0.2  # of neighbouring words, as no language keeps the source's order
+SWAPS = 0.2  # of neighbouring words, as no language keeps the base model's order
 INSERTS = 0.15  # nor has a word for each of its words
 
 

@@ -13,7 +13,7 @@ from lmgraft.vectors import alignment
 from lmgraft.vectors.dictionary import Pair
 
 FOUND, LISTED = 12, 4  # candidates for a word: its neighbours, and from the dictionary
-SEARCHED_WORDS = 16_000  # of the source; a rarer one is a translation only if the dictionary says so
+SEARCHED_WORDS = 16_000  # of the base model; a rarer one is a translation only if the dictionary says so
 TEMPERATURE = 0.04  # of cosines
 LISTED_BONUS, IDENTICAL_BONUS = 4.0, 3.0  # nats
 SHORTEST_COGNATE = 5  # shorter words are mostly spelt alike by chance
@@ -38,7 +38,7 @@ class Lexicon:
 def induce_lexicon(
     words: WordList, pairs: Sequence[Pair], language: SourceLanguage, embedding: Tensor, *, refine: bool
 ) -> Lexicon:
-    """Match the words with the source's, whose vectors are the model's own `embedding`.
+    """Match the words with the base model's, whose vectors are the model's own `embedding`.
 
     Without `refine`, the map between the two spaces is fitted to the dictionary's pairs alone.
     """

@@ -14,7 +14,7 @@ from lmgraft.models.rows import mean_of_pieces
 from lmgraft.vectors.alignment import least_squares
 from lmgraft.vectors.dictionary import Pair
 
-MOST_PHRASES = 2000  # the core reads each
+MOST_PHRASES = 2000  # the backbone reads each
 MOST_EXPRESSIONS = 200
 LONGEST = 3  # words of an expression that is found in a corpus
 FEWEST_SIGHTINGS = 8
@@ -23,7 +23,7 @@ CUTS = 0.1  # a token is also cut out of longer words, which this part of its ma
 EXAMPLES_PER_DIMENSION = 2
 RIDGE = 0.3
 
-Read = Callable[[Tensor], Tensor]  # hidden states from input rows, both (sequences, length, width)
+Read = Callable[[Tensor], Tensor]  # hidden states from input embeddings, both (sequences, length, hidden size)
 
 _RUN = re.compile(r"(?: [^\W\d_]+(?![\w'’-]))+")
 
@@ -81,7 +81,7 @@ def source_phrases(
 def read_phrases(
     phrases: list[list[int]], embedding: Tensor, read: Read, start: int, language: SourceLanguage
 ) -> Tensor:
-    """For each phrase of source tokens, one input row that leaves the core in about the state that the phrase does.
+    """For each phrase of source tokens, one input row that leaves the backbone in about the state that the phrase does.
 
     Single words show how a change of state goes back to a change of row. That map then corrects the last word's
     row by what the words before it did to the state.
@@ -89,16 +89,16 @@ def read_phrases(
     common = language.forms[: EXAMPLES_PER_DIMENSION * embedding.shape[1], USUAL]
     carrier = [start, int(common[0 if len(common) < 3 else 2])]  # the first position is read unlike any other
 
-    def states(sequences: list[list[int]]) -> Tensor:
+    def hidden(sequences: list[list[int]]) -> Tensor:
         last = embedding.new_empty(len(sequences), embedding.shape[1])
         for length in {len(sequence) for sequence in sequences}:
             at = [place for place, sequence in enumerate(sequences) if len(sequence) == length]
             last[at] = read(embedding[torch.tensor([carrier + sequences[place] for place in at])])[:, -1]
         return last
 
-    examples = states(common[:, None].tolist())
+    examples = hidden(common[:, None].tolist())
     spread = examples.std(0) + 1e-6
-    rows = embedding[common]
-    back = least_squares((examples - examples.mean(0)) / spread, rows - rows.mean(0), ridge=RIDGE)
+    embeddings = embedding[common]
+    back = least_squares((examples - examples.mean(0)) / spread, embeddings - embeddings.mean(0), ridge=RIDGE)
     ends = [phrase[-1:] for phrase in phrases]
-    return mean_of_pieces(embedding, ends) + (states(phrases) - states(ends)) / spread @ back
+    return mean_of_pieces(embedding, ends) + (hidden(phrases) - hidden(ends)) / spread @ back

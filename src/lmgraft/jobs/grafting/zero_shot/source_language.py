@@ -54,8 +54,8 @@ def line_ends(texts: list[str]) -> Tensor:
     return torch.tensor([text.isspace() and "\n" in text for text in texts])
 
 
-def study_source(source: Pretrained, texts: list[str], run: Run) -> SourceLanguage:
-    samples, frequencies = _sample(source, line_ends(texts), run)
+def study_base(base: Pretrained, texts: list[str], run: Run) -> SourceLanguage:
+    samples, frequencies = _sample(base, line_ends(texts), run)
     often, ids, spellings = frequencies.tolist(), {text: token for token, text in enumerate(texts)}, word_tokens(texts)
     shares = {word: sum(often[token] for token in tokens) for word, tokens in spellings.items()}
     words = sorted(shares, key=shares.__getitem__, reverse=True)
@@ -76,15 +76,15 @@ def study_source(source: Pretrained, texts: list[str], run: Run) -> SourceLangua
     )
 
 
-def _sample(source: Pretrained, ends: Tensor, run: Run) -> tuple[list[list[int]], Tensor]:
+def _sample(base: Pretrained, ends: Tensor, run: Run) -> tuple[list[list[int]], Tensor]:
     """Samples, and the mean of the distributions they were drawn from, which is far smoother than their counts."""
     generator = torch.Generator().manual_seed(run.seed)
-    drawn, state = [torch.full((SAMPLES, 1), source.tokenizer.start)], None
-    total = torch.zeros(source.tokenizer.size)
+    drawn, state = [torch.full((SAMPLES, 1), base.tokenizer.start)], None
+    total = torch.zeros(base.tokenizer.size)
     with run.autocast():
         for step in range(SAMPLE_TOKENS):
             run.progress("Sampling the source language", step / SAMPLE_TOKENS, "")
-            log_probs, state = source.step(drawn[-1], state)
+            log_probs, state = base.step(drawn[-1], state)
             chances = log_probs.exp()
             # Blank lines do not count: a model that has begun them goes on, for a tenth of distilgpt2's tokens.
             blank = ends[drawn[-1]] & ends[: chances.shape[1]]

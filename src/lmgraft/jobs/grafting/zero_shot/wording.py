@@ -6,21 +6,19 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from lmgraft.jobs.grafting.choice import Choice
-from lmgraft.jobs.grafting.material import Words
-from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import WordFacts
+from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.special_tokens import configured_ids
+from lmgraft.jobs.grafting.tokenised import vocabulary_sample
 from lmgraft.jobs.grafting.vocabulary import Vocabulary, fit_vocabulary, target_tokenizer
 from lmgraft.jobs.grafting.zero_shot.bridge import Bridge, build_bridge
+from lmgraft.jobs.grafting.zero_shot.embeddings import Tokens, describe_tokens
 from lmgraft.jobs.grafting.zero_shot.frequencies import token_shares, written_forms
 from lmgraft.jobs.grafting.zero_shot.phrases import counted_expressions, listed_expressions
-from lmgraft.jobs.grafting.zero_shot.rows import Tokens, describe_tokens
 from lmgraft.jobs.grafting.zero_shot.source_language import token_texts
 from lmgraft.jobs.grafting.zero_shot.spelling import invent_words, is_elided
-from lmgraft.models.pretrained import HubTokenizer, Pretrained
+from lmgraft.models.pretrained import HubTokenizer
 from lmgraft.text.merges import MIN_COUNT, count_chunks
-from lmgraft.training.run import Run
 
 RAREST_FORM = 0.25  # of the rarest word's share, for a form to get a token
 INVENTED_PER_WORD = 2
@@ -38,11 +36,11 @@ class Wording:
     facts: WordFacts
 
 
-def fit_wording(
-    source: Pretrained, given: Words, lines: Sequence[str], choice: Choice, options: TransferOptions, run: Run
-) -> Wording:
-    """`lines` are of the corpus, if there is one."""
-    bridge = build_bridge(source, given, refine=options.refine, run=run)
+def fit_wording(setup: Setup) -> Wording:
+    base, given, options, recipe, run = setup.base, setup.material.words, setup.options, setup.recipe, setup.run
+    assert given is not None
+    lines = list(vocabulary_sample(setup))
+    bridge = build_bridge(base, given, refine=options.refine, run=run)
     words, language = bridge.words, bridge.language
     run.announce("Fitting the vocabulary")
     forms = written_forms(words, bridge.lexicon, language)
@@ -50,14 +48,14 @@ def fit_wording(
     counts = _counts(forms, RAREST_FORM * min(words.spellings.values()))
     elided = [form for form in counts if is_elided(form) and len(form.strip()) > 1]
     vocabulary = fit_vocabulary(
-        source.tokenizer.backend,
+        base.tokenizer.backend,
         counts + count_chunks(lines),
-        mode=choice.mode,
-        size=choice.size,
-        protected=configured_ids(source.network.config, source.network.generation_config),
-        whole=[] if choice.mode == "keep" else [*elided, *expressions],
+        mode=recipe.vocabulary,
+        size=recipe.vocabulary_size or 0,
+        protected=configured_ids(base.network.config, base.network.generation_config),
+        whole=[] if recipe.vocabulary == "keep" else [*elided, *expressions],
     )
-    tokenizer = target_tokenizer(source, vocabulary)
+    tokenizer = target_tokenizer(base, vocabulary)
     texts = token_texts(tokenizer)
     made = set(texts)
     expressions = {expression: share for expression, share in expressions.items() if expression in made}

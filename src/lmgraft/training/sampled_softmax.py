@@ -17,13 +17,13 @@ WEIGHTLESS = -1e4
 
 
 @dataclass(frozen=True)
-class Shortlist:
+class Candidates:
     tokens: Tensor  # (listed,), in order
     log_weights: Tensor  # (listed,): each stands for this many tokens like it; add it to the token's logit
     targets: Tensor  # the place of each target in `tokens`
 
 
-class Shortlists:
+class SampledSoftmax:
     def __init__(self, frequencies: Tensor, size: int) -> None:
         """About `size` tokens are drawn, the frequent ones mostly. `frequencies` are positive and sum to 1."""
         flattened = frequencies**0.75
@@ -37,14 +37,14 @@ class Shortlists:
         counts = torch.from_numpy(np.bincount(stream, minlength=vocabulary)).float().to(device) + 0.5
         return cls(counts / counts.sum(), size)
 
-    def draw(self, targets: Tensor, generator: torch.Generator | None = None) -> Shortlist:
+    def draw(self, targets: Tensor, generator: torch.Generator | None = None) -> Candidates:
         listed = torch.rand(len(self.chances), generator=generator).to(self.chances.device) < self.chances
         listed[targets] = True
         tokens = listed.nonzero()[:, 0]
         # A token is listed if it is drawn, or if it is any of the batch's targets.
         missed = (1 - self.chances[tokens]) * (1 - self.frequencies[tokens]) ** targets.numel()
         padding = -len(tokens) % LENGTH_STEP
-        return Shortlist(
+        return Candidates(
             torch.cat([tokens, tokens[-1:].expand(padding)]),
             functional.pad(-torch.log1p(-missed), (0, padding), value=WEIGHTLESS),
             torch.searchsorted(tokens, targets.contiguous()),

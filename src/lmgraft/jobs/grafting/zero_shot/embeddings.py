@@ -1,4 +1,4 @@
-"""The input and output row of each token, from what it translates to."""
+"""The input and output embedding of each token, from what it translates to."""
 
 from dataclasses import dataclass
 
@@ -13,12 +13,12 @@ from lmgraft.jobs.grafting.zero_shot.word_list import WordList
 from lmgraft.models.rows import mean_of_pieces
 from lmgraft.vectors.alignment import least_squares
 
-LINEAR_IN, LINEAR_OUT = 0.2, 0.3  # at 1, a word's row is E · T and nothing else
-RESTORE = 0.5  # of the length that a row loses by being a mean, in the logarithm
+LINEAR_IN, LINEAR_OUT = 0.2, 0.3  # at 1, a word's embedding is E · T and nothing else
+RESTORE = 0.5  # of the length that an embedding loses by being a mean, in the logarithm
 ELISION_MARK = 0.7
 FIRST_PIECE = 0.7
 PHRASE_REST = 0.6
-# The core expects its own language's order, so its preferences are toned down.
+# The backbone expects its own language's order, so its preferences are toned down.
 TRUST_WORD, TRUST_PIECE, TRUST_MARK = 0.7, 0.45, 0.7
 
 
@@ -27,7 +27,7 @@ class Tokens:
     """What each token of the new vocabulary stands for."""
 
     texts: list[str]
-    pieces: list[list[int]]  # the source's tokens that spell it
+    pieces: list[list[int]]  # the base model's tokens that spell it
     entries: Tensor  # its row in the word list, or -1
     whole: Tensor  # the part of its uses in which it is a word or an expression, and not a piece of one
     forms: Tensor  # USUAL, CAPITAL or OPENING
@@ -40,7 +40,7 @@ class Phrased:
     tokens: Tensor
     sources: list[list[int]]  # the phrase, in the form of the token
     weights: Tensor  # beside its one-word translations
-    rows: Tensor  # how the core reads the phrase
+    embeddings: Tensor  # how the backbone reads the phrase
 
 
 def describe_tokens(texts: list[str], pieces: list[list[int]], whole: Tensor, words: WordList) -> Tokens:
@@ -54,35 +54,35 @@ def describe_tokens(texts: list[str], pieces: list[list[int]], whole: Tensor, wo
     return Tokens(texts=texts, pieces=pieces, entries=entries, whole=whole, forms=torch.tensor(list(map(form, texts))))
 
 
-def input_rows(
+def input_embeddings(
     embedding: Tensor, tokens: Tokens, phrased: Phrased, words: WordList, lexicon: Lexicon, language: SourceLanguage
 ) -> tuple[Tensor, Tensor]:
-    """The rows, (tokens, width), and T_in."""
-    rows = mean_of_pieces(embedding, tokens.pieces)
+    """The embeddings, (tokens, hidden size), and T_in."""
+    embeddings = mean_of_pieces(embedding, tokens.pieces)
     at, translated, translation = _translate(embedding, tokens, words, lexicon, language, LINEAR_IN, RESTORE)
-    rows[at] = rows[at].lerp(translated, tokens.whole[at, None])
-    rows[phrased.tokens] = rows[phrased.tokens].lerp(phrased.rows, phrased.weights[:, None])
+    embeddings[at] = embeddings[at].lerp(translated, tokens.whole[at, None])
+    embeddings[phrased.tokens] = embeddings[phrased.tokens].lerp(phrased.embeddings, phrased.weights[:, None])
     # No space follows an opening bracket either.
     elided = [token for token in at.tolist() if is_elided(tokens.texts[token])]
-    rows[elided] += ELISION_MARK * (embedding[language.texts.index("(")] - embedding.mean(0))
-    return rows, translation
+    embeddings[elided] += ELISION_MARK * (embedding[language.texts.index("(")] - embedding.mean(0))
+    return embeddings, translation
 
 
-def output_rows(
+def output_embeddings(
     head: Tensor, tokens: Tokens, phrased: Phrased, words: WordList, lexicon: Lexicon, language: SourceLanguage
 ) -> tuple[Tensor, Tensor]:
-    """The rows, (tokens, width), and T_out. They say which tokens suit a context, not how frequent those are."""
+    """The embeddings and T_out. They say which tokens suit a context, not how frequent those are."""
     head = head - language.frequencies[: len(head)] @ head[: len(language.frequencies)]
-    rows = mean_of_pieces(head, tokens.pieces)
-    rows.lerp_(mean_of_pieces(head, [pieces[:1] for pieces in tokens.pieces]), FIRST_PIECE)
-    rows *= torch.tensor([TRUST_PIECE if has_letters(text) else TRUST_MARK for text in tokens.texts])[:, None]
+    embeddings = mean_of_pieces(head, tokens.pieces)
+    embeddings.lerp_(mean_of_pieces(head, [pieces[:1] for pieces in tokens.pieces]), FIRST_PIECE)
+    embeddings *= torch.tensor([TRUST_PIECE if has_letters(text) else TRUST_MARK for text in tokens.texts])[:, None]
     at, translated, translation = _translate(head, tokens, words, lexicon, language, LINEAR_OUT, 0)
-    rows[at] = rows[at].lerp(TRUST_WORD * translated, tokens.whole[at, None])
-    # The chance of a phrase is a product of its words' chances, so their rows add up.
+    embeddings[at] = embeddings[at].lerp(TRUST_WORD * translated, tokens.whole[at, None])
+    # The chance of a phrase is a product of its words' chances, so their embeddings add up.
     for token, source, weight in zip(phrased.tokens, phrased.sources, phrased.weights, strict=True):
         rest = PHRASE_REST * head[source[1:]].mean(0) if source[1:] else 0
-        rows[token] = rows[token].lerp(TRUST_WORD * (head[source[0]] + rest), weight)
-    return rows, TRUST_WORD * translation
+        embeddings[token] = embeddings[token].lerp(TRUST_WORD * (head[source[0]] + rest), weight)
+    return embeddings, TRUST_WORD * translation
 
 
 def _translate(
@@ -94,9 +94,9 @@ def _translate(
     linear: float,
     restore: float,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """The tokens that are words, their rows, and the translation layer T from the table to `matrix`.
+    """The tokens that are words, their embeddings, and the translation layer T from the table to `matrix`.
 
-    A row is E · T, plus most of what that misses of the mean row of the word's translations.
+    An embedding is E · T, plus most of what that misses of the mean embedding of the word's translations.
     """
 
     def mean(ids: Tensor, chances: Tensor) -> Tensor:
@@ -111,7 +111,7 @@ def _translate(
     at = ((tokens.entries >= 0) & (tokens.whole > 0)).nonzero()[:, 0]
     entries = tokens.entries[at]
     ids, chances = language.forms[lexicon.candidates[entries], tokens.forms[at, None]], lexicon.chances[entries]
-    rows = mean(ids, chances) + linear * (words.table @ translation - usual)[entries]
+    embeddings = mean(ids, chances) + linear * (words.table @ translation - usual)[entries]
     lengths = (centred.norm(dim=1)[ids] * chances).sum(1)
-    rows *= (lengths / rows.norm(dim=1).clamp(min=1e-9))[:, None] ** restore
-    return at, rows + centre, translation
+    embeddings *= (lengths / embeddings.norm(dim=1).clamp(min=1e-9))[:, None] ** restore
+    return at, embeddings + centre, translation

@@ -1,0 +1,291 @@
+"""The rules that give a recipe. They are pure: no model, file or clock. docs/recipe.md has the reasons in words."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lmgraft.errors import InputError
+from lmgraft.jobs.grafting.options import TransferOptions
+from lmgraft.jobs.grafting.recipe import Kind, Mode, Part, Recipe
+from lmgraft.text.tokenizer import suitable_size
+
+if TYPE_CHECKING:  # it imports PyTorch
+    from lmgraft.jobs.grafting.shape import Shape
+
+MOST_REPEATS = 4  # up to which text is nearly as good as new (Muennighoff et al. 2023)
+MOST_PAIRS = 50_000  # of sentences, each of which is told from all the others
+LARGE = 500_000_000  # parameters, above which adapters are trained, and frozen weights are held in 16 bits
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What the base model makes of the user's texts. The defaults serve until it is loaded."""
+
+    corpus_bytes: int
+    validation_bytes: int = 10**6
+    bytes_per_token: float = 3
+    bytes_per_character: float = 1
+    bits_per_byte: float = math.inf  # on validation text
+    base_weight: float = 0  # the base model's share of its best mixture with the corpus's n-grams, on the same
+    counted_bytes: int = 500_000  # of the corpus, for those n-grams
+    other_tokens: Mapping[Kind, float] = field(default_factory=dict)  # of the user's other texts
+    longest_conversation: int = 0  # tokens
+    tuning_only: bool = False  # the corpus is only the replies of the conversations
+    chats: bool = False
+    must_keep: str = ""  # why the vocabulary cannot change, if it cannot
+    must_stay_tied: bool = False
+    weight_size: float = 0.03  # the standard deviation of a typical matrix, which differs tenfold between families
+    embedding_size: float = 0.03
+    head_size: float = 0.03
+
+    @property
+    def familiar(self) -> bool:
+        """Whether it writes the language already. A script with several bytes a character holds fewer bits in each."""
+        return self.bits_per_byte < 1.4 / self.bytes_per_character**0.5
+
+    def weight_beside(self, corpus_bytes: float) -> float:
+        """The base model's weight beside the n-grams of so much text. Its odds fall as a power of that."""
+        odds = self.base_weight * (self.counted_bytes / max(1, corpus_bytes)) ** 0.6
+        return odds / (odds + 1 - self.base_weight)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speed:
+    """Seconds in one process."""
+
+    forward: float  # of a token through the backbone
+    backward: float
+    logit: float  # of one token at one position, in training
+    step: float  # of the optimiser
+    byte: float  # to tokenise
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    seconds: float | None = None  # that are left; steps and tokens are among the options
+    speed: Speed | None = None
+    gpu: bool = False
+    processes: int = 1
+
+
+def plan(
+    shape: "Shape", evidence: Evidence, budget: Budget, options: TransferOptions, overrides: Mapping[str, Any]
+) -> Recipe:
+    """The recipe of the longest run that the options, the text and the time allow."""
+
+    def of_length(tokens: float) -> Recipe:
+        return _recipe(max(1, tokens), shape, evidence, budget, options, overrides)
+
+    def fits(tokens: float) -> bool:
+        recipe = of_length(tokens)
+        if recipe.epochs is None:
+            return recipe.tokens >= tokens
+        if recipe.mixture and recipe.mixture[0].repeats * tokens / max(1, recipe.tokens) > recipe.epochs:
+            return False
+        return budget.seconds is None or not budget.speed or seconds(recipe, shape, budget) <= budget.seconds
+
+    low, high = 0.0, 1000.0
+    while high < 1e13 and fits(high):
+        low, high = high, 1.2 * high
+    while high - low > 1:
+        low, high = (middle, high) if fits(middle := (low + high) / 2) else (low, middle)
+    return of_length(low * bool(evidence.corpus_bytes))
+
+
+def _recipe(
+    tokens: float,
+    shape: "Shape",
+    evidence: Evidence,
+    budget: Budget,
+    options: TransferOptions,
+    overrides: Mapping[str, Any],
+) -> Recipe:
+    """For a run of about so many tokens. What was given stands, and the later rules follow it."""
+    chosen = {**overrides, **options.recipe_parts}
+    choose, hidden = chosen.setdefault, shape.hidden_size
+
+    # The length. A batch grows with the root of the run, so that a longer run has both more and steadier steps.
+    wanted = max(256, min(tokens / 4800, 2048), min(2 * evidence.longest_conversation - 1, 8192))
+    context = choose("context", min(2 ** int(math.log2(wanted)), shape.positions))
+    least = budget.processes * (512 if not budget.gpu else 1024 if options.steps is None else 4096)
+    step_tokens = max(least, min(512 * (tokens / 1e5) ** 0.5, 2**18) * (options.steps is None))
+    micro_batches = budget.processes * choose("gradient_accumulation", 1)
+    batch_size = choose("batch_size", max(micro_batches, int(step_tokens / context / micro_batches) * micro_batches))
+    limits = [options.steps, options.tokens and math.ceil(options.tokens / batch_size / context)]
+    steps = min((each for each in limits if each is not None), default=None)
+    chosen["epochs"] = choose("epochs", 3) if steps is None else None
+    chosen["steps"] = steps = round(tokens / batch_size / context) if steps is None else steps
+    chosen["tokens"] = steps * batch_size * context
+    choose("gradient_checkpointing", False)
+
+    # The vocabulary: as many new tokens as both the text and the run can teach.
+    teachable = int(round(min(tokens / 40, evidence.corpus_bytes / 250, suitable_size(evidence.corpus_bytes)), -2))
+    mode, reason = _vocabulary(tokens, teachable, evidence, options)
+    choose("vocabulary", mode), choose("reason", reason)
+    size = suitable_size(evidence.corpus_bytes) if mode == "replace" else min(max(100, teachable), 16_000)
+    added = 0 if mode == "keep" else choose("vocabulary_size", 30_000 if options.from_words else size)
+    choose("vocabulary_size", None)
+    shorter = (1 + added / 100) ** (-0.36 / evidence.bytes_per_token)  # what new tokens leave of a text's, roughly
+    corpus_tokens = max(1, shorter * evidence.corpus_bytes / evidence.bytes_per_token)
+
+    # The text. Beyond what is trained on, a short run counts n-grams for the head's warm-up.
+    mixture = chosen["mixture"] = _mixture(tokens, corpus_tokens, shorter, mode, evidence, options, overrides)
+    repeats = mixture[0].repeats if mixture else 0
+    fresh = tokens * min(1, 3 / max(repeats, 1e-9))  # further epochs teach nothing new
+    an_epoch = tokens / max(repeats, 1)
+    long = fresh / (fresh + 2.5e6)  # from 0 to 1: a long run learns more from its steps than their noise costs it
+    read = evidence.corpus_bytes * max(2 * tokens, min(40 * tokens, 8e6)) / corpus_tokens
+    read = choose("corpus_bytes", max(1, min(evidence.corpus_bytes, max(round(read), 10**6))))
+    held_out = evidence.validation_bytes / evidence.bytes_per_token
+    choose("validation_tokens", max(100, round(min(held_out, 1200 + tokens / 150))))
+    choose("validations", round(min(max(2 + tokens / 5e6, repeats), 20)))
+    choose("long_context", min(2048, shape.positions) * (tokens >= 4.8e6))
+    choose("trained_embeddings", round(min(12 * max(read, 10**5) ** 0.5 + added, 2**16 + added)))
+
+    # The start. An untied head gains most in a short run, and makes a tied model larger for good.
+    trust = evidence.weight_beside(min(read, 2e6)) ** (1 / 3)  # above its weight on the corpus's own kind of text
+    growth = shape.tied * (shape.vocabulary * hidden - 50e6) / shape.parameters
+    new_language = teachable >= 100 and not (evidence.familiar or evidence.tuning_only or options.adapter)
+    worth_it = (new_language or mode != "keep") and options.init == "mean" and growth * long**0.5 < 0.1
+    chosen["fitted_head"] = (choose("fitted_head", worth_it) and not evidence.must_stay_tied) or options.from_words
+    # From 0 to 1: how much there is that no head can learn, such as turns and translations.
+    tuning = min(1, options.from_words + 5 * sum(p.share for p in mixture if p.kind in ("chat", "turns", "parallel")))
+    warms_up = chosen["fitted_head"] and not (options.from_words or evidence.tuning_only)
+    choose(
+        "distillation_tokens",
+        round(min(tokens, 100 * added, 2**18)) * (options.init == "mean" and not options.from_words),
+    )
+    choose("head_warmup_tokens", round(min(tokens * (1 - 0.65 * tuning), an_epoch, 2**17)) * warms_up)
+    choose("head_warmup_epochs", 4)
+    choose("head_warmup_rate", 2.5e-3 * 576 / hidden)
+    choose("head_warmup_bias_rate", 0.1)
+
+    # The losses.
+    soft = choose("soft_label_weight", 0.55 / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35)
+    choose("head_warmup_soft_label_weight", max(soft, trust))
+    choose("replay_weight", 1 if evidence.familiar else 2 + 8 * fresh / (fresh + 200_000))
+    choose("english_damping", 4.0)
+    affordable = min(shape.active / hidden / 4 * long**2, 2**28 / hidden)  # at a quarter of the backbone's cost
+    choose("softmax_samples", min(int(round(2000 + affordable, -2)), shape.vocabulary + added))
+
+    # The rates. Replay cannot hold what the base model knows of a language that it does not write, so they must.
+    backbone = choose("backbone", "lora" if shape.parameters > LARGE or shape.quantised else "full")
+    choose("lora_rank", 32)
+    novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
+    calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
+    free, steady = calm * max(novelty, long**0.5), calm * max(tuning, long**0.5)
+    # More text bears faster learning: first at the two ends, and only far later in the backbone, where English lies.
+    ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
+    own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
+    own, embedding = own * free * inner * (1 + tuning), 0.012 * evidence.embedding_size * free * ends
+    head = ends * (6e-4 * steady * 576 / hidden if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
+    scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
+    choose("learning_rate", scale * own * (backbone != "frozen"))
+    choose("embedding_rate", scale * embedding * (not options.adapter))
+    choose("head_rate", scale * head * (not options.adapter))
+    choose("bias_rate", scale * 4e-3 * steady)
+    choose("translation_rate", scale * (2 * embedding if options.from_words else 1e-4))
+    choose("head_translation_rate", scale * (head / 2 if options.from_words else 1e-4))
+    choose("warmup", 0.05), choose("decay", 0.7), choose("max_grad_norm", 1.0)
+    return Recipe(**chosen)
+
+
+def _vocabulary(tokens: float, teachable: int, evidence: Evidence, options: TransferOptions) -> tuple[Mode, str]:
+    """`auto` never replaces it where there is a corpus: what the base model knew is tied to its tokens."""
+    needing = {
+        f"--vocabulary {options.vocabulary}": options.vocabulary in ("extend", "replace"),
+        "--vocabulary-size": options.vocabulary_size,
+        f"--init {options.init}": options.init != "mean",
+        "--dictionary": options.dictionary and not options.from_words,
+    }
+    flag, spelling = next(filter(needing.get, needing), None), f"{evidence.bytes_per_token:.1f} bytes a token"
+    if evidence.must_keep and flag:
+        raise InputError(f"{evidence.must_keep}, so it must keep its vocabulary; leave out {flag}.")
+    if options.vocabulary != "auto":
+        return options.vocabulary, "It was asked for."
+    if evidence.must_keep or options.adapter:
+        return "keep", f"{evidence.must_keep or 'An adapter works with the tokens that are there'}."
+    if options.from_words:
+        return "extend" if evidence.chats or options.keep_text else "replace", "The words with a vector become tokens."
+    if flag or options.parallel:
+        return "extend", f"{flag or '--parallel'} is for new tokens."
+    if evidence.tuning_only:
+        return "keep", "There is no corpus to teach new tokens."
+    if teachable < 100:
+        return "keep", "The text or the budget is too small to teach new tokens."
+    # New tokens hide what the base model knew of how words go on, and gain the more, the worse it spelt them.
+    knowledge = 1 if evidence.familiar else min(1, evidence.weight_beside(2e6) / 0.15)
+    repaid_after = 20_000 * 250 ** (knowledge**2) * (evidence.bytes_per_token >= 2)
+    if min(tokens, 3 * evidence.corpus_bytes / evidence.bytes_per_token) < repaid_after:
+        return "keep", f"At {spelling}, new tokens would need more text or time to repay what they cost."
+    return "extend", f"The base model spells this language at {spelling}, and the run can teach it shorter spellings."
+
+
+def _mixture(
+    tokens: float,
+    corpus_tokens: float,
+    shorter: float,
+    mode: Mode,
+    evidence: Evidence,
+    options: TransferOptions,
+    overrides: Mapping[str, Any],
+) -> list[Part]:
+    """Text that the base model writes grows with the run. The user's is read at most four times, unless they say so."""
+    if not evidence.corpus_bytes:
+        return []
+    given = {part["kind"]: part for part in overrides.get("mixture", ())}
+    sizes = {kind: size * (1 if kind == "kept" else shorter) for kind, size in evidence.other_tokens.items()}
+    first: Kind = "chat" if evidence.tuning_only else "corpus"
+    parts: list[Part] = []
+    for kind in given.keys() & {"chat", "kept", "parallel"} - sizes.keys():
+        raise InputError(f"the recipe's mixture has {kind}, and there is no such text; name it, or leave that out.")
+
+    def add(kind: Kind, share: float, asked: float | None = None, repeats: float = 2) -> float:
+        asked = given.get(kind, {}).get("share") if asked is None else asked
+        if kind in sizes:
+            share = min(share, given.get(kind, {}).get("repeats", MOST_REPEATS) * sizes[kind] / tokens)
+        share = share if asked is None else asked
+        repeats = share * tokens / sizes[kind] if kind in sizes else given.get(kind, {}).get("repeats", repeats)
+        parts.extend([Part(kind=kind, share=share, repeats=round(repeats, 3))] * (share > 0))
+        return share
+
+    rest = 1 - (add("chat", 0.2, options.chat_share) if "chat" in sizes and first != "chat" else 0)
+    rest -= add("kept", 0.1, options.keep_share) if "kept" in sizes else 0
+    if evidence.chats and not evidence.familiar and "chat" not in sizes:
+        add("turns", rest * min(0.2, 20_000 / tokens), repeats=1)  # a lesson in form, which a longer run only dilutes
+    if mode != "replace" and not options.from_words:  # else the base model's tokens are gone, or stand for other words
+        add("replay", rest * options.replay_share)
+        add("replies", rest * options.replay_share) if evidence.chats else None
+    if "parallel" in sizes:
+        add("parallel", rest * 0.25)
+    if (left := 1 - sum(part.share for part in parts)) <= 0:
+        raise InputError(f"the shares of other text come to {1 - left:g}, and leave none for the corpus; lower one.")
+    return [Part(kind=first, share=left, repeats=round(left * tokens / sizes.get(first, corpus_tokens), 3)), *parts]
+
+
+def seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
+    """From the recipe to the saved model. All but the training steps falls to one process."""
+    speed, vocabulary = budget.speed, shape.vocabulary + (recipe.vocabulary_size or 0)
+    assert speed is not None
+    forward, both = speed.forward, speed.forward + speed.backward
+    replayed = [part for part in recipe.mixture if part.kind in ("replay", "replies")]
+    listed = min(vocabulary, recipe.softmax_samples + 6 * (recipe.batch_size * recipe.context) ** 0.6)
+    a_token = both + forward * (recipe.gradient_checkpointing + sum(part.share for part in replayed))
+    scoring = forward + 0.3 * vocabulary * speed.logit
+    return (
+        recipe.corpus_bytes * speed.byte * (1 + (recipe.vocabulary != "keep"))
+        + recipe.tokens * sum(part.share / max(1, part.repeats) for part in replayed) * (forward + 2 * scoring)
+        + recipe.distillation_tokens * 0.15 * both
+        + recipe.fitted_head * 12 * shape.hidden_size * forward
+        + recipe.head_warmup_tokens * (forward + recipe.head_warmup_epochs * 5000 * speed.logit)
+        + recipe.tokens * (a_token + listed * speed.logit) / budget.processes
+        + recipe.steps * speed.step
+        + recipe.validation_tokens * (recipe.validations + 2 + 4 * bool(recipe.long_context)) * scoring
+        + saving_seconds(shape)
+    )
+
+
+def saving_seconds(shape: "Shape") -> float:
+    """About how long merging, saving and checking take."""
+    return 1 + shape.parameters / 60e6
