@@ -88,6 +88,17 @@ from .jobs.scoring.rating.options import (
     RatingSheetResult as RatingSheetResult,
     ScoreRatingsResult as ScoreRatingsResult,
 )
+from .jobs.spelling.complete import complete as complete
+from .jobs.spelling.correct import correct as correct
+from .jobs.spelling.options import (
+    CompleteOptions as CompleteOptions,
+    CompleteResult as CompleteResult,
+    CorrectOptions as CorrectOptions,
+    CorrectResult as CorrectResult,
+    WordListResult as WordListResult,
+)
+from .jobs.spelling.speller import Speller as Speller
+from .jobs.spelling.wordlist import write_word_list as write_word_list
 from .jobs.varieties.command import (
     compare_varieties as compare_varieties,
     identify_varieties as identify_varieties,

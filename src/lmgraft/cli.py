@@ -23,6 +23,11 @@ COMMANDS = {
         "export": ("runtimes.command", "Write a model as GGUF, for llama.cpp and Ollama."),
         "samples": ("samples.command", "Write the files that every example runs on."),
     },
+    "Help people who type": {
+        "complete": ("spelling.complete", "Suggest whole words for the end of a text."),
+        "correct": ("spelling.correct", "Put back accents and tone marks, and fix slips."),
+        "wordlist": ("spelling.wordlist", "Write a corpus's words with their counts, for a Keyman keyboard."),
+    },
     "Train other models": {
         "train": ("classic.command", "An n-gram, feed-forward, LSTM or transformer model."),
         "vectors": ("word_vectors.command", "Word vectors, and their alignment across languages."),

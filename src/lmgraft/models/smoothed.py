@@ -1,6 +1,6 @@
 """N-gram probabilities as every smoothing has them: a weight of their own, plus a share of the shorter n-gram's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +44,21 @@ class Smoothed:
             result *= level.backoffs[history]
             result[level.keys[followers] % self.size] += level.weights[followers]
         return result
+
+    def share_of(self, chosen: Floats) -> Callable[[Ids], Floats]:
+        """What gives the probability that one of the `chosen` tokens (1, else 0) follows ids[:i], up to all of ids."""
+        masses = [
+            np.bincount(level.keys // self.size, level.weights * chosen[level.keys % self.size], len(level.backoffs))
+            for level in self.levels
+        ]
+
+        def shares(ids: Ids) -> Floats:
+            result = np.full(len(ids) + 1, chosen.mean())
+            for (level, histories, _), mass in zip(self._walk(ids), masses, strict=True):
+                result = result * level.backoffs[histories] + mass[histories]
+            return result
+
+        return shares
 
     def _walk(self, ids: Ids) -> Iterator[tuple[Level, Ids, Ids]]:
         """Each level, the history before each position and after the last, and the n-gram ending at each."""

@@ -77,6 +77,7 @@ def evaluate(
     labelled_train: Annotated[PathName | None, _task("One file to fit that classifier on, in English, say.")] = None,
     choices: Annotated[Paths, _task("Multiple choice, as in XCOPA or Belebele.")] = (),
     chat: Annotated[Paths, _task("Prompts or conversations: replies that stop, loop, or change language.")] = (),
+    words: Annotated[Paths, _task("A corpus or word list, with --text: keystrokes saved, and marks restored.")] = (),
     options: EvaluateOptions | None = None,
     text_field: TextField = None,
     trust_remote_code: TrustRemoteCode = False,
@@ -86,6 +87,8 @@ def evaluate(
     options = options or EvaluateOptions()
     is_one = is_name(models) or is_pair(models) or not hasattr(models, "__iter__")
     given = [models] if is_one else list(models)
+    if each_path(words) and not each_path(text):
+        raise InputError("--words are for typing a text; name that with --text.")
     if not any(map(each_path, (text, pairs, parallel, labelled, choices, chat))):
         raise InputError(
             "there is nothing to score; give --text, --pairs, --parallel, --labelled, --choices or --chat."
@@ -98,8 +101,10 @@ def evaluate(
     from lmgraft.evaluation.bits import BitsPerByte
     from lmgraft.evaluation.pseudo import PseudoBitsPerByte
     from lmgraft.evaluation.suite import read_tasks
+    from lmgraft.jobs.spelling.tasks import typing_tasks
     from lmgraft.training.progress import progress_display
 
+    typing, warnings = typing_tasks(texts, words, text_field) if each_path(words) else ([], [])
     others = read_tasks(
         pairs=pairs,
         parallel=parallel,
@@ -113,7 +118,7 @@ def evaluate(
     masked = [_is_masked(model, trust_remote_code) for model in given]
     kinds = [BitsPerByte] * (not all(masked)) + [PseudoBitsPerByte] * any(masked)
     tasks: list[Task] = [kind(each.name, each) for kind in kinds for each in texts]
-    tasks += [task.sample(options.limit) if options.limit else task for task in others]
+    tasks += [task.sample(options.limit) if options.limit else task for task in [*typing, *others]]
 
     table, needs = [], []  # (models, tasks), and (models,)
     with progress_display(progress) as show:
@@ -136,7 +141,7 @@ def evaluate(
         text=", ".join(each.name for each in texts) or None,
         bytes=size,
         results=results,
-        warnings=[f"{name} cannot spell all of this text, which flatters its score." for name in lossy],
+        warnings=warnings + [f"{name} cannot spell all of this text, which flatters its score." for name in lossy],
     )
 
 

@@ -1,0 +1,1 @@
+"""Word suggestions, accents and spelling, with any language model."""
