@@ -4,7 +4,7 @@
 
 DATA is a folder with the `transfer/` data. It needs `pip install symspellpy chunspell`. A MODEL, such as a transfer to
 that language's corpus, is compared with the n-gram on a smaller sample. Rows are kept in benchmarks/work/, and one that
-is there is not run again. About 6 minutes of one core, and 8 more for a MODEL of 135 M parameters.
+is there is not run again. About 7 minutes of one core, and 10 more for a MODEL of 135 M parameters.
 """
 
 import random
