@@ -69,7 +69,9 @@ def _events(path: Path) -> Iterator[tuple[str, Element]]:
             line = line if begun else line.lstrip()
             begun = begun or bool(line)
             for at in range(0, len(line), _FED):  # a whole file may be one line
-                parser.feed(_NOT_IN_XML.sub(" ", line[at : at + _FED]))
+                part = line[at : at + _FED]
+                is_sound = part.strip(" \t\n").isprintable() and "&#x" not in part  # a quick look
+                parser.feed(part if is_sound else _NOT_IN_XML.sub(" ", part))
                 yield from parser.read_events()  # type: ignore[misc]
         parser.close()
         yield from parser.read_events()  # type: ignore[misc]

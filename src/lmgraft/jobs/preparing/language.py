@@ -25,6 +25,7 @@ DOUBT = 6.0  # nats of evidence that set a line apart from its document
 
 _BITS = 16
 _ODD = 0.7  # of the fit of a usual line
+_SMALL = 100  # lines of a cluster
 _PHRASE = 18  # letters
 _UNSEEN = 0.1  # the weight of the uniform distribution in each cluster's
 _PRIOR = 1_000  # trigrams
@@ -118,10 +119,11 @@ def _without_strays(counts: csr_array, labels: NDArray[np.intp], known: NDArray[
     ours = _log_probs(sums[CLUSTERS:])[:, 0]
     scores, labels, is_ours = counts @ ours, labels.copy(), labels == CLUSTERS
     fit = scores / counts.sum(axis=1) + _BITS * np.log(2)  # against random letters
-    for line in np.flatnonzero(~is_ours & (fit > _ODD * np.median(fit[is_ours]))) if is_ours.any() else ():
+    is_stray, totals = ~is_ours & (np.bincount(labels)[labels] < _SMALL), sums.sum(axis=1)
+    for line in np.flatnonzero(is_stray & (fit > _ODD * np.median(fit[is_ours]))) if is_ours.any() else ():
         columns, cluster = counts.indices[counts.indptr[line] : counts.indptr[line + 1]], sums[labels[line]]
         _, inverse, repeats = np.unique(columns, return_inverse=True, return_counts=True)
-        shares = (cluster[columns] - repeats[inverse]) / max(cluster.sum() - len(columns), 1)
+        shares = (cluster[columns] - repeats[inverse]) / max(totals[labels[line]] - len(columns), 1)
         if scores[line] > np.log((1 - _UNSEEN) * shares + _UNSEEN / 2**_BITS).sum():
             labels[line] = CLUSTERS
     return labels
@@ -129,6 +131,8 @@ def _without_strays(counts: csr_array, labels: NDArray[np.intp], known: NDArray[
 
 def _cluster(counts: csr_array, known: NDArray[np.float32]) -> NDArray[np.intp]:
     """Each line's cluster. Two halves of the lines label each other, as a line would only find itself."""
+    used = np.flatnonzero(counts.sum(axis=0) + known)  # an alphabet fills a tenth of the columns
+    counts, known = counts[:, used], known[used]
     lines, lengths = counts.shape[0], counts.sum(axis=1)
     labels = np.random.default_rng(0).integers(CLUSTERS, size=lines)
     fit = (counts @ _log_probs((known if known.any() else counts.sum(axis=0))[None]))[:, 0] / lengths
