@@ -7,8 +7,8 @@ gets the same tokens a step, precision and optimiser, and adapters and gradient 
 them. The share of the peak counts the backbone's matrix products alone, against one large product on the same device.
 The 8B shape needs 55 GB of disk, and is neither resumed nor exported.
 
-The row `real` takes a pretrained model that is on disk to the Danish sample, and the Trainer reads as many tokens at a
-rate that was not tuned. It shows that training works on this device, and is too short to rank the two.
+The row `real` takes a pretrained model that is on disk to the Danish sample, and the Trainer reads as many tokens at
+the same rate. It shows that training works on this device, and is too short to rank the two.
 """
 
 import argparse
@@ -50,7 +50,7 @@ SHAPES = {
     "0.5B": (151_936, 896, 4_864, 24, 14, 2, True),  # Qwen 2.5's
     "8B": (128_256, 4_096, 14_336, 32, 32, 8, False),  # Llama 3's
 }
-STEPS, LORA_RANK = 24, 32
+STEPS = 24
 SPARE_SECONDS = 20  # for installing the wheels before, and removing the files after
 LEAST_FOR_8B = 22e9  # bytes of the device's memory
 LARGEST_REAL = 4e9  # bytes of weights
@@ -111,19 +111,20 @@ def peak_gigabytes(device: torch.device) -> str:
     return f"{torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if device.type == "cuda" else "-"
 
 
-def trainer_for(model: Path | str, ids: torch.Tensor, steps: int, plan, work: Path, device: torch.device) -> Trainer:
+def trainer_for(model: Path | str, ids: torch.Tensor, steps: int, result, work: Path, device: torch.device) -> Trainer:
+    plan, rank = result.plan, result.recipe.lora_rank
     adapters = plan.core == "lora"
     dtype = PRECISIONS[plan.precision] if adapters else torch.float32
     network = AutoModelForCausalLM.from_pretrained(model, dtype=dtype, use_kernels=False).to(device)
     if adapters:
-        network = get_peft_model(network, LoraConfig(r=LORA_RANK, target_modules="all-linear", task_type="CAUSAL_LM"))
+        network = get_peft_model(network, LoraConfig(r=rank, target_modules="all-linear", task_type="CAUSAL_LM"))
     arguments = TrainingArguments(
         str(work / "trainer"),
         per_device_train_batch_size=max(1, plan.batch_size // plan.gradient_accumulation),
         gradient_accumulation_steps=plan.gradient_accumulation,
         gradient_checkpointing=plan.gradient_checkpointing,
         max_steps=steps,
-        learning_rate=1e-3 if adapters else 3e-4,
+        learning_rate=plan.learning_rate,
         warmup_steps=steps // 10,
         bf16=plan.precision == "bf16",
         fp16=plan.precision == "fp16",
@@ -168,7 +169,7 @@ def check_shape(shape: str, work: Path, device: torch.device, arguments: argpars
     ids = torch.randint(SHAPES[shape][0], (plan.batch_size * STEPS, plan.context))
     try:
         with timed_steps(device) as seconds:
-            trainer_for(base, ids, STEPS // 2, plan, work, device).train()
+            trainer_for(base, ids, STEPS // 2, result, work, device).train()
         theirs = f"{tokens / seconds():,.0f}", f"{seconds() / ours:.2f}"
     except torch.OutOfMemoryError:
         theirs = "out of memory", "-"
@@ -211,7 +212,7 @@ def check_real(name: str, work: Path, device: torch.device, arguments: argparse.
 
     started, plan, tokenizer = time.monotonic(), result.plan, AutoTokenizer.from_pretrained(name)
     ids = torch.tensor(tokenizer(DANISH.read_text("utf-8"), verbose=False).input_ids).unfold(0, *[plan.context] * 2)
-    (trainer := trainer_for(name, ids, result.training.steps, plan, work, device)).train()
+    (trainer := trainer_for(name, ids, result.training.steps, result, work, device)).train()
     network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
     tokens, seconds = result.training.steps * plan.batch_size * plan.context, round(time.monotonic() - started)
     print_row("Trainer", f"{tokens:,}", seconds, *scores((network, tokenizer)))
