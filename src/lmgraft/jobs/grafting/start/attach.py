@@ -80,7 +80,7 @@ def _token_rates(setup: Setup, text: Tokenised, delta_ids: Tensor, english: Tens
 
 
 def _english_hidden(setup: Setup, losses: Sequence[Loss]) -> Tensor:
-    """(states, hidden size): the base model's last hidden states on some of its own text, if there is any."""
+    """(positions, hidden size): the base model's last hidden states on some of its own text, if there is any."""
     backbone, size = setup.backbone, setup.backbone.base_head.shape[1]
     found = [torch.empty(0, size, device=setup.run.device)]
     with backbone.reading(setup.run):

@@ -1,8 +1,8 @@
 """A head for the new vocabulary that starts where the base model's left off.
 
-The base model wrote a new token's first piece and then the rest. So the token is scored as that piece, less how seldom
-the piece goes on in this way. Those corrections act only on hidden states of the new language, and leave English as
-it was.
+The base model generated a new token's first piece and then the rest. So the token is scored as that piece, less how
+seldom the piece goes on in this way. Those corrections act only on hidden states of the new language, and leave
+English as it was.
 """
 
 import torch
@@ -26,7 +26,7 @@ UNLIKELY_IN_ENGLISH = 5  # nats, for a new token
 
 @torch.no_grad()
 def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor) -> WhitenedHead:
-    """`english` holds hidden states of the base model on its own text, (states, hidden size), and may be empty."""
+    """`english` holds hidden states of the base model on its own text, (positions, hidden size), and may be empty."""
     base, pieces, size, run = setup.backbone.base_head, text.vocabulary.pieces, text.tokenizer.size, setup.run
     hidden, targets = _read(Graft(setup.backbone, inputs, inputs), setup, text, run)
     english = english[: len(hidden)].to(hidden)
@@ -38,7 +38,7 @@ def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor)
     new = torch.tensor([len(each) > 1 for each in pieces], device=run.device)
     counts = torch.from_numpy(excerpt(text.corpus, COUNTED_SAMPLE)).to(run.device).bincount(minlength=size) + 0.5
     going_on = (counts / (counts.new_zeros(len(base)).index_add_(0, first, counts - 0.5)[first] + 0.5)).log()
-    # What all embeddings share changes no probability, but GPT-2's share a hundred nats.
+    # What all embeddings share changes no probability, but in GPT-2 it amounts to a hundred nats.
     centre = base.float().mean(0)
     initial = torch.cat([(base[part] - centre) @ colouring for part in first.split(4096)])
     hidden, targets = hidden[:BLENDED_TOKENS], targets[:BLENDED_TOKENS]
@@ -70,7 +70,7 @@ def fit_head(setup: Setup, text: Tokenised, inputs: Embeddings, english: Tensor)
 
 
 def _read(graft: Graft, setup: Setup, text: Tokenised, run: Run) -> tuple[Tensor, Tensor]:
-    """Hidden states on a sample of the corpus, (states, hidden size), and the token after each."""
+    """Hidden states on a sample of the corpus, (positions, hidden size), and the token after each."""
     wanted, length = max(BLENDED_TOKENS, STATES_PER_DIMENSION * graft.inputs.initial.shape[1]), min(LENGTH, text.length)
     ids, skipped = text.sample(wanted, length, run.seed).to(run.device), int(length > 1)
     with run.autocast():

@@ -133,7 +133,7 @@ def wechsel_embeddings(
 ) -> list[Tensor]:
     """WECHSEL (Minixhofer et al. 2022), in its form for vectors without character n-grams.
 
-    A token blends its nearest old tokens in the aligned word spaces. One that no word holds is random.
+    A token blends the base model's nearest tokens in the aligned word spaces. One that no word holds is random.
     `dictionary` names the pairs in an error.
     """
     rotation = _rotation(source_vectors, target_vectors, pairs, dictionary)

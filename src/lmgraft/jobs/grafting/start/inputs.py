@@ -40,7 +40,7 @@ def distil_inputs(setup: Setup, text: Tokenised, embeddings: Tensor) -> None:
             with torch.no_grad():
                 wanted = backbone.hidden_after(depth, old[spelt_ids.to(run.device)]).take_along_dim(ends[..., None], 1)
             found = backbone.hidden_after(depth, inputs)
-        wanted, found = wanted[:, 1:].float(), found[:, 1:].float()  # a first state is huge, whatever its token
+        wanted, found = wanted[:, 1:].float(), found[:, 1:].float()  # any first token's hidden state is huge
         errors = ((found - wanted) / wanted.std((0, 1)).clamp(min=1e-6)).square().mean(-1)
         scaler.scale((errors + 0.1).log().mean()).backward()
         optimizer.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))

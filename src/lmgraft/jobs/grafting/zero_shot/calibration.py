@@ -33,7 +33,7 @@ def token_kinds(tokens: Tokens) -> Tensor:
 def discourage_blank_lines(embeddings: Tensor, tokens: Tokens, hidden: Tensor, inputs: Tensor) -> None:
     """Make a line end unlikely after another, in place. The centred `hidden` are those that follow `inputs`.
 
-    A backbone that is unsure of a text writes line ends, and each makes the next more likely.
+    A backbone that is unsure of a text generates line ends, and each makes the next more likely.
     """
     ends = line_ends(tokens.texts)
     embeddings[ends] -= BLANK_LINE * least_squares(hidden, ends[inputs, None].float()).T
@@ -45,11 +45,11 @@ def calibrate(
 ) -> tuple[Tensor, Tensor]:
     """Corrected `embeddings` (tokens, hidden size) and a bias, for the whitened, centred `hidden` before `targets`.
 
-    The targets decide only which of the `kinds` of token a state calls for, such as a new word or the rest of one.
-    The bias then makes each token as frequent as its `prior`, on average over the hidden states.
+    The targets decide only which of the `kinds` of token a hidden state calls for, such as a new word or the rest of
+    one. The bias then makes each token as frequent as its `prior`, on average over the hidden states.
     """
     some = hidden[:: max(1, len(hidden) // MARGIN_STATES)]
-    odds = (some @ embeddings.T).clamp_(-30, 30).exp_()  # (states, tokens)
+    odds = (some @ embeddings.T).clamp_(-30, 30).exp_()  # (positions, tokens)
     bias = _match_margins(odds, prior)
 
     one_of_each = torch.zeros(int(kinds.max()) + 1, dtype=torch.long)
@@ -74,7 +74,7 @@ def _match_margins(odds: Tensor, prior: Tensor) -> Tensor:
 
 @torch.enable_grad()
 def _regress_kinds(hidden: Tensor, offsets: Tensor, kinds: Tensor) -> Tensor:
-    """The weights, (kinds, hidden size), of a logistic regression that mends what `offsets` get wrong."""
+    """The weights, (kinds, hidden size), of a logistic regression that fixes what `offsets` get wrong."""
     weights = hidden.new_zeros(offsets.shape[1], hidden.shape[1], requires_grad=True)
     intercepts = hidden.new_zeros(offsets.shape[1], requires_grad=True)
     optimizer = torch.optim.LBFGS([weights, intercepts], max_iter=40, line_search_fn="strong_wolfe")

@@ -25,7 +25,7 @@ ROUNDS = 1
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Lexicon:
-    """The rows are those of the word list."""
+    """The likely translations of each word, in the order of the word list."""
 
     candidates: Tensor  # (words, candidates): places in the source language's words
     chances: Tensor  # (words, candidates): each row sums to 1
@@ -82,9 +82,9 @@ def _by_word(bonuses: dict[tuple[int, int], float], count: int) -> tuple[Tensor,
 
 
 def _shared_space(target: Tensor, source: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
-    """Both tables as unit rows of canonical correlates, each weighted by its correlation (Artetxe et al. 2018).
+    """Both tables as unit vectors of canonical correlates, each weighted by its correlation (Artetxe et al. 2018).
 
-    A model's rows were not learned as word vectors are, so a rotation alone does not bring the two together.
+    A model's embeddings were not learned as word vectors are, so a rotation alone does not bring the two together.
     """
 
     def whitening(rows: Tensor) -> Tensor:

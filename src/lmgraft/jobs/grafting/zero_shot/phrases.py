@@ -81,10 +81,10 @@ def source_phrases(
 def read_phrases(
     phrases: list[list[int]], embedding: Tensor, read: Read, start: int, language: SourceLanguage
 ) -> Tensor:
-    """For each phrase of source tokens, one input row that leaves the backbone in about the state that the phrase does.
+    """For each phrase of the base model's tokens, one input embedding that gives about the same hidden state.
 
-    Single words show how a change of state goes back to a change of row. That map then corrects the last word's
-    row by what the words before it did to the state.
+    Single words show how a change of hidden state goes back to a change of embedding. That map then corrects the last
+    word's embedding by what the words before it did to the hidden state.
     """
     common = language.forms[: EXAMPLES_PER_DIMENSION * embedding.shape[1], USUAL]
     carrier = [start, int(common[0 if len(common) < 3 else 2])]  # the first position is read unlike any other

@@ -1,4 +1,4 @@
-"""What a model knows of its own language, found without any text: its words, and how often it writes each."""
+"""What a model knows of its own language, found without any text: its words, and how often it generates each."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ USUAL, CAPITAL, OPENING = range(3)  # " the", " The" and "The"
 class SourceLanguage:
     texts: list[str]  # of each token
     frequencies: Tensor  # (tokens,): positive, and summing to 1
-    samples: list[list[int]]  # text that the model wrote
+    samples: list[list[int]]  # text that the model generated
     words: list[str]  # those that are one token, in lower case and frequent first
     forms: Tensor  # (words, 3): the USUAL, CAPITAL and OPENING token of each
     shares: Tensor  # (words,): of running text
