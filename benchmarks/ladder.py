@@ -87,7 +87,7 @@ class Row:
             environment["PYTHONPATH"] = str(self.arguments.earlier / "src")
             flags += ["--precision", self.precision]
         if self.tokens:  # releases without --tokens take 512 in a step
-            flags = ["--steps", round(self.tokens / 512)] if environment else ["--tokens", self.tokens]
+            flags += ["--steps", round(self.tokens / 512)] if environment else ["--tokens", self.tokens]
         if "=" in self.method:
             recipe = self.out.with_name(f"{self.out.name}.yaml")
             recipe.write_text(yaml.safe_dump(self.overrides()))

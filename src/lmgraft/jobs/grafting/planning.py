@@ -145,6 +145,7 @@ def _recipe(
 
     # The start. An untied head gains most in a short run, and makes a tied model larger for good.
     trust = evidence.weight_beside(min(read, 2e6)) ** (1 / 3)  # above its weight on the corpus's own kind of text
+    known = 1 if evidence.familiar else min(1, trust / 0.55) ** 2  # from 0 to 1: how much its predictions are worth
     growth = shape.tied * (shape.vocabulary * hidden - 50e6) / shape.parameters
     new_language = teachable >= 100 and not (evidence.familiar or evidence.tuning_only or options.adapter)
     worth_it = (new_language or mode != "keep") and options.init == "mean" and growth * long**0.5 < 0.1
@@ -162,7 +163,7 @@ def _recipe(
     choose("head_warmup_bias_rate", 0.1)
 
     # The losses.
-    soft = choose("soft_label_weight", 0.55 / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35)
+    soft = choose("soft_label_weight", 0.55 * known / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35)
     choose("head_warmup_soft_label_weight", max(soft, trust))
     choose("replay_weight", 1 if evidence.familiar else 2 + 8 * fresh / (fresh + 200_000))
     choose("english_damping", 4.0)
@@ -174,7 +175,7 @@ def _recipe(
     choose("lora_rank", 32)
     novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
     calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
-    free, steady = calm * max(novelty, long**0.5), calm * max(tuning, long**0.5)
+    free, steady = calm * max(novelty, long**0.5), calm * max(tuning, (2.5 - 1.5 * known) * long**0.5)
     # More text bears faster learning: first at the two ends, and only far later in the backbone, where English lies.
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
