@@ -209,7 +209,7 @@ def _vocabulary(tokens: float, teachable: int, evidence: Evidence, options: Tran
         return "keep", f"{evidence.must_keep or 'An adapter works with the tokens that are there'}."
     if options.from_words:
         return "extend" if evidence.chats or options.keep_text else "replace", "The words with a vector become tokens."
-    if flag or options.parallel:
+    if flag or "parallel" in evidence.other_tokens:
         return "extend", f"{flag or '--parallel'} is for new tokens."
     if evidence.tuning_only:
         return "keep", "There is no corpus to teach new tokens."
