@@ -163,8 +163,10 @@ def _recipe(
     choose("head_warmup_bias_rate", 0.1)
 
     # The losses.
-    soft = choose("soft_label_weight", 0.55 * known / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35)
-    choose("head_warmup_soft_label_weight", max(soft, trust))
+    # What the base model knows of the language lasts only through its soft labels, so those fade slowly there.
+    fading = 0.55 * known / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35
+    lasting = min(0.7, 1.15 * trust) * known**2 * (1 - long) * (not evidence.familiar)
+    choose("head_warmup_soft_label_weight", max(choose("soft_label_weight", max(fading, lasting)), trust, lasting))
     choose("replay_weight", 1 if evidence.familiar else 2 + 8 * fresh / (fresh + 200_000))
     choose("english_damping", 4.0)
     affordable = min(shape.active / hidden / 4 * long**2, 2**28 / hidden)  # at a quarter of the backbone's cost
