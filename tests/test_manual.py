@@ -10,6 +10,7 @@ import re
 import shlex
 import shutil
 from contextlib import chdir
+from itertools import pairwise
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -79,8 +80,8 @@ def shrunk(line):
     limits = {"--steps": "2", "--max-tokens": "12", "--tercets": "1", "--precision": "fp32"}
     if name == ("transfer",):
         limits |= {"--context": "32", "--batch-size": "4"}
-    # Of two values for a flag, the last counts.
-    more = [word for flag, value in limits.items() if flag in flags for word in (flag, value)]
+    line = tuple(limits.get(before, word) for before, word in pairwise(("", *line)))
+    more = [word for flag, value in limits.items() if flag in flags - set(line) for word in (flag, value)]
     return (*line, *more, *["--no-report"] * (name == ("transfer",) and "--test" not in line))
 
 

@@ -47,7 +47,7 @@ def render(tokenizer: HubTokenizer, conversation: Conversation, *, awaiting_repl
         )
     except TemplateError as error:
         opening = conversation[0]["content"][:40]
-        raise InputError(f"the chat template refuses the conversation {opening!r} ({error}); mend it.") from error
+        raise InputError(f"the chat template refuses the conversation {opening!r} ({error}); fix it.") from error
 
 
 def replies(

@@ -34,7 +34,7 @@ def read_structured(path: Path) -> Any:
         found: dict[str, Any] = {}
         for key, value in pairs:
             if not isinstance(key, str) or key in found:
-                raise InputError(f"{path}: the key {str(key)[:40]!r} comes twice or is not text; mend it.")
+                raise InputError(f"{path}: the key {str(key)[:40]!r} comes twice or is not text; fix it.")
             found[key] = value
         return found
 
@@ -65,7 +65,7 @@ def read_structured(path: Path) -> Any:
     except RecursionError as error:
         raise InputError(f"{path} has over {DEEPEST} levels or {MOST_VALUES:,} values; flatten it.") from error
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: the JSON is broken ({error.msg}); mend it.") from error
+        raise InputError(f"{path}, line {error.lineno}: the JSON is broken ({error.msg}); fix it.") from error
     except yaml.YAMLError as error:
         where = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise InputError(

@@ -246,7 +246,7 @@ def _unpacking(name: str, method: str | None) -> Iterator[None]:
             raise
         raise InputError(
             f"{name} is quantised ({method}), which does not run here ({_first_line(error)}); "
-            "mend that, or use the model that it was made from."
+            "fix that, or use the model that it was made from."
         ) from error
 
 

@@ -75,7 +75,7 @@ def _texts(name: str, records: Iterator[Record], text_field: TextField, unit: st
         wrong = [column for column, text in found.items() if not isinstance(text, str | None)]
         if wrong or not found:
             cause = f"{wrong[0]!r} is not a string" if wrong else f"{'.'.join(columns[0])!r} is missing"
-            raise InputError(f"{name}, {unit} {number}: {cause}; mend the record or change --text-field.")
+            raise InputError(f"{name}, {unit} {number}: {cause}; fix the record or change --text-field.")
         yield encodable("\n".join(filter(None, found.values()))), fields
 
 

@@ -40,8 +40,9 @@ def test_a_manifest_given_as_the_recipe_repeats_its_run(tiny_model, danish, tmp_
 def test_what_a_dry_run_prints_is_a_recipe_file(tiny_model, danish, tmp_path):
     command = ["transfer", str(tiny_model()), str(danish), "--tokens", "5000", "--dry-run"]
     printed, recipe = (CliRunner().invoke(app, command + more).stdout for more in ([], ["--json"]))
-    recipe, read = json.loads(recipe)["recipe"], read_overrides(written(tmp_path, printed.split("\n\n")[0]))
+    recipe, read = json.loads(recipe)["recipe"], read_overrides(written(tmp_path, printed))
     assert [part["kind"] for part in read.pop("mixture")] == [part["kind"] for part in recipe.pop("mixture")]
+    del recipe["steps"], recipe["reason"]  # they follow from the rest
     rounded = {name: pytest.approx(value, rel=0.01) for name, value in recipe.items() if isinstance(value, float)}
     assert read == {name: value for name, value in recipe.items() if value is not None} | rounded
 
@@ -56,6 +57,7 @@ def test_a_flag_wins_over_the_file_and_later_rules_follow_both(tiny_model, danis
     ("text", "cause"),
     [
         ("lora_rnak: 8", 'unknown key "lora_rnak". Did you mean "lora_rank"'),
+        ("replay_share: 0.2", "Give it as --replay-share, or in the mixture"),
         ("lora_rank: 0.5", "must be a whole number, at least 1"),
         ("soft_label_weight: 0,3", "must be a number, from 0 to 1"),
         ("learning_rate: .nan", "must be a number"),

@@ -66,7 +66,7 @@ def transfer(
     none. What a test holds is left out of the training. The report's samples can quote the corpus, so only
     `report_samples` puts them in the page.
     Ctrl-C or SIGTERM during training saves the best model so far, and `training.stop` is then "interrupted".
-    The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can mend.
+    The method "zero-shot" needs no corpus. Raises InputError for whatever the caller can fix.
     """
     request, out = _request(model, options, trust_remote_code), Path(out)
     if request.options.method == "zero-shot" and not each_path(corpus):
@@ -145,9 +145,10 @@ def _request(model: PathName, options: TransferOptions | None, trust_remote_code
 
 
 def _print_forecast(forecast: TransferForecast) -> None:
+    """All of it is a file for --recipe."""
     print_text(f"{as_yaml(forecast.recipe)}\n")
     for label, sentence in outlook(forecast):
-        print_text(f"{label}: {sentence}")
+        print_text(f"# {label}: {sentence}")
 
 
 @app.printer_of(

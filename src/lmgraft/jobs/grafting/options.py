@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from lmgraft.errors import InputError, require
 from lmgraft.options import PathName, option
 from lmgraft.text.corpus import Paths
-from lmgraft.training.options import TrainingOptions
+from lmgraft.training.options import TrainingOptions, minutes_option
 
 TransferMethod = Literal["train", "zero-shot"]
 VocabularyChoice = Literal["auto", "keep", "extend", "replace"]
@@ -29,6 +29,7 @@ _words = partial(option, group="From word vectors and a dictionary")
 class TransferOptions(TrainingOptions):
     """None leaves a value to be chosen from the corpus, the model and the device."""
 
+    minutes: float | None = minutes_option("three epochs")
     tokens: int | None = option(None, "Tokens to train on; such a run repeats exactly.", least=1, group="Budget")
     recipe: PathName | None = _training(None, "YAML or JSON that overrides any part of the recipe.", metavar="FILE")
 
@@ -57,7 +58,7 @@ class TransferOptions(TrainingOptions):
 
     replay_share: float = _mixture(
         0.125,
-        "The share of text that the base model writes itself. More keeps more of it; 0 learns fastest.",
+        "The share of text that the base model generates. More keeps more of it; 0 learns fastest.",
         least=0,
         most=0.5,
     )

@@ -122,7 +122,7 @@ def _recipe(
     # The vocabulary: as many new tokens as both the text and the run can teach.
     teachable = int(round(min(tokens / 40, evidence.corpus_bytes / 250, suitable_size(evidence.corpus_bytes)), -2))
     mode, reason = _vocabulary(tokens, teachable, evidence, options)
-    choose("vocabulary", mode), choose("reason", reason)
+    chosen |= {"vocabulary": mode, "reason": reason}
     size = suitable_size(evidence.corpus_bytes) if mode == "replace" else min(max(100, teachable), 16_000)
     added = 0 if mode == "keep" else choose("vocabulary_size", 30_000 if options.from_words else size)
     choose("vocabulary_size", None)
@@ -234,7 +234,7 @@ def _mixture(
     options: TransferOptions,
     overrides: Mapping[str, Any],
 ) -> list[Part]:
-    """Text that the base model writes grows with the run. The user's is read at most four times, unless they say so."""
+    """The base model's text grows with the run. The user's is read at most four times, unless they say so."""
     if not evidence.corpus_bytes:
         return []
     given = {part["kind"]: part for part in overrides.get("mixture", ())}

@@ -18,6 +18,9 @@ BackboneMode = Literal["frozen", "lora", "full"]
 # own text and replies.
 Kind = Literal["corpus", "chat", "kept", "parallel", "turns", "replay", "replies"]
 RATES = "learning_rate", "embedding_rate", "head_rate", "bias_rate", "translation_rate", "head_translation_rate"
+_ELSEWHERE = {name: f"Give it as --{name.replace('_', '-')}." for name in ("minutes", "seed", "device", "precision")}
+_ELSEWHERE |= {f"{name}_share": f"Give it as --{name}-share, or in the mixture." for name in ("replay", "keep", "chat")}
+_ELSEWHERE["core"] = 'Did you mean "backbone"?'
 
 _part = partial(option, MISSING)
 _count, _size = partial(_part, least=0), partial(_part, least=1)
@@ -90,9 +93,12 @@ def as_yaml(recipe: Recipe) -> str:
             return "".join(f"\n- {{kind: {p.kind}, share: {p.share:.4g}, repeats: {p.repeats:.3g}}}" for p in value)
         return f"{value:.3g}" if isinstance(value, float) else json.dumps(value)
 
-    lines = (f"{each.name}: {shown(getattr(recipe, each.name))}".partition("\n") for each in fields(recipe))
-    helps = (each.metadata["option"].help for each in fields(recipe))
-    return "\n".join(f"{first:<38}  # {help}{end}{rest}" for (first, end, rest), help in zip(lines, helps, strict=True))
+    follow = {"steps", "reason", "tokens" if recipe.epochs else ""}  # from the others, so an edit would do nothing
+    lines = []
+    for each in fields(recipe):
+        first, *rest = f"{'# ' * (each.name in follow)}{each.name}: {shown(getattr(recipe, each.name))}".split("\n")
+        lines += [f"{first:<38}  # {each.metadata['option'].help}", *rest]
+    return "\n".join(lines)
 
 
 def read_overrides(path: Path) -> dict[str, Any]:
@@ -109,10 +115,9 @@ def _checked(kind: type, given: Any, where: str) -> dict[str, Any]:
     known, found = {each.name: each for each in fields(kind)}, dict[str, Any]()
     for key, value in given.items():
         if (name := key.lower().replace("-", "_").replace(" ", "_")) not in known:
-            way = [f'Did you mean "{close}"?' for close in get_close_matches(name, known, 1)] or [
-                "--dry-run lists all."
-            ]
-            raise InputError(f'{where}: unknown key "{key}". {way[0]}')
+            close = [f'Did you mean "{each}"?' for each in get_close_matches(name, known, 1)]
+            way = _ELSEWHERE.get(name) or (*close, "--dry-run lists all.")[0]
+            raise InputError(f'{where}: unknown key "{key}". {way}')
         if name != "mixture":
             found[name] = _value(value, known[name], where)
             continue
@@ -136,4 +141,6 @@ def _value(text: Any, field: Any, where: str) -> Any:
     except ValueError:
         pass
     wanted = "a whole number" if kind is int else "a number"
-    raise InputError(f"{where}: {field.name} is {text!r}, and must be {wanted}, {limits.range}, with no commas.")
+    raise InputError(
+        f"{where}: {field.name} is {text!r}, and must be {wanted}, {limits.range}{', with no comma' * (',' in word)}."
+    )

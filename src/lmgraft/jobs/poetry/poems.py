@@ -105,7 +105,7 @@ def read_tei(path: Path) -> list[Piece]:
     try:
         walk(ElementTree.fromstring(content.lstrip()), False)
     except (ElementTree.ParseError, ValueError, LookupError, RecursionError) as error:
-        raise InputError(f"{path} is not well-formed XML ({error}); mend it, or give its verses as text.") from error
+        raise InputError(f"{path} is not well-formed XML ({error}); fix it, or give its verses as text.") from error
     if not any(poem.verses for poem in poems):
         raise InputError(f"{path} has no verse in <l> elements; give TEI verse, or text with one verse a line.")
     return [poem for poem in poems if poem.verses]

@@ -1,4 +1,4 @@
-"""Sentences out of order, each with the permutation that mends it."""
+"""Sentences out of order, each with the permutation that fixes it."""
 
 import random
 from collections import defaultdict

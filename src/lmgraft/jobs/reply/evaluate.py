@@ -172,11 +172,11 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
             and isinstance(subjects, dict)
             and all(isinstance(x, str) for x in answers.values())
         ):
-            raise InputError(f'{path}, line {line}: "answers" and "subjects" must be objects of strings; mend them.')
+            raise InputError(f'{path}, line {line}: "answers" and "subjects" must be objects of strings; fix them.')
         subjects = {key: _strings(subjects, key, f"{path}, line {line}") for key in subjects}
         name, knowledge = str(record.get("id", line)), tuple(files["knowledge"])
         if (outcome := record.get("outcome")) not in (None, "reply", "no_reply", "urgent"):
-            raise InputError(f'{path}, line {line}: "outcome" must be reply, no_reply or urgent; mend it.')
+            raise InputError(f'{path}, line {line}: "outcome" must be reply, no_reply or urgent; fix it.')
         cases.append(LabelledCase(name, conversation, profile, own, asks, answers, subjects, knowledge, outcome))
     if not cases:
         raise InputError(f"{path} holds no case; write one JSON object a line.")
@@ -186,5 +186,5 @@ def read_cases(path: Path, rules: PathName | None, me: str | Sequence[str]) -> l
 def _strings(record: dict[str, Any], key: str, where: str) -> list[str]:
     value = record.get(key) or []
     if not isinstance(value, str | list) or not all(isinstance(each, str) for each in value):
-        raise InputError(f'{where}: "{key}" must be a string or a list of strings; mend it.')
+        raise InputError(f'{where}: "{key}" must be a string or a list of strings; fix it.')
     return [value] if isinstance(value, str) else value

@@ -30,7 +30,7 @@ def export(
 ) -> ExportResult:
     """Write the model in `folder` to the file `gguf`, with an Ollama Modelfile beside it.
 
-    Raises InputError for whatever the caller can mend, and for a model that llama.cpp would not run faithfully.
+    Raises InputError for whatever the caller can fix, and for a model that llama.cpp would not run faithfully.
     """
     family = find_family(Path(folder))
     files = export_files(Path(gguf), overwrite=overwrite)
