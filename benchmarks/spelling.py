@@ -4,7 +4,7 @@
 
 DATA is a folder with the `transfer/` data. It needs `pip install symspellpy chunspell`. A MODEL, such as a transfer to
 that language's corpus, is compared with the n-gram on a smaller sample. Rows are kept in benchmarks/work/, and one that
-is there is not run again. About 7 minutes of one core, and 10 more for a MODEL of 135 M parameters.
+is there is not run again. About 7 minutes of one core, and 4 more for a MODEL of 135 M parameters on each text.
 """
 
 import random
@@ -33,7 +33,7 @@ from lmgraft.jobs.spelling.word_files import read_words
 CORPORA = {"yo": "text/yo", "da": "europarl/da", "fr": "text/fr"}
 TEXTS = ("held out", "news")
 # Words to correct, and about how many to type.
-FULL, SMALL = (10_000, 2_000), (700, 250)
+FULL, SMALL = (10_000, 2_000), (400, 120)
 FOR_HUNSPELL = 200  # slips; it is slow, and what it fixes does not depend on how many there are
 SLIPS = {"many slips": 0.1, "few slips": 0.02}  # of the words in small letters that have three or more
 
