@@ -29,7 +29,7 @@ _THIRD_LAST = re.compile(
     """,
     re.VERBOSE,
 )
-_NOT_THIRD_LAST = re.compile(r"(?:(?:ant|feder|fel|rad|pend|corn|fat|fix|tr)ich?|.fid|divid|ccid)[aeio]$")
+_NOT_THIRD_LAST = re.compile(r"(?:(?:ant|feder|fel|rad|pend|corn|fat|mend|tr)ich?|.fid|divid|ccid)[aeio]$")
 # The same, with their last vowel cut off.
 _CUT_THIRD_LAST = re.compile(
     r"""

@@ -22,9 +22,9 @@ def extract(raw: Raw, *, mask: bool) -> Text:
     text = Text(origin=raw.origin, unread=found.unread)
 
     def cleaned(given: list[str]) -> list[str]:
-        whole, fixed = repaired("\n".join(given))
+        whole, mended = repaired("\n".join(given))
         whole, contacts = masked(whole) if mask else (whole, 0)
-        text.repaired, text.masked = text.repaired + fixed, text.masked + contacts
+        text.repaired, text.masked = text.repaired + mended, text.masked + contacts
         return tidy_lines(whole)
 
     for reason, lines in found.dropped.items():

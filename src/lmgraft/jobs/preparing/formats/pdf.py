@@ -180,8 +180,8 @@ def _whole_words(paragraphs: list[str]) -> list[str]:
     """A hyphen stays where the document has the word with it elsewhere, or before a capital or a digit."""
     compounds = {word.casefold() for each in paragraphs if "-" in each for word in _COMPOUND.findall(each)}
 
-    def fixed(split: "regex.Match[str]") -> str:
+    def mended(split: "regex.Match[str]") -> str:
         is_own = f"{split[1]}-{split[2]}".casefold() in compounds or not split[2][:1].isalpha() or split[2].istitle()
         return split[1] + "-" * is_own + split[2]
 
-    return [_SPLIT_WORD.sub(fixed, each).replace(_HYPHEN, "-") if _HYPHEN in each else each for each in paragraphs]
+    return [_SPLIT_WORD.sub(mended, each).replace(_HYPHEN, "-") if _HYPHEN in each else each for each in paragraphs]
