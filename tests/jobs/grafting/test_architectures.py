@@ -137,7 +137,7 @@ def test_fused_layers_train_as_plain_ones_do(compiler, saved, monkeypatch, caplo
 
 
 def test_a_step_reads_no_value_that_a_gpu_would_make_it_wait_for(saved, corpus, tmp_path, monkeypatch):
-    """But for the one flag that transformers reads before the first layer."""
+    """But for the one flag that transformers reads before the first layer, in the graft and in the base model."""
     reads, backward = [], loop._backward
 
     class Watch(TorchDispatchMode):
@@ -154,4 +154,4 @@ def test_a_step_reads_no_value_that_a_gpu_would_make_it_wait_for(saved, corpus, 
 
     monkeypatch.setattr(loop, "_backward", watched)
     transfer(saved("llama"), corpus, out=tmp_path / "out", options=replace(OPTIONS, vocabulary="extend"), report=False)
-    assert len(reads) == OPTIONS.steps, reads
+    assert len(reads) == 2 * OPTIONS.steps, reads

@@ -61,11 +61,12 @@ def test_each_typed_line_gets_a_reply(polite):
 
 
 def test_a_chat_model_keeps_its_reply_by_rehearsing_it(polite, danish, tmp_path):
-    (recipe := tmp_path / "recipe.yaml").write_text("mixture: [{kind: turns, share: 0}]")
-    asked, options = [*question("Who are you?"), REPLY], replace(OPTIONS, context=96, learning_rate=3e-3, recipe=recipe)
+    (recipe := tmp_path / "recipe.yaml").write_text("mixture: [{kind: turns, share: 0}]\nlearning_rate: 3e-3")
+    asked, options = [*question("Who are you?"), REPLY], replace(OPTIONS, context=96, recipe=recipe)
     (tmp_path / "asked.jsonl").write_text(json.dumps({"messages": asked}))
+    (corpus := tmp_path / "new.txt").write_text(danish.read_text("utf-8")[::-1], "utf-8")  # it knows Danish by now
     for name, share in {"kept": 0.25, "lost": 0}.items():
-        transfer(polite.out, danish, out=tmp_path / name, options=replace(options, replay_share=share), report=False)
+        transfer(polite.out, corpus, out=tmp_path / name, options=replace(options, replay_share=share), report=False)
     kept, lost = evaluate([tmp_path / "kept", tmp_path / "lost"], chat=tmp_path / "asked.jsonl").results
     assert kept.tasks[0].score < 0.5 * lost.tasks[0].score
 

@@ -84,6 +84,10 @@ def test_from_five_million_tokens_the_context_is_at_least_1024(given):
     assert recipe.context >= 1024
 
 
+def test_a_large_batch_does_not_shorten_the_run():
+    assert planned(batch_size=256).tokens == pytest.approx(planned().tokens, rel=0.05)
+
+
 def test_the_context_holds_the_conversations():
     talks = replace(FOREIGN, other_tokens={"chat": 10**5}, longest_conversation=700)
     assert planned(evidence=talks, tokens=50_000).context == 1024

@@ -81,7 +81,7 @@ def plan(
         recipe = of_length(tokens)
         if recipe.epochs is None:
             return recipe.tokens >= tokens
-        if recipe.mixture and recipe.mixture[0].repeats * tokens / max(1, recipe.tokens) > recipe.epochs:
+        if recipe.mixture and recipe.mixture[0].repeats > recipe.epochs:
             return False
         return budget.seconds is None or not budget.speed or seconds(recipe, shape, budget) <= budget.seconds
 
@@ -153,17 +153,15 @@ def _recipe(
     # From 0 to 1: how much there is that no head can learn, such as turns and translations.
     tuning = min(1, options.from_words + 5 * sum(p.share for p in mixture if p.kind in ("chat", "turns", "parallel")))
     warms_up = chosen["fitted_head"] and not (options.from_words or evidence.tuning_only)
-    choose(
-        "distillation_tokens",
-        round(min(tokens, 100 * added, 2**18)) * (options.init == "mean" and not options.from_words),
-    )
+    distils = options.init == "mean" and not options.from_words
+    choose("distillation_tokens", round(min(tokens, 100 * added, 2**18)) * distils)
     choose("head_warmup_tokens", round(min(tokens * (1 - 0.65 * tuning), an_epoch, 2**17)) * warms_up)
     choose("head_warmup_epochs", 4)
-    choose("head_warmup_rate", 2.5e-3 * 576 / hidden)
+    narrow = 576 / max(hidden, 128)  # a step of Adam moves a logit by about the hidden size times the rate
+    choose("head_warmup_rate", 2.5e-3 * narrow)
     choose("head_warmup_bias_rate", 0.1)
 
-    # The losses.
-    # What the base model knows of the language lasts only through its soft labels, so those fade slowly there.
+    # The losses. What the base model knows of the language lasts only through its soft labels, so they fade slowly.
     fading = 0.55 * known / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35
     lasting = min(0.7, 1.15 * trust) * known**2 * (1 - long) * (not evidence.familiar)
     choose("head_warmup_soft_label_weight", max(choose("soft_label_weight", max(fading, lasting)), trust, lasting))
@@ -182,7 +180,7 @@ def _recipe(
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
     own, embedding = own * free * inner * (1 + tuning), 0.012 * evidence.embedding_size * free * ends
-    head = ends * (6e-4 * steady * 576 / hidden if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
+    head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
     scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
     choose("learning_rate", scale * own * (backbone != "frozen"))
     choose("embedding_rate", scale * embedding * (not options.adapter))
