@@ -67,3 +67,15 @@ def test_a_transfer_that_it_began_is_finished_from_its_checkpoint(release, name,
     result = transfer("model", "da.train.txt", out=name, options=TransferOptions(**given), report=False, resume=True)
     assert result.training.steps == given["steps"]
     assert [point.bits_per_byte for point in result.training.curve] == pytest.approx(curve, rel=2e-3)
+
+
+def test_a_timed_transfer_that_it_began_still_goes_by_the_clock(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open(RELEASED / "interrupted" / "format-2.tar.xz") as tar:
+        tar.extractall(filter="data")
+    timed = {"steps": None, "minutes": 1e-4}
+    note = json.loads((path := next(Path("keep.partial").rglob("command.json"))).read_text())
+    note["command"] |= {f"--{name}": value for name, value in timed.items()}
+    path.write_text(json.dumps(note))
+    options = TransferOptions(**json.loads(Path("expected.json").read_text())["keep"][0] | timed)
+    assert transfer("model", "da.train.txt", out="keep", options=options, report=False, resume=True).recipe.epochs == 3

@@ -76,7 +76,7 @@ def recipe(folder: Path, setup: Setup, prepared: Prepared) -> Recipe:
     head_rate = 0.012 * embeddings * plain.initial.std().item() if plain else 1.5e-3 * head
     return replace(
         first,
-        epochs=first.epochs and (6 if choice["guided"] else 3),
+        epochs=(6 if choice["guided"] else 3) if setup.options.timed else None,
         mixture=[
             Part(kind=kind, share=loss.share, repeats=0) for kind, loss in zip(kinds, prepared.losses, strict=True)
         ],
