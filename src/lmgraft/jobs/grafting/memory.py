@@ -127,13 +127,13 @@ def _sides(shape: Shape, recipe: Recipe) -> int:
     return 1 if shape.tied and not recipe.fitted_head else 2
 
 
-def _vocabulary(shape: Shape, recipe: Recipe) -> int:
-    return (recipe.vocabulary_size or 0) + shape.vocabulary * (recipe.vocabulary != "replace")
-
-
 def _trained(shape: Shape, recipe: Recipe) -> int:
     """Parameters."""
-    embeddings = _sides(shape, recipe) * min(recipe.trained_embeddings, _vocabulary(shape, recipe)) * shape.hidden_size
+    embeddings = (
+        _sides(shape, recipe)
+        * min(recipe.trained_embeddings, recipe.tokens_in_vocabulary(shape.vocabulary))
+        * shape.hidden_size
+    )
     return embeddings + {"frozen": 0, "lora": recipe.lora_rank * shape.adapted, "full": shape.backbone}[recipe.backbone]
 
 
@@ -145,7 +145,7 @@ def memory_needed(shape: Shape, recipe: Recipe, run: Run) -> int:
         weights_dtype(shape, recipe, run).itemsize,
     )
     sides, shards, hidden = _sides(shape, recipe), run.world.size if run.world.shards else 1, shape.hidden_size
-    matrix, full = _vocabulary(shape, recipe) * hidden, recipe.backbone == "full"
+    matrix, full = recipe.tokens_in_vocabulary(shape.vocabulary) * hidden, recipe.backbone == "full"
     deltas = _trained(shape, replace(recipe, backbone="frozen"))
     # A trained weight has a gradient and Adam's two moments. The best weights so far are kept on the CPU.
     state = 12 + 4 * on_cpu + 4 * (run.world.size > shards)
@@ -177,6 +177,6 @@ def memory_needed(shape: Shape, recipe: Recipe, run: Run) -> int:
 def disk_needed(shape: Shape, recipe: Recipe, run: Run) -> int:
     """Bytes: what is prepared, a checkpoint, and either the next checkpoint or the saved model."""
     weight, trained = weights_dtype(shape, recipe, run).itemsize, _trained(shape, recipe) * bool(recipe.mixture)
-    embeddings = _sides(shape, recipe) * _vocabulary(shape, recipe) * shape.hidden_size * weight
+    embeddings = _sides(shape, recipe) * recipe.tokens_in_vocabulary(shape.vocabulary) * shape.hidden_size * weight
     prepared = embeddings + 4 * _trained(shape, replace(recipe, backbone="frozen")) + 2 * recipe.corpus_bytes
     return prepared + 16 * trained + max(16 * trained, (shape.backbone + shape.others) * weight + embeddings)

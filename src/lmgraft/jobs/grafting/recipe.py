@@ -77,6 +77,15 @@ class Recipe:
     decay: float = _part("The last share, in which they fall to zero.", above=0, most=1)
     max_grad_norm: float = _count("To which gradients are clipped; 0 for none.")
 
+    @property
+    def fixed_steps(self) -> int | None:
+        """None where the epochs or the clock end training, and `steps` is only an estimate."""
+        return self.steps if self.epochs is None else None
+
+    def tokens_in_vocabulary(self, base_size: int) -> int:
+        """At most, as a small corpus gives fewer new ones."""
+        return (self.vocabulary_size or 0) + base_size * (self.vocabulary != "replace")
+
     def share_of(self, *kinds: Kind) -> float:
         return sum(part.share for part in self.mixture if part.kind in kinds)
 

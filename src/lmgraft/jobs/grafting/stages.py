@@ -87,11 +87,10 @@ def forecast(request: Request, texts: Texts, material: Material, *, progress: bo
         with within_memory(request, run):
             setup, shape, budget = with_evidence(request, set_up(request, material, Path(), run), timed=True)
     recipe, run, left = setup.recipe, setup.run, setup.run.seconds_left
-    size = (recipe.vocabulary_size or 0) + setup.base.tokenizer.size * (recipe.vocabulary != "replace")
     needed = seconds(recipe, shape, budget)
     return TransferForecast(
         model=request.model,
-        plan=_plan(setup, size),
+        plan=_plan(setup, recipe.tokens_in_vocabulary(setup.base.tokenizer.size)),
         recipe=recipe,
         corpus=texts.facts(material),
         steps=recipe.steps,
@@ -146,7 +145,7 @@ def _graft_and_save(
         warnings=warnings,
         report=None,
     )
-    alone = replace(run.alone(), steps=recipe.steps if recipe.epochs is None else None)
+    alone = replace(run.alone(), steps=recipe.fixed_steps)
     return result, partial(_report, result, request, replace(inputs, material=material), stage.folder, dtype, alone)
 
 

@@ -25,7 +25,7 @@ def train(
 ) -> History:
     """Every process of the run does this. The base model's network, which is the backbone, is changed in place."""
     torch.manual_seed(run.seed)
-    run = replace(run, steps=recipe.steps if recipe.epochs is None else None)
+    run = replace(run, steps=recipe.fixed_steps)
     changes = recipe.backbone == "full" or run.world.shards
     frozen = backbone.frozen_copy(run.precision if changes else None) if recipe.share_of("replay", "replies") else None
     backbone.unfreeze(recipe.backbone, recipe.lora_rank)
