@@ -51,6 +51,7 @@ class Backbone(nn.Module):
         self.cap: float | None = next(filter(None, (getattr(config, name, None) for name in _CAPS)), None)
         self.must_stay_tied = config.model_type.startswith("gemma")  # their runtimes have no separate head
         self._untuned: list[Callable[[], None]] = []
+        self._exact: list[nn.Module] = []
 
     def forward(self, embeddings: Tensor, ids: Tensor | None = None) -> Tensor:
         """The head's input from input embeddings, both (sequences, length, hidden size). Few models read the `ids`."""
@@ -98,10 +99,23 @@ class Backbone(nn.Module):
     @contextmanager
     def reading(self, run: Run) -> Iterator[None]:
         """For many forward passes of the frozen network, in the run's precision."""
-        layers = [*linear_layers(self.network).values(), self.network.get_output_embeddings()]
-        weights = dict.fromkeys(layer.weight for layer in layers)
-        with torch.no_grad(), run.autocast(), rounded(weights, run.precision):
+        with torch.no_grad(), run.autocast(), rounded(self._matrices(), run.precision):
             yield
+
+    def keep_exact(self, exact: bool) -> None:
+        """Whether attention and the network's own head stay in fp32, as their logits can reach thousands."""
+        parts = (part for layer in decoder_layers(self) for part in layer.children())
+        for part in self._exact:
+            del vars(part)["forward"]
+        attention = [part for part in parts if type(part).__name__.endswith("Attention")]
+        self._exact = [*attention, self.network.get_output_embeddings()] if exact else []
+        for part in self._exact:
+            vars(part)["forward"] = partial(_in_fp32, part)
+
+    def _matrices(self) -> set[Tensor]:
+        """Those whose products are taken in the run's precision."""
+        layers = {*linear_layers(self.network).values(), self.network.get_output_embeddings()}
+        return {layer.weight for layer in layers - {each for part in self._exact for each in part.modules()}}
 
     def capped(self, logits: Tensor) -> Tensor:
         return logits if self.cap is None else self.cap * torch.tanh(logits / self.cap)
@@ -141,7 +155,7 @@ class Backbone(nn.Module):
         """The base model, for replay to ask. With no `precision` it shares these weights, which must stay frozen."""
         ends = self.network.get_input_embeddings().weight, self.network.get_output_embeddings().weight
         same = {id(each): each for each in (*self.network.parameters(), self.base_inputs, self.base_head)}
-        matrices = {layer.weight for layer in linear_layers(self.network).values()}
+        matrices = self._matrices()
         for weight in set(self.network.parameters()) - set(ends) if precision else ():
             same[id(weight)] = nn.Parameter(weight.to(precision if weight in matrices else None, copy=True), False)
         twin = deepcopy(self, same)
@@ -186,6 +200,7 @@ class Backbone(nn.Module):
                     child.merge()
                     setattr(module, name, child.get_base_layer())
         self._untune()
+        self.keep_exact(False)
         return self.network
 
     def _untune(self) -> None:
@@ -223,6 +238,11 @@ def _add_adapters(network: PreTrainedModel, rank: int) -> None:
     for parameter in body.parameters():
         if parameter.requires_grad:  # bf16 would round most updates away
             parameter.data = parameter.data.float()
+
+
+def _in_fp32(part: nn.Module, *given: object, **named: object) -> object:
+    with torch.autocast(next(part.parameters()).device.type, enabled=False):
+        return type(part).forward(part, *given, **named)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import torch
 
 from lmgraft.errors import InputError, require_extra
-from lmgraft.jobs.grafting.backbone import find_backbone
+from lmgraft.jobs.grafting.backbone import Backbone, find_backbone
 from lmgraft.jobs.grafting.evidence import gather, measure_speed, rounding_cost, sizes
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.memory import fit_memory, weights_dtype
@@ -66,14 +66,24 @@ def set_up(request: Request, material: Material, folder: Path, run: Run) -> Plan
         recipe = _recipe(short, shape, sizes(material), budget, run := replace(run, precision=precision))
         base = load(request.model, request, weights_dtype(shape, recipe, run), run)
     backbone = find_backbone(base, recipe.context)
-    rounds = options.precision == "auto" and base.network.dtype == torch.float32 != run.precision
-    if rounds and rounding_cost(base, backbone, run) > MOST_ROUNDING:
-        logging.getLogger("lmgraft").warning(f"{request.model} is too sensitive for 16 bits, so it trains in fp32.")
-        run = replace(run, precision=torch.float32)
+    run = with_sound_precision(request, base, backbone, run)
     setup = Setup(
         base=base, backbone=backbone, material=material, options=options, recipe=recipe, run=run, folder=folder
     )
     return Planned(setup, shape, budget)
+
+
+def with_sound_precision(request: Request, base: Pretrained, backbone: Backbone, run: Run) -> Run:
+    """Where 16 bits round too much, attention goes to fp32 first, and failing that all else."""
+    rounds = request.options.precision == "auto" and base.network.dtype == torch.float32 != run.precision
+    if not rounds or rounding_cost(base, backbone, run) <= MOST_ROUNDING:
+        return run
+    backbone.keep_exact(True)
+    enough = not run.world.shards and rounding_cost(base, backbone, run) <= MOST_ROUNDING
+    backbone.keep_exact(enough)
+    part = "its attention" if enough else "it"
+    logging.getLogger("lmgraft").warning(f"{request.model} is too sensitive for 16 bits, so {part} trains in fp32.")
+    return run if enough else replace(run, precision=torch.float32)
 
 
 def with_evidence(request: Request, planned: Planned, *, timed: bool) -> Planned:

@@ -10,7 +10,7 @@ import torch
 from lmgraft.files.manifest import write_manifest
 from lmgraft.files.output import Stage, staged_output
 from lmgraft.jobs.grafting.backbone import find_backbone
-from lmgraft.jobs.grafting.base_model import load, set_up, with_evidence, within_memory
+from lmgraft.jobs.grafting.base_model import load, set_up, with_evidence, with_sound_precision, within_memory
 from lmgraft.jobs.grafting.export import export, try_export
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.memory import disk_needed, memory_needed
@@ -76,7 +76,7 @@ def follow(request: Request) -> TransferResult:
     with within_memory(request, run := replace(run, precision=precision)):
         base = load(request.model, request, dtype, run)
         backbone, prepared = find_backbone(base, recipe.context), load_prepared(checkpoints / PREPARED, base, run)
-        train(base, backbone, prepared, recipe, run, checkpoints)
+        train(base, backbone, prepared, recipe, with_sound_precision(request, base, backbone, run), checkpoints)
     del base, backbone, prepared
     return run.world.receive()
 
