@@ -129,6 +129,12 @@ from .jobs.writing.attribute import (
     train_attribute as train_attribute,
 )
 from .jobs.writing.generate import GenerateResult as GenerateResult, generate as generate
+from .jobs.writing.translate import (
+    TranslateOptions as TranslateOptions,
+    TranslationResult as TranslationResult,
+    translate as translate,
+    translate_texts as translate_texts,
+)
 from .models.any_kind import load_model as load_model
 from .text.corpus import read_corpus as read_corpus
 from .training.tracking import track as track

@@ -20,6 +20,7 @@ COMMANDS = {
         "transfer": ("grafting.command", "Turn a pretrained model into a model of a corpus's language."),
         "evaluate": ("scoring.command", "Score models on text, grammar, meaning and chat."),
         "generate": ("writing.command", "Write text with a model."),
+        "translate": ("writing.translate", "Translate a text with a model that was given sentence pairs."),
         "export": ("runtimes.command", "Write a model as GGUF, for llama.cpp and Ollama."),
         "samples": ("samples.command", "Write the files that every example runs on."),
     },

@@ -1,6 +1,5 @@
 """Whether a chat model's replies stop, are in the language that it was asked in, and neither loop nor echo."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -15,11 +14,10 @@ from lmgraft.evaluation.task import Done, Scorable, Share, some, unwatched
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.text.conversations import Conversation
 from lmgraft.text.languages import is_in, languages_of
+from lmgraft.text.loops import loops
 
 LONGEST_REPLY = 256  # tokens
 LONGEST_ECHO = 2000  # characters; no reply holds more
-REPEAT, LOOPING_SHARE = 24, 0.4  # characters; of all such stretches of a reply, those that came before
-_STUTTER = re.compile(r"\b([^\W\d].{0,22}?\s)\1{3}")  # for replies too short to repeat such stretches
 
 
 @dataclass(frozen=True)
@@ -38,9 +36,7 @@ class Exchange:
 
     @property
     def loops(self) -> bool:
-        text = self.reply.text
-        stretches = [text[at : at + REPEAT] for at in range(len(text) - REPEAT + 1)]
-        return len(set(stretches)) < (1 - LOOPING_SHARE) * len(stretches) or bool(_STUTTER.search(f"{text} "))
+        return loops(self.reply.text)
 
     @property
     def echoes(self) -> bool:

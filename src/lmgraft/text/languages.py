@@ -1,13 +1,40 @@
-"""Which language a text is in, by py3langid's model of 140 languages."""
+"""Languages' tags and names, and which language a text is in, by py3langid's model of 140."""
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from lmgraft.text.words import terms
 
-ENGLISH = "en"
+ENGLISH, UNNAMED = "en", "und"
 FEWEST_BYTES, FEWEST_WORDS = 15, 4  # with fewer of both, the identifier is wrong one time in five or more
 NEIGHBOURS = 3  # close languages, such as Danish and Norwegian, trade the first places on a short text
+
+
+def tag_of(language: str, *, names: bool = True) -> str | None:
+    """The usual tag for a code such as DAN or pt_BR, or for a name such as Danish or dansk."""
+    import langcodes
+
+    if langcodes.tag_is_valid(language := language.strip()) and len(language.replace("_", "-").split("-")[0]) <= 3:
+        return langcodes.standardize_tag(language, macro=language.lower() == "swh")
+    with suppress(LookupError):
+        return str(langcodes.find(language)) if names else None
+    return None
+
+
+def language_name(tag: str) -> str:
+    """In English."""
+    import langcodes
+
+    name = langcodes.get(tag).display_name()
+    return "the new language" if tag == UNNAMED else tag if name.startswith("Unknown") else name
+
+
+def is_same(tag: str, other: str) -> bool:
+    """But for the region, or for a language within its macrolanguage, as Bokmål is within Norwegian."""
+    import langcodes
+
+    return UNNAMED not in (tag, other) and langcodes.tag_distance(tag, other, ignore_script=True) < 6
 
 
 def ranked(text: str) -> list[str]:

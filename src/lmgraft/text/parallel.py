@@ -15,6 +15,7 @@ from lmgraft.text.bitexts import translation_units
 from lmgraft.text.columns import described, text_columns
 from lmgraft.text.corpus import Corpus, Paths, each_path
 from lmgraft.text.entries import read_entries, without_spacing
+from lmgraft.text.languages import ENGLISH, tag_of
 from lmgraft.text.rows import one_line
 from lmgraft.text.words import terms
 
@@ -28,13 +29,36 @@ _LANGUAGE_NAME = re.compile(r"(?:(?:sentence|text)[ _.-])?(?!src|tgt|trg)([a-z]{
 _SOURCE_NAME = re.compile(r"(source|src|original)([ _-]?\w+)?")
 _TARGET_NAME = re.compile(r"(target|tgt|trg|translation|other)([ _-]?\w+)?")
 _COLUMN_NAME = re.compile(rf"{_SOURCE_NAME.pattern}|{_TARGET_NAME.pattern}|(sentence|text|id)([ _-]?\w+)?")
+_NO_CODES = {
+    "txt",
+    "src",
+    "tgt",
+    "trg",
+    "tok",
+    "dev",
+    "val",
+    "ref",
+    "hyp",
+    "new",
+    "old",
+    "raw",
+    "all",
+    "out",
+    "one",
+    "two",
+}
 _ENGLISH_WORDS = re.compile(r"\b(?:the|and|you|that|with|this|what|they|not|are|it|she|his|from|be|to)\b", re.I)
 
 
 @dataclass(frozen=True)
 class Bitext:
     pairs: list[Pair]
-    known: str  # the first side's language: "english", the file's code for another, or else "source"
+    languages: tuple[str, ...]  # each side's tag, or "" where the file does not show it
+
+    @property
+    def known(self) -> str:
+        """As the names of tasks have the first side."""
+        return "english" if self.languages[0] == ENGLISH else self.languages[0] or "source"
 
 
 def read_parallel(paths: Paths) -> list[Pair]:
@@ -88,6 +112,7 @@ def _table(path: Path) -> Iterator[Mapping[str, Any]]:
     rows = (row for _, row in read_table(path, expected="english"))
     first = next(rows, {})
     is_header = any(_is(_ENGLISH_NAME, name) or _is(_COLUMN_NAME, name) for name in first)
+    is_header = is_header or (len(first) == 2 and all(map(_tag, first)))
     if is_header or any(map(str.isdecimal, first)) or all(map(_language, first)):
         return chain([first], rows)
     # The first pair was so short that it was taken for the header.
@@ -101,7 +126,14 @@ def _aligned(*paths: Path) -> Iterator[Mapping[str, Any]]:
         sizes = f"{paths[0]} has {len(files[0]):,} lines and {paths[1]} {len(files[1]):,}"
         if not (files := without_spacing(paths, files) or []):
             raise InputError(f"{sizes}; put each translation on the line of its sentence.")
-    return ({"1": first, "2": second} for first, second in zip(*files, strict=True))
+    codes = [next(filter(_is_code, reversed(re.split(r"[._]", path.name.lower()))), "") for path in paths]
+    names = codes if all(codes) and len(set(codes)) == 2 else ["1", "2"]
+    return (dict(zip(names, row, strict=True)) for row in zip(*files, strict=True))
+
+
+def _is_code(part: str) -> bool:
+    """Of a name such as train.fi or smn.txt."""
+    return len(part) in (2, 3) and part not in _NO_CODES and bool(tag_of(part, names=False))
 
 
 def _bitext(path: Path, rows: Iterator[Mapping[str, Any]]) -> Bitext:
@@ -128,8 +160,8 @@ def _bitext(path: Path, rows: Iterator[Mapping[str, Any]]) -> Bitext:
             raise InputError(f"{path} holds more than {MOST_PAIRS:,} sentence pairs; use a part of it.")
     if not pairs:
         raise InputError(f"{path} holds no sentence pairs; write English, a tab and the translation on each line.")
-    languages = {_known_language(name, cells[name]) for name, _ in orders.values()}
-    return Bitext(pairs, languages.pop() if len(languages) == 1 else "source")
+    known = {_tag(name) or ENGLISH * _may_be_english(cells[name]) for name, _ in orders.values()}
+    return Bitext(pairs, (known.pop() if len(known) == 1 else "", _tag(next(iter(orders.values()))[1])))
 
 
 def _text_columns(cells: Mapping[str, list[str]]) -> list[str]:
@@ -150,9 +182,15 @@ def _in_order(first: str, second: str, cells: Mapping[str, Sequence[str]]) -> tu
     return (second, first) if claim(second, first) > claim(first, second) else (first, second)
 
 
-def _known_language(name: str, cells: Sequence[str]) -> str:
-    is_other = len(" ".join(cells)) > 500 and _english(cells) < 0.01
-    return _language(name) or ("source" if is_other else "english")
+def _may_be_english(cells: Sequence[str]) -> bool:
+    return len(" ".join(cells)) <= 500 or _english(cells) >= 0.01
+
+
+def _tag(name: str) -> str:
+    """Of a column that is named by a language's code, or in full."""
+    if code := _language(name):
+        return tag_of(name, names=False) or tag_of(code) or ""
+    return (name[:1].isalpha() and not _is(_COLUMN_NAME, name) and tag_of(name)) or ""
 
 
 def _language(name: str) -> str | None:

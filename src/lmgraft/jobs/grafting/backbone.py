@@ -1,5 +1,6 @@
 """The pretrained backbone: everything between a model's input embeddings and its head."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
@@ -162,11 +163,15 @@ class Backbone(nn.Module):
         twin.base_inputs = twin.base_head = self.base_head.new_empty(0)
         return twin
 
-    def unfreeze(self, mode: BackboneMode, lora_rank: int) -> None:
+    def unfreeze(self, mode: BackboneMode, lora_rank: int, trained_layers: float = 1) -> None:
         body = text_model(self.network)
         body.requires_grad_(mode == "full")
         self.network.get_input_embeddings().requires_grad_(False)
         self.network.get_output_embeddings().requires_grad_(False)
+        layers = decoder_layers(self)
+        outer = math.ceil(len(layers) * trained_layers / 2)
+        for layer in layers[outer:-outer]:
+            layer.requires_grad_(False)
         if mode == "lora":
             _add_adapters(self.network, lora_rank)
         if mode != "frozen":

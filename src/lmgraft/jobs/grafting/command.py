@@ -28,6 +28,7 @@ app = Commands()
 LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8})*")
 
 Corpus = Annotated[Paths, Argument("CORPUS", "Files, folders or hf:OWNER/NAME in the new language.")]
+Language = Annotated[str | Sequence[str], Option("The new language, as in da or pt-BR.", metavar="CODE")]
 
 
 def _test(help: str) -> Option:
@@ -41,16 +42,14 @@ def transfer(
     out: Out,
     test: Annotated[Paths, _test("A text to compare the models on.")] = (),
     test_pairs: Annotated[Paths, _test("Good sentences with their bad twins.")] = (),
-    test_parallel: Annotated[Paths, _test("English sentences with their translations.")] = (),
+    test_parallel: Annotated[Paths, _test("Sentences with their translations.")] = (),
     test_labelled: Annotated[Paths, _test("Texts with labels, for a classifier.")] = (),
     test_labelled_train: Annotated[
         PathName | None, _test("One file to fit that classifier on, in English, say.")
     ] = None,
     test_choices: Annotated[Paths, _test("Multiple choice, as in XCOPA or Belebele.")] = (),
     test_chat: Annotated[Paths, _test("Prompts or conversations, for a chat model.")] = (),
-    language: Annotated[
-        str | Sequence[str], Option("The corpus's language for the model card, as in da or pt-BR.", metavar="CODE")
-    ] = (),
+    language: Language = (),
     options: TransferOptions | None = None,
     text_field: TextField = None,
     report: Annotated[bool, Option("Compare the result with the base model and baselines.")] = True,
@@ -75,10 +74,8 @@ def transfer(
         from lmgraft.jobs.grafting.stages import follow
 
         return follow(request)
-    texts = Texts(corpus, request.options, text_field)
-    languages = each_path(language)
-    for tag in languages:
-        require(bool(LANGUAGE_TAG.fullmatch(tag)), "--language", tag, "an ISO 639 code such as da, swh or pt-BR")
+    languages = _tags(language)
+    texts = Texts(corpus, request.options, text_field, next(iter(languages), None))
     tests = read_tests(
         test,
         text_field,
@@ -102,7 +99,7 @@ def transfer(
         texts=texts,
         material=material,
         tests=tests,
-        languages=languages,
+        languages=[*(languages or [pairs.new]), pairs.known] if (pairs := material.bilingual) else languages,
         out=out,
         report=report,
         report_samples=report_samples,
@@ -114,8 +111,9 @@ def transfer(
 
 def forecast_transfer(
     model: Model,
-    corpus: Corpus,
+    corpus: Corpus = (),
     *,
+    language: Language = (),
     options: TransferOptions | None = None,
     text_field: TextField = None,
     trust_remote_code: TrustRemoteCode = False,
@@ -125,14 +123,20 @@ def forecast_transfer(
     request = _request(model, options, trust_remote_code)
     if launched_with_others():
         raise InputError("--dry-run measures one process; run it without torchrun or accelerate launch.")
-    if not each_path(corpus) and not request.options.chat:
+    if not each_path(corpus) and not request.options.chat and not request.options.parallel:
         raise InputError("--dry-run forecasts training, which needs a corpus; name one, or leave --dry-run out.")
-    texts = Texts(corpus, request.options, text_field)
+    texts = Texts(corpus, request.options, text_field, next(iter(_tags(language)), None))
     material = texts.read()
 
     from lmgraft.jobs.grafting.stages import forecast
 
     return forecast(request, texts, material, progress=progress)
+
+
+def _tags(languages: Paths) -> list[str]:
+    for tag in (tags := each_path(languages)):
+        require(bool(LANGUAGE_TAG.fullmatch(tag)), "--language", tag, "an ISO 639 code such as da, swh or pt-BR")
+    return tags
 
 
 def _request(model: PathName, options: TransferOptions | None, trust_remote_code: bool) -> Request:
@@ -163,6 +167,10 @@ def _print_result(result: TransferResult) -> None:
     \b
     Example:
       lmgraft transfer distilbert/distilgpt2 da.train.txt --test da.test.txt --minutes 2 --out da-model
+
+    \b
+    Example of a translator:
+      lmgraft transfer HuggingFaceTB/SmolLM2-135M --parallel en-da.train.tsv --minutes 3 --out da-translator
 
     \b
     Example with no corpus, after those of `vectors train`:

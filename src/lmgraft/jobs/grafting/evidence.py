@@ -33,7 +33,10 @@ def sizes(material: Material) -> Evidence:
     """All that is known without the model."""
     split = material.split
     return Evidence(
-        corpus_bytes=split.train.size, validation_bytes=split.validation.size, tuning_only=material.tuning_only
+        corpus_bytes=split.train.size,
+        validation_bytes=split.validation.size,
+        tuning_only=material.tuning_only,
+        paired_only=material.paired_only,
     )
 
 
@@ -62,7 +65,7 @@ def gather(base: Pretrained, backbone: Backbone, material: Material, run: Run) -
         return torch.tensor([*map(len, tokenizer.encode_all(texts[:: len(texts) // SAMPLED_TEXTS + 1]))]).float()
 
     others: dict[Kind, float] = {}
-    longest = 0.0
+    longest = pair_tokens = 0.0
     if material.conversations:
         talks = lengths([*map(spoken, material.conversations)]) + TEMPLATE_TOKENS
         others["chat"], longest = talks.mean().item() * len(material.conversations), talks.quantile(0.99).item()
@@ -70,7 +73,12 @@ def gather(base: Pretrained, backbone: Backbone, material: Material, run: Run) -
         kept = material.kept.train.sample(COUNTED_BYTES // 10).text()
         others["kept"] = material.kept.train.size * len(tokenizer.encode(kept)) / len(kept.encode())
     if pairs := material.parallel[:MOST_PAIRS]:
-        others["parallel"] = (lengths([other for _, other in pairs]).mean().item() + 2) * len(pairs)
+        known, new = (lengths(side) for side in zip(*pairs, strict=True))
+        others["parallel"] = (new.mean().item() + 2) * len(pairs)
+        # Both ways, and mostly with a draft. New tokens will shorten the new language.
+        others["translation"] = (2.7 * (known + new).mean().item() + 24) * len(material.parallel)
+        longest = max(longest, 1.5 * (known + new.minimum(1.5 * known)).quantile(0.9).item() + 12)
+        pair_tokens = (known + new).mean().item()
     return replace(
         evidence,
         bytes_per_token=size / len(ids),
@@ -80,6 +88,7 @@ def gather(base: Pretrained, backbone: Backbone, material: Material, run: Run) -
         counted_bytes=sample.size,
         other_tokens=others,
         longest_conversation=round(longest),
+        pair_tokens=pair_tokens,
     )
 
 

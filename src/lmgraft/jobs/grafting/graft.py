@@ -1,6 +1,7 @@
 """A pretrained backbone between new input embeddings and a new head, in a form that merges into an ordinary model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -108,26 +109,43 @@ class Graft(nn.Module):
         logits = self.logits(self.features(stream[None, :-1])[0], self.output_embeddings())
         return -functional.cross_entropy(logits, stream[1:], reduction="none")
 
+    @contextmanager
+    def as_network(self) -> Iterator[PreTrainedModel]:
+        """The backbone's network with the graft's embeddings for a while, to generate with."""
+        network = self.backbone.network
+        ends = network.get_input_embeddings(), network.get_output_embeddings()
+        before = [layer.weight for layer in ends]
+        ends[0].weight, ends[1].weight = self._plain_matrices()
+        try:
+            yield network
+        finally:
+            ends[0].weight, ends[1].weight = before
+
     @torch.no_grad()
-    def merge(self) -> PreTrainedModel:
-        """The backbone's own network, with plain input and output matrices that give the same logits."""
-        network = self.backbone.merge()
-        self.backbone.base_head = self.backbone.base_head.new_empty(0)
-        embedding, output, dtype = network.get_input_embeddings(), network.get_output_embeddings(), network.dtype
-        size = max(len(self.inputs.initial), embedding.num_embeddings * self.backbone.reads_ids)
-        spare = size - len(self.inputs.initial)
+    def _plain_matrices(self, *, tied: bool = False) -> tuple[nn.Parameter, nn.Parameter]:
+        embedding = self.backbone.network.get_input_embeddings()
+        spare = max(0, embedding.num_embeddings * self.backbone.reads_ids - len(self.inputs.initial))
 
         def matrix(side: Callable[[Tensor], Tensor]) -> nn.Parameter:
             """A backbone that reads ids has other tables of the old size. An average token is seldom predicted."""
-            embeddings = self._all(side, dtype)
+            embeddings = self._all(side, embedding.weight.dtype)
             return nn.Parameter(torch.cat([embeddings, embeddings.mean(0).expand(spare, -1)]) if spare else embeddings)
 
         def plain_head(tokens: Tensor) -> Tensor:
             embeddings = self.head(tokens)
             return embeddings @ self.head.whitening.T if isinstance(self.head, WhitenedHead) else embeddings
 
-        embedding.weight = matrix(self.inputs)
-        output.weight = embedding.weight if self.head is self.inputs else matrix(plain_head)
+        with torch.autocast(embedding.weight.device.type, enabled=False):
+            return (inputs := matrix(self.inputs)), inputs if tied else matrix(plain_head)
+
+    @torch.no_grad()
+    def merge(self) -> PreTrainedModel:
+        """The backbone's own network, with plain input and output matrices that give the same logits."""
+        network = self.backbone.merge()
+        self.backbone.base_head = self.backbone.base_head.new_empty(0)
+        embedding, output = network.get_input_embeddings(), network.get_output_embeddings()
+        embedding.weight, output.weight = self._plain_matrices(tied=self.head is self.inputs)
+        size = len(embedding.weight)
         config = network.config.get_text_config()
         config.vocab_size = embedding.num_embeddings = output.out_features = size
         for name in ("vocab_size", "decoder_vocab_size"):

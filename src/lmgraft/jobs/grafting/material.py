@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from lmgraft.jobs.grafting.bilingual import Bilingual
 from lmgraft.text.conversations import Conversation
 from lmgraft.text.corpus import Split
 from lmgraft.vectors.dictionary import Pair
@@ -28,6 +29,11 @@ class Material:
     conversations: Sequence[Conversation] = ()
     tuning_only: bool = False  # there is no corpus, and `split` is of the conversations' replies
     questions: Sequence[str] = ()  # without conversations, a chat model rehearses its own replies to these
-    parallel: Sequence[Pair] = ()  # in a language that the model knows, and in the new one
-    dictionary: Sequence[Pair] = ()  # the same for words, where there are no vectors
+    bilingual: Bilingual | None = None
+    paired_only: bool = False  # there is no corpus, and `split` is of the pairs' second sides
+    dictionary: Sequence[Pair] = ()  # in a language that the model knows and in the new one, where there are no vectors
     words: Words | None = None
+
+    @property
+    def parallel(self) -> Sequence[Pair]:
+        return self.bilingual.train if self.bilingual else ()

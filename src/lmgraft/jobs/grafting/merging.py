@@ -10,12 +10,14 @@ from lmgraft.jobs.grafting.adapter import save_adapter
 from lmgraft.jobs.grafting.evidence import context_gain
 from lmgraft.jobs.grafting.export import AWKWARD_TEXT, MERGING, exact_log_probs, require_same
 from lmgraft.jobs.grafting.graft import Graft
+from lmgraft.jobs.grafting.losses.translation import translator_of, with_best_ways
 from lmgraft.jobs.grafting.outcome import ContextGain, CurvePoint, Training, WordFacts
 from lmgraft.jobs.grafting.setup import Prepared, Setup
 from lmgraft.jobs.grafting.special_tokens import move_configured_ids
 from lmgraft.jobs.grafting.vocabulary import fit_vocabulary, target_tokenizer
 from lmgraft.models.loading import is_packed, unpacked
 from lmgraft.models.pretrained import Pretrained
+from lmgraft.models.translator import Translator
 from lmgraft.training.history import History
 
 PROBE_TOKENS = 64
@@ -28,6 +30,7 @@ class Merged:
     probe_log_probs: Tensor
     training: Training | None
     words: WordFacts | None
+    translator: Translator | None
 
 
 def merge(setup: Setup, prepared: Prepared, history: History | None, adapters: Path) -> Merged:
@@ -64,7 +67,18 @@ def merge(setup: Setup, prepared: Prepared, history: History | None, adapters: P
             context_gain=gain,
         )
     words = WordFacts(**prepared.words) if prepared.words else None
-    return Merged(model=model, probe=probe[1:].cpu(), probe_log_probs=probe_log_probs, training=training, words=words)
+    if translator := translator_of(prepared):
+        setup.run.announce("Choosing how to translate")
+        with torch.no_grad():
+            translator = with_best_ways(model, translator, prepared.choosing)
+    return Merged(
+        model=model,
+        probe=probe[1:].cpu(),
+        probe_log_probs=probe_log_probs,
+        training=training,
+        words=words,
+        translator=translator,
+    )
 
 
 def fall_back(merged: Merged, base: Pretrained) -> Merged:

@@ -37,7 +37,7 @@ _LOSSES: dict[str, tuple[str, Kind]] = {  # their classes now, and their kinds
     "KeptTextLoss": ("TextLoss", "kept"),
     "ChatLoss": ("ChatLoss", "chat"),
     "AlignmentLoss": ("AlignmentLoss", "parallel"),
-    "TurnsLoss": ("Sequences", "turns"),
+    "TurnsLoss": ("Sequences", "chat"),
     "ReplayLoss": ("ReplayLoss", "replay"),
     "RehearsalLoss": ("ReplayLoss", "replies"),
 }
@@ -81,6 +81,7 @@ def recipe(folder: Path, setup: Setup, prepared: Prepared) -> Recipe:
             Part(kind=kind, share=loss.share, repeats=0) for kind, loss in zip(kinds, prepared.losses, strict=True)
         ],
         validations=4,
+        trained_layers=1,
         vocabulary=choice["mode"],
         reason=choice["reason"],
         fitted_head=not plain,

@@ -1,8 +1,9 @@
 """The data mixture: which sequences each step reads, and how they are divided among processes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -104,21 +105,16 @@ def mixture_of(prepared: Prepared, recipe: Recipe, begin: int | None, run: Run) 
 
 
 class Stages:
-    """Plain text first, and then instruction tuning. Each loss has its share of the whole."""
+    """Plain text first, and then instruction tuning and synthetic text. Each loss has its share of the whole."""
 
-    def __init__(self, whole: Mixture) -> None:
-        self.whole, self.done = whole, 0.0
-        corpus, *others = whole.losses
-        share = sum(loss.share for loss in others if loss.tunes)
-        late = min(CROWDING, 1 + 0.8 * corpus.share / share) if share else 1
-        self.text, self.tuning = (
-            replace(
-                whole,
-                losses=[corpus, *(replace(each, share=each.share * factor) if each.tunes else each for each in others)],
-            )
-            for factor in ((1 - TUNING * late) / (1 - TUNING) if share else 1, late)
-        )
-        self.tuned = share > 0
+    def __init__(self, whole: Mixture, make: Callable[[int, Loss], Loss] = lambda number, loss: loss) -> None:
+        """`make` gives a late loss its text."""
+        self.whole, self.make, self.done = whole, make, 0.0
+        self.late = sum(loss.share for loss in whole.losses if loss.late)
+        share = sum(loss.share for loss in whole.losses[1:] if loss.tunes)
+        self.crowding = min(CROWDING, 1 + 0.8 * whole.losses[0].share / share) if share else 1
+        self.text = self._stage(whole.losses, (1 - TUNING * self.crowding) / (1 - TUNING) if share else 1, 0)
+        self.tuned = share + self.late > 0
 
     def __len__(self) -> int:
         return len(self.whole)
@@ -129,3 +125,17 @@ class Stages:
 
     def advance(self, done: float) -> None:
         self.done = done
+
+    @cached_property
+    def tuning(self) -> Mixture:
+        losses = [self.make(number, loss) if loss.late else loss for number, loss in enumerate(self.whole.losses)]
+        return self._stage(losses, self.crowding, min(1 / TUNING, 0.8 / max(self.late, 1e-9)))
+
+    def _stage(self, losses: Sequence[Loss], tuning: float, late: float) -> Mixture:
+        """With so many times their shares for the losses that tune, and for the late ones."""
+        rest = (1 - late * sum(loss.share for loss in losses if loss.late)) / (1 - self.late)
+        factors = [late if loss.late else rest * (tuning if loss.tunes else 1) for loss in losses]
+        others = (
+            replace(loss, share=loss.share * factor) for loss, factor in zip(losses[1:], factors[1:], strict=True)
+        )
+        return replace(self.whole, losses=[losses[0], *others])

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from lmgraft.errors import InputError, require
 from lmgraft.options import PathName, option
 from lmgraft.text.corpus import Paths
+from lmgraft.text.languages import tag_of
 from lmgraft.training.options import TrainingOptions, minutes_option
 
 TransferMethod = Literal["train", "zero-shot"]
@@ -62,7 +63,10 @@ class TransferOptions(TrainingOptions):
         least=0,
         most=0.5,
     )
-    parallel: Paths = _mixture((), "English sentences and their translations, to carry meaning over.", metavar="FILE")
+    parallel: Paths = _mixture((), "Sentence pairs, to translate both ways. They need no CORPUS.", metavar="FILE")
+    other_language: str | None = _mixture(
+        None, "The pairs' language that the model knows, as in fi. Default: by the file.", metavar="CODE"
+    )
     keep_text: Paths = _mixture((), "Text in the base model's language, against forgetting.", metavar="FILE")
     keep_share: float | None = _mixture(None, "Its share of the sequences. Default: up to 0.1.", above=0, most=0.9)
     chat: PathName | None = _mixture(
@@ -88,6 +92,9 @@ class TransferOptions(TrainingOptions):
             raise InputError(
                 f"--keep-share and --chat-share come to {given:g}, and the corpus needs a tenth; lower one."
             )
+        if other := self.other_language:
+            require(bool(self.parallel), "--other-language", other, "left out without --parallel")
+            require(bool(tag_of(other)), "--other-language", other, "a language's code or name, such as fi or Finnish")
         self._require_adapter()
         self._require_init()
         self._require_words()

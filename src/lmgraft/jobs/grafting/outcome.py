@@ -44,6 +44,16 @@ class CorpusFacts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PairFacts:
+    language: str  # the new one's tag
+    other_language: str
+    trained: int
+    held_out: int
+    left_out: dict[str, int]  # repeats, copies, lengths, wrong_language
+    ways: dict[str, str]  # by the language that is translated into: draft, edited or plain
+
+
+@dataclass(frozen=True, kw_only=True)
 class WordFacts:
     vectors: str  # the file
     words: int  # that were read from it, whatever their case
@@ -118,6 +128,16 @@ class Replies:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Translations:
+    """Of held-out pairs."""
+
+    into: str  # the language's name
+    sentences: int
+    chrf: dict[str, float]  # by the keys of TRANSLATORS
+    examples: list[dict[str, str]]  # unpicked: text, translation, reference
+
+
+@dataclass(frozen=True, kw_only=True)
 class Figure:
     score: float
     low: float | None  # of its 95% interval
@@ -166,6 +186,7 @@ class Report:
     lstm_seconds: float
     samples: list[Sample]
     replies: list[Replies]  # empty without a chat template
+    translations: list[Translations] = field(default_factory=list)
     seconds: float  # that the report took
 
 
@@ -177,6 +198,7 @@ class TransferResult:
     plan: Plan
     recipe: Recipe
     corpus: CorpusFacts | None  # None, as is `training`, for a zero-shot transfer without one
+    pairs: PairFacts | None = None
     words: WordFacts | None  # None unless the vocabulary was made from word vectors
     training: Training | None
     warnings: list[str]
@@ -191,6 +213,7 @@ class TransferForecast:
     plan: Plan
     recipe: Recipe
     corpus: CorpusFacts
+    pairs: PairFacts | None = None
     steps: int
     seconds: float  # up to the saved model
     memory_bytes: int  # at the peak, on the device
@@ -206,6 +229,8 @@ ASPECTS = {
     "cost": "Costs little",
 }
 MODELS = {"transferred": "Transferred", "untouched": "Base", "kneser_ney": "Kneser-Ney", "lstm": "LSTM"}
+TRANSLATORS = {"transferred": "Transferred", "draft": "Phrase table", "gloss": "Word for word", "untouched": "Base"}
+TRANSLATORS |= {"copying": "Copying"}
 
 
 def compared(result: TransferResult) -> dict[str, str]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # it imports PyTorch
 
 MOST_REPEATS = 4  # up to which text is nearly as good as new (Muennighoff et al. 2023)
 MOST_PAIRS = 50_000  # of sentences, each of which is told from all the others
+DRAFTING = 4e-5  # seconds, for a token of the pairs
 LARGE = 500_000_000  # parameters, above which adapters are trained, and frozen weights are held in 16 bits
 
 
@@ -30,7 +31,9 @@ class Evidence:
     base_weight: float = 0  # the base model's share of its best mixture with the corpus's n-grams, on the same
     counted_bytes: int = 500_000  # of the corpus, for those n-grams
     other_tokens: Mapping[Kind, float] = field(default_factory=dict)  # of the user's other texts
-    longest_conversation: int = 0  # tokens
+    longest_conversation: int = 0  # tokens; or sentence pair, with its draft
+    pair_tokens: float = 0  # of an average sentence pair
+    paired_only: bool = False  # the corpus is only their side in the new language
     tuning_only: bool = False  # the corpus is only the replies of the conversations
     chats: bool = False
     must_keep: str = ""  # why the vocabulary cannot change, if it cannot
@@ -140,6 +143,9 @@ def _recipe(
     held_out = evidence.validation_bytes / evidence.bytes_per_token
     choose("validation_tokens", max(100, round(min(held_out, 1200 + tokens / 150))))
     choose("validations", round(min(max(2 + tokens / 5e6, repeats), 20)))
+    choose(
+        "choosing_pairs", round(min(max(12, tokens / 150 / evidence.pair_tokens), 200)) if evidence.pair_tokens else 0
+    )
     choose("long_context", min(2048, shape.positions) * (tokens >= 4.8e6))
     choose("trained_embeddings", round(min(12 * max(read, 10**5) ** 0.5 + added, 2**16 + added)))
 
@@ -150,8 +156,8 @@ def _recipe(
     new_language = teachable >= 100 and not (evidence.familiar or evidence.tuning_only or options.adapter)
     worth_it = (new_language or mode != "keep") and options.init == "mean" and growth * long**0.5 < 0.1
     chosen["fitted_head"] = (choose("fitted_head", worth_it) and not evidence.must_stay_tied) or options.from_words
-    # From 0 to 1: how much there is that no head can learn, such as turns and translations.
-    tuning = min(1, options.from_words + 5 * sum(p.share for p in mixture if p.kind in ("chat", "turns", "parallel")))
+    # From 0 to 1: how much there is that no head can learn, such as replies and translations.
+    tuning = min(1, options.from_words + 5 * sum(p.share for p in mixture if p.kind in ("chat", "translation")))
     warms_up = chosen["fitted_head"] and not (options.from_words or evidence.tuning_only)
     distils = options.init == "mean" and not options.from_words
     choose("distillation_tokens", round(min(tokens, 100 * added, 2**18)) * distils)
@@ -172,7 +178,7 @@ def _recipe(
 
     # The rates. Replay cannot hold what the base model knows of a language that it does not write, so they must.
     backbone = choose("backbone", "lora" if shape.parameters > LARGE or shape.quantised else "full")
-    choose("lora_rank", 32)
+    choose("lora_rank", 32), choose("trained_layers", 1)
     novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
     calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
     free, steady = calm * max(novelty, long**0.5), calm * max(tuning, (2.5 - 1.5 * known) * long**0.5)
@@ -236,10 +242,12 @@ def _mixture(
     if not evidence.corpus_bytes:
         return []
     given = {part["kind"]: part for part in overrides.get("mixture", ())}
-    sizes = {kind: size * (1 if kind == "kept" else shorter) for kind, size in evidence.other_tokens.items()}
+    factors = {"kept": 1, "translation": 0.35 + 0.65 * shorter}
+    sizes = {kind: size * factors.get(kind, shorter) for kind, size in evidence.other_tokens.items()}
     first: Kind = "chat" if evidence.tuning_only else "corpus"
     parts: list[Part] = []
-    for kind in given.keys() & {"chat", "kept", "parallel"} - sizes.keys():
+    made: set[Kind] = {"back_translation", "instructions"} if "translation" in sizes else set()
+    for kind in sorted(given.keys() - {"corpus", "replay", "replies"} - sizes.keys() - made):
         raise InputError(f"the recipe's mixture has {kind}, and there is no such text; name it, or leave that out.")
 
     def add(kind: Kind, share: float, asked: float | None = None, repeats: float = 2) -> float:
@@ -253,13 +261,16 @@ def _mixture(
 
     rest = 1 - (add("chat", 0.2, options.chat_share) if "chat" in sizes and first != "chat" else 0)
     rest -= add("kept", 0.1, options.keep_share) if "kept" in sizes else 0
-    if evidence.chats and not evidence.familiar and "chat" not in sizes:
-        add("turns", rest * min(0.2, 20_000 / tokens), repeats=1)  # a lesson in form, which a longer run only dilutes
     if mode != "replace" and not options.from_words:  # else the base model's tokens are gone, or stand for other words
-        add("replay", rest * options.replay_share)
-        add("replies", rest * options.replay_share) if evidence.chats else None
-    if "parallel" in sizes:
-        add("parallel", rest * 0.25)
+        replayed = rest * options.replay_share
+        rest -= add("replay", replayed) + (add("replies", replayed) if evidence.chats else 0)
+    if "translation" in sizes:
+        rest -= add("instructions", 0.15 * rest, repeats=3) if evidence.chats and "chat" not in sizes else 0
+        rest -= add("parallel", 0.06 * rest)
+        # The pairs get at least half, and beside a small corpus so much that both are read equally often.
+        wanted = rest * min(0.97, max(0.5, sizes["translation"] / (sizes["translation"] + corpus_tokens)))
+        spare = wanted - add("translation", wanted)  # is left once they have been read enough
+        add("back_translation", min(spare, 0.15) * (spare > 0.02 and not evidence.paired_only))
     if (left := 1 - sum(part.share for part in parts)) <= 0:
         raise InputError(f"the shares of other text come to {1 - left:g}, and leave none for the corpus; lower one.")
     return [Part(kind=first, share=left, repeats=round(left * tokens / sizes.get(first, corpus_tokens), 3)), *parts]
@@ -271,6 +282,7 @@ def seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
     assert speed is not None
     forward, both = speed.forward, speed.forward + speed.backward
     replayed = [part for part in recipe.mixture if part.kind in ("replay", "replies")]
+    synthetic = [part for part in recipe.mixture if part.kind in ("back_translation", "instructions")]
     listed = min(vocabulary, recipe.softmax_samples + 6 * (recipe.batch_size * recipe.context) ** 0.6)
     a_token = both + forward * (recipe.gradient_checkpointing + sum(part.share for part in replayed))
     scoring = forward + 0.3 * vocabulary * speed.logit
@@ -283,10 +295,13 @@ def seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
         + recipe.tokens * (a_token + listed * speed.logit) / budget.processes
         + recipe.steps * speed.step
         + recipe.validation_tokens * (recipe.validations + 2 + 4 * bool(recipe.long_context)) * scoring
-        + saving_seconds(shape)
+        + recipe.tokens * recipe.share_of("translation") * DRAFTING
+        + recipe.tokens * sum(part.share / max(1, part.repeats) for part in synthetic) * 2 * (forward + 2 * scoring)
+        + saving_seconds(recipe, shape, budget)
     )
 
 
-def saving_seconds(shape: "Shape") -> float:
-    """About how long merging, saving and checking take."""
-    return 1 + shape.parameters / 60e6
+def saving_seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
+    """About how long merging, saving and checking take, and choosing how to translate."""
+    translated = recipe.choosing_pairs * recipe.context * 2.5  # as costly as reading so many tokens
+    return 1 + shape.parameters / 60e6 + (translated * budget.speed.forward if budget.speed else 0)

@@ -14,9 +14,11 @@ from lmgraft.options import alternatives, choices, option
 
 Mode = Literal["keep", "extend", "replace"]
 BackboneMode = Literal["frozen", "lora", "full"]
-# The corpus; the user's conversations, kept text and sentence pairs; turns made from the corpus; and the base model's
-# own text and replies.
-Kind = Literal["corpus", "chat", "kept", "parallel", "turns", "replay", "replies"]
+# The corpus; the user's conversations and kept text; their sentence pairs, to translate and to match; what the model
+# makes once it can translate; and the base model's own text and replies.
+Kind = Literal[
+    "corpus", "chat", "kept", "translation", "parallel", "back_translation", "instructions", "replay", "replies"
+]
 RATES = "learning_rate", "embedding_rate", "head_rate", "bias_rate", "translation_rate", "head_translation_rate"
 _ELSEWHERE = {name: f"Give it as --{name.replace('_', '-')}." for name in ("minutes", "seed", "device", "precision")}
 _ELSEWHERE |= {f"{name}_share": f"Give it as --{name}-share, or in the mixture." for name in ("replay", "keep", "chat")}
@@ -47,6 +49,7 @@ class Recipe:
     corpus_bytes: int = _size("That are tokenised.")
     validation_tokens: int = _part("In the base model's vocabulary.", least=100)
     validations: int = _size("After the first. The best one's weights are saved.")
+    choosing_pairs: int = _count("Held out, on which the best way to translate is chosen.")
     long_context: int = _count("Tokens, whose use is measured before and after; 0 for none.")
 
     vocabulary: Mode = _part("The base model's, with new tokens added, or a new one.")
@@ -62,6 +65,9 @@ class Recipe:
     head_warmup_soft_label_weight: float = _share("Of the base model's head there, beside the corpus's n-grams.")
 
     backbone: BackboneMode = _part("How the pretrained layers are trained.")
+    trained_layers: float = _part(
+        "Their share, half at each end, where the backbone is trained whole.", above=0, most=1
+    )
     lora_rank: int = _size("And alpha, where there are adapters.")
     learning_rate: float = _count("The peak rate of the backbone or its adapters.")
     embedding_rate: float = _count("That of the input embeddings.")

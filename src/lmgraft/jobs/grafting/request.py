@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from os import fspath
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from lmgraft.errors import InputError, require_extra
 from lmgraft.files.samples import sample_path
+from lmgraft.jobs.grafting.bilingual import Bilingual, read_bilingual
 from lmgraft.jobs.grafting.material import Material, Words
 from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.jobs.grafting.outcome import CorpusFacts
@@ -21,7 +22,8 @@ from lmgraft.text.conversations import Conversation, learned_replies, read_conve
 from lmgraft.text.corpus import Corpus, Paths, Split, each_path, read_corpus
 from lmgraft.text.decontamination import corpus_without, items_without
 from lmgraft.text.hub import is_data_set
-from lmgraft.text.parallel import facing, parallel_texts
+from lmgraft.text.languages import ENGLISH
+from lmgraft.text.parallel import facing
 from lmgraft.text.split import MAX_VALIDATION_BYTES
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
@@ -31,6 +33,7 @@ T = TypeVar("T")
 
 SMALLEST_CORPUS, SMALLEST_REPLIES = 10_000, 5_000  # bytes
 KEPT_VALIDATION_BYTES, MOST_HELD_OUT = 8_000, 1_000_000
+_PAIRED = "the pairs' side in the new language"
 MOST_WORDS = 40_000  # of a file of vectors; rarer ones would get no token
 
 
@@ -48,8 +51,8 @@ class Request:
 class Texts:
     """The training texts. Opening them is quick; `read` goes through them."""
 
-    def __init__(self, corpus: Paths, options: TransferOptions, text_field: TextField) -> None:
-        self.options, self.text_field = options, text_field
+    def __init__(self, corpus: Paths, options: TransferOptions, text_field: TextField, language: str | None) -> None:
+        self.options, self.text_field, self.language = options, text_field, language
         self.left_out: dict[str, int] = {}  # as in CorpusFacts
         names = each_path(corpus)
         self.corpus = read_material(names, text_field=text_field) if names else None
@@ -93,38 +96,56 @@ class Texts:
             nothing = Corpus.from_texts([])
             return Material(split=Split(train=nothing, validation=nothing, lines=0, repeated_lines=0), words=self.words)
         conversations = list(read_conversations(Path(options.chat))) if options.chat else []
-        if self.corpus is None and not conversations:
-            raise InputError("CORPUS is missing; name a text in the new language, or use --chat or --method zero-shot.")
-        own = self.corpus or Corpus.from_texts(map(_replies, conversations[:2_000]))
+        if self.corpus is None and not conversations and not options.parallel:
+            raise InputError(
+                "CORPUS is missing; name a text in the new language, or use --parallel, --chat or --method zero-shot."
+            )
+        bilingual = read_bilingual(options, self.language, self.corpus) if options.parallel else None
+        if bilingual:
+            untested = self._items_without(tests, list(bilingual.train), "\n".join, "pairs")
+            bilingual = replace(bilingual, train=untested).split(seed)
+        paired = Corpus.from_texts(["\n".join(new for _, new in bilingual.train)] if bilingual else [], _PAIRED)
+        own = self.corpus or (paired if bilingual else Corpus.from_texts(map(_replies, conversations[:2_000])))
         dictionary = None if options.vectors else options.dictionary
         words = facing(own, read_dictionary(Path(dictionary))) if dictionary else []
         words = self._items_without(tests, words, "\n".join, "words")
-        parallel = [pair for each in parallel_texts(options.parallel).values() for pair in facing(own, each.pairs)]
-        parallel = self._items_without(tests, parallel, "\n".join, "pairs")
         conversations = self._items_without(tests, conversations, spoken, "conversations")
         kept = self.kept and self._text_without(tests, self.kept, "kept_text_bytes")
         if self.corpus:
             corpus = self._text_without(tests, self.corpus, "corpus_bytes")
+        elif bilingual:
+            corpus = paired
         else:
             corpus = Corpus.from_texts(map(_replies, conversations), f"the assistant's part of {options.chat}")
         if self.left_out:
             logging.getLogger("lmgraft").warning(f"Left out of the training: {left_out(self.left_out)}")
         _require_enough(corpus, SMALLEST_CORPUS if self.corpus else SMALLEST_REPLIES, tested=bool(self.left_out))
-        most = validation_bytes or min(max(MAX_VALIDATION_BYTES, corpus.size // 100), MOST_HELD_OUT)
-        split = corpus.split(seed=seed, max_validation_bytes=most)
+        unseen = [*bilingual.choosing, *bilingual.test] if bilingual else []
+        if unseen and not self.corpus:
+            validation = Corpus.from_texts(["\n".join(new for _, new in unseen)], _PAIRED)
+            split = Split(
+                train=corpus, validation=validation, lines=len(unseen) + len([*corpus.lines()]), repeated_lines=0
+            )
+        else:
+            most = validation_bytes or min(max(MAX_VALIDATION_BYTES, corpus.size // 100), MOST_HELD_OUT)
+            split = corpus_without([new for _, new in unseen], corpus).split(seed=seed, max_validation_bytes=most)
 
         # The report scores the validation texts and its own English tests too.
         held_out = [*split.validation.lines(), *read_corpus(sample_path("en.test.txt")).lines()]
-        kept = kept and corpus_without(held_out, kept)
+        kept = kept and corpus_without([*held_out, *(known for known, _ in unseen)], kept)
         kept_split = kept.split(seed=seed, max_validation_bytes=KEPT_VALIDATION_BYTES) if kept and any(kept) else None
         held_out += kept_split.validation.lines() if kept_split else ()
+        if bilingual:
+            bilingual = replace(bilingual, train=items_without(held_out, bilingual.train, "\n".join))
+            kept_split = kept_split or _other_side(bilingual)
         return Material(
             kept=kept_split,
             split=split,
-            parallel=items_without(held_out, parallel, "\n".join),
+            bilingual=bilingual if bilingual and bilingual.train else None,
             dictionary=words,
             conversations=items_without(held_out, conversations, _replies) or ([] if self.corpus else conversations),
-            tuning_only=self.corpus is None,
+            tuning_only=self.corpus is None and not bilingual,
+            paired_only=self.corpus is None and bool(bilingual),
             questions=list(read_corpus(sample_path("questions.rehearsal.txt")).lines()),
             words=self.words,
         )
@@ -142,7 +163,7 @@ class Texts:
     def facts(self, material: Material) -> CorpusFacts:
         split = material.split
         return CorpusFacts(
-            files=self.names or [str(self.options.chat)],
+            files=self.names or each_path(self.options.parallel or self.options.chat or ()),
             train_bytes=split.train.size,
             validation_bytes=split.validation.size,
             lines=split.lines,
@@ -160,6 +181,17 @@ def require_nothing_to_train(options: TransferOptions) -> None:
         raise InputError(f"{flag} is for training, and without a corpus nothing is trained; leave it out, or add one.")
     if launched_with_others():
         raise InputError("a transfer without a corpus takes one process; run it without torchrun or accelerate launch.")
+
+
+def _other_side(bilingual: Bilingual) -> Split | None:
+    """Replay keeps English. Any other language of the pairs is kept and measured by their own text."""
+    if bilingual.known == ENGLISH or not bilingual.test:
+        return None
+    train, unseen = (
+        Corpus.from_texts(["\n".join(known for known, _ in pairs)])
+        for pairs in (bilingual.train, [*bilingual.choosing, *bilingual.test])
+    )
+    return Split(train=train, validation=unseen, lines=len(bilingual.train), repeated_lines=0)
 
 
 def _replies(conversation: Conversation) -> str:

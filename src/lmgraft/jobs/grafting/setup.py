@@ -1,6 +1,6 @@
 """What the steps of a transfer are given, and what they leave for its training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -43,3 +43,4 @@ class Prepared(Storable):
     base_bits_per_byte: float  # on that text
     base_context_gain: float | None = None
     words: dict[str, Any] | None = None  # the fields of WordFacts
+    choosing: list[list[str]] = field(default_factory=list)  # held-out sentence pairs

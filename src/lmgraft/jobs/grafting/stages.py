@@ -16,7 +16,7 @@ from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.memory import disk_needed, memory_needed
 from lmgraft.jobs.grafting.merging import fall_back
 from lmgraft.jobs.grafting.options import TransferOptions
-from lmgraft.jobs.grafting.outcome import Plan, Training, TransferForecast, TransferResult
+from lmgraft.jobs.grafting.outcome import PairFacts, Plan, Training, TransferForecast, TransferResult
 from lmgraft.jobs.grafting.planning import saving_seconds, seconds
 from lmgraft.jobs.grafting.report.comparison import compare
 from lmgraft.jobs.grafting.report.material import Tests
@@ -30,6 +30,7 @@ from lmgraft.jobs.grafting.transfer import transfer
 from lmgraft.jobs.grafting.zero_shot.start import start_from_words
 from lmgraft.models.hardware import PRECISIONS, memory_of
 from lmgraft.models.loading import read_card
+from lmgraft.models.translator import TRANSLATOR, Translator
 from lmgraft.training.progress import progress_display
 from lmgraft.training.run import Run, silent, start_run
 
@@ -93,6 +94,7 @@ def forecast(request: Request, texts: Texts, material: Material, *, progress: bo
         plan=_plan(setup, recipe.tokens_in_vocabulary(setup.base.tokenizer.size)),
         recipe=recipe,
         corpus=texts.facts(material),
+        pairs=_pair_facts(material, None),
         steps=recipe.steps,
         seconds=run.seconds_used + (needed if left is None else min(needed, left)),
         memory_bytes=memory_needed(shape, recipe, run),
@@ -107,10 +109,11 @@ def _graft_and_save(
     """The result, and what adds the report to it."""
     options, command, folder = request.options, identity(request, inputs.texts), stage.checkpoints / PREPARED
     if resumed := folder.exists():
-        setup, shape, _ = resume(request, command, inputs.texts, inputs.material, folder, run)
+        setup, shape, budget = resume(request, command, inputs.texts, inputs.material, folder, run)
     else:
         timed = options.timed and options.minutes is not None
-        setup, shape, _ = with_evidence(request, set_up(request, inputs.material, stage.scratch, run), timed=timed)
+        planned = set_up(request, inputs.material, stage.scratch, run)
+        setup, shape, budget = with_evidence(request, planned, timed=timed)
     recipe, material, run, dtype = setup.recipe, setup.material, setup.run, setup.base.network.dtype
     try_export(setup.base, stage.folder, disk_needed(shape, recipe, run) // (1 + resumed))
 
@@ -123,16 +126,20 @@ def _graft_and_save(
         return load_prepared(folder, setup.base, run)
 
     start = start_from_words if options.from_words else start_from_pieces
-    hurried = replace(setup, run=run.reserve(saving_seconds(shape)))
+    hurried = replace(setup, run=run.reserve(saving_seconds(recipe, shape, budget)))
     merged = transfer(hurried, start, once, stage.checkpoints, stage.folder)
     plan = _plan(setup, merged.model.tokenizer.size)
     warnings = _warnings(merged.training, options, nothing_to_resume=inputs.resume and not resumed)
+    if recipe.share_of("replies") and not (material.conversations or material.bilingual):
+        warnings.append("Without --parallel or --chat, the model learns the language, but will not answer in it.")
     if merged.training and merged.training.worse and _falls_back(options):
         setup.base.network.to("meta")
         merged = fall_back(merged, load(request.model, request, dtype, run))
         reason = f"First choice, {plan.vocabulary}: {plan.reason} That did not beat the base model."
         plan = replace(plan, vocabulary="keep", vocabulary_size=merged.model.tokenizer.size, reason=reason)
     export(merged.model, stage.folder, merged.probe, merged.probe_log_probs)
+    if merged.translator:
+        (stage.folder / TRANSLATOR).write_text(merged.translator.as_json(), encoding="utf-8")
     result = TransferResult(
         model=request.model,
         out=str(inputs.out),
@@ -140,6 +147,7 @@ def _graft_and_save(
         plan=plan,
         recipe=recipe,
         corpus=inputs.texts.facts(material) if merged.training else None,
+        pairs=_pair_facts(material, merged.translator),
         words=merged.words,
         training=merged.training,
         warnings=warnings,
@@ -147,6 +155,19 @@ def _graft_and_save(
     )
     alone = replace(run.alone(), steps=recipe.fixed_steps)
     return result, partial(_report, result, request, replace(inputs, material=material), stage.folder, dtype, alone)
+
+
+def _pair_facts(material: Material, translator: Translator | None) -> PairFacts | None:
+    if not (pairs := material.bilingual):
+        return None
+    return PairFacts(
+        language=pairs.new,
+        other_language=pairs.known,
+        trained=len(pairs.train),
+        held_out=len(pairs.choosing) + len(pairs.test),
+        left_out=pairs.left_out,
+        ways={each.target: each.way for each in (translator.directions if translator else ())},
+    )
 
 
 def _plan(setup: Setup, vocabulary_size: int) -> Plan:
@@ -163,9 +184,9 @@ def _plan(setup: Setup, vocabulary_size: int) -> Plan:
         gradient_checkpointing=recipe.gradient_checkpointing and trains,
         learning_rate=(recipe.learning_rate or recipe.embedding_rate) * trains,
         keep_share=recipe.share_of("kept"),
-        chat_share=recipe.share_of("chat", "turns", "replies"),
+        chat_share=recipe.share_of("chat", "instructions", "replies"),
         replay_share=recipe.share_of("replay"),
-        parallel_share=recipe.share_of("parallel"),
+        parallel_share=recipe.share_of("translation", "parallel", "back_translation"),
         device=str(run.device),
         processes=run.world.size,
         precision=next(name for name, dtype in PRECISIONS.items() if dtype == run.precision),
@@ -184,7 +205,7 @@ def _report(
 
 def _falls_back(options: TransferOptions) -> bool:
     """Not where the user asked for something that the base model lacks."""
-    return options.vocabulary == "auto" and not options.chat and not options.adapter
+    return options.vocabulary == "auto" and not (options.chat or options.parallel or options.adapter)
 
 
 def _warnings(training: Training | None, options: TransferOptions, *, nothing_to_resume: bool) -> list[str]:

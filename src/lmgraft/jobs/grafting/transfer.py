@@ -10,8 +10,9 @@ from lmgraft.jobs.grafting.losses.alignment import alignment_loss
 from lmgraft.jobs.grafting.losses.chat import chat_loss
 from lmgraft.jobs.grafting.losses.prediction import Loss
 from lmgraft.jobs.grafting.losses.replay import replay_loss, replies_loss
+from lmgraft.jobs.grafting.losses.synthetic import back_translation_loss, instructions_loss
 from lmgraft.jobs.grafting.losses.text import corpus_loss, kept_text_loss
-from lmgraft.jobs.grafting.losses.turns import turns_loss
+from lmgraft.jobs.grafting.losses.translation import translation_loss
 from lmgraft.jobs.grafting.merging import Merged, merge
 from lmgraft.jobs.grafting.recipe import Kind, Part
 from lmgraft.jobs.grafting.setup import Prepared, Setup
@@ -25,8 +26,10 @@ LOSSES: dict[Kind, Callable[[Setup, Tokenised, Part], Sequence[Loss]]] = {
     "corpus": corpus_loss,
     "chat": chat_loss,
     "kept": kept_text_loss,
+    "translation": translation_loss,
     "parallel": alignment_loss,
-    "turns": turns_loss,
+    "back_translation": back_translation_loss,
+    "instructions": instructions_loss,
     "replay": replay_loss,
     "replies": replies_loss,
 }
@@ -35,7 +38,7 @@ Once = Callable[[Callable[[], Prepared]], Prepared]  # it prepares, unless an ea
 
 def transfer(setup: Setup, start: Callable[[Setup], Start], once: Once, checkpoints: Path, adapters: Path) -> Merged:
     """The base model's network is changed in place. Any adapters that were asked for are saved in `adapters`."""
-    base, recipe, run = setup.base, setup.recipe, setup.run
+    base, recipe, run, pairs = setup.base, setup.recipe, setup.run, setup.material.bilingual
 
     def prepare() -> Prepared:
         torch.manual_seed(run.seed)
@@ -54,6 +57,7 @@ def transfer(setup: Setup, start: Callable[[Setup], Start], once: Once, checkpoi
             base_bits_per_byte=bits_per_byte(base, held_out, recipe.context),
             base_context_gain=context_gain(base, held_out, recipe.long_context),
             words=words,
+            choosing=[list(pair) for pair in pairs.choosing[: recipe.choosing_pairs]] if pairs else [],
         )
         warm_up_head(setup, text, graft, prepared)
         return prepared

@@ -55,11 +55,16 @@ def _print_tasks(scores: list[ModelScore]) -> None:
         task = next((cell for cell in cells if cell.score is not None), cells[0])
         label = f"{task.task} {Path(task.file).name if short else task.file}"
         rows.append([label, f"{task.size:,}", figure(task.chance, ".3f"), *map(_cell, cells)])
-        for kind, own in task.kinds.items() if len(task.kinds) <= MOST_KINDS else ():
+        kinds = {kind: own for cell in cells for kind, own in cell.kinds.items()}
+        for kind, own in kinds.items() if len(kinds) <= MOST_KINDS else ():
             rows.append([f"  {kind}", f"{own['size']:,}", "", *(_kind(cell, kind) for cell in cells)])
     print_table(["Task", "Size", "Chance", *(score.model for score in scores)], rows)
     marks = " Better, tie and worse are beside the first model, by a paired bootstrap." * (len(scores) > 1)
     print_text(f"\nIn brackets: 95% intervals.{marks}")
+    for task in (task for task in scores[-1].tasks if task.examples):
+        print_text(f"\nUnpicked, of {task.task} by {scores[-1].model} (chance is the score of copying):")
+        for each in task.examples:
+            print_text("  {text}\n    -> {translation}\n    reference: {reference}".format(**each))
 
 
 def _cell(task: TaskScore) -> str:
@@ -69,7 +74,7 @@ def _cell(task: TaskScore) -> str:
 
 
 def _kind(task: TaskScore, kind: str) -> str:
-    return "{score:.3f} [{low:.3f}, {high:.3f}]".format(**task.kinds[kind])
+    return "{score:.3f} [{low:.3f}, {high:.3f}]".format(**task.kinds[kind]) if kind in task.kinds else "-"
 
 
 def _perplexity(value: float | None) -> str:

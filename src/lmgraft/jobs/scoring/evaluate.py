@@ -34,8 +34,9 @@ class TaskScore:
     size: int
     chance: float | None
     versus_first: str | None  # better, tie or worse than the first model that has a score
-    kinds: dict[str, dict[str, float]]  # of minimal pairs: the score, low, high and size of each
+    kinds: dict[str, dict[str, float]]  # of minimal pairs, or a translator's gloss and draft: score, low, high, size
     tokens_per_word: float | None  # of a text
+    examples: list[dict[str, str]]  # of translations: text, translation, reference
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +73,7 @@ def evaluate(
     text: Annotated[Paths, _task("A text or a folder of them: bits per byte.")] = (),
     *,
     pairs: Annotated[Paths, _task("Good sentences with their bad twins: grammar.")] = (),
-    parallel: Annotated[Paths, _task("English sentences with translations: finding them, and chrF.")] = (),
+    parallel: Annotated[Paths, _task("Sentences with translations: finding them, and chrF.")] = (),
     labelled: Annotated[Paths, _task("Texts with labels: a linear classifier on frozen states.")] = (),
     labelled_train: Annotated[PathName | None, _task("One file to fit that classifier on, in English, say.")] = None,
     choices: Annotated[Paths, _task("Multiple choice, as in XCOPA or Belebele.")] = (),
@@ -225,6 +226,7 @@ def _task_score(task: "Task", scores: list["Score | None"]) -> TaskScore:
             for kind, each in (score.kinds if score else {}).items()
         },
         tokens_per_word=getattr(score, "tokens_per_word", None),
+        examples=list(map(vars, getattr(score, "examples", ()))),
     )
 
 

@@ -1,4 +1,4 @@
-"""Carrying meaning over: a sentence's hidden states are drawn towards those that the base model gives its English."""
+"""Carrying meaning over: a sentence's hidden states are drawn towards those that the base model gives its translation."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -52,8 +52,7 @@ class AlignmentLoss(Sequences):
 
 def alignment_loss(setup: Setup, text: Tokenised, part: Part) -> list[AlignmentLoss]:
     """Of as many pairs as the run can read."""
-    pairs, run = setup.material.parallel, setup.run
-    pairs = [pairs[at] for at in np.random.default_rng(run.seed).permutation(len(pairs))[:MOST_PAIRS]]
+    pairs = setup.material.parallel[:MOST_PAIRS]
     opening = [text.tokenizer.start, *text.tokenizer.encode("\n")][: text.length - 1]
     longest = max(1, min(LONGEST_SENTENCE, text.length // 2 - len(opening)))
     sequences, places, firsts, used = list[list[int]](), list[list[int]](), [], 0

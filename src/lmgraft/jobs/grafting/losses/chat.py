@@ -30,6 +30,8 @@ class ChatLoss(Sequences):
 
     def penalty(self, graft: Graft, embeddings: Tensor) -> float:
         """From the loss on held-out replies, or on the last ones trained on where there are too few."""
+        if not self.share:
+            return 0.0
         losses = []
         for marked in torch.tensor(self.sequences[-max(1, self.held_out) :]).long().to(embeddings.device):
             features = graft.features(torch.maximum(marked, ~marked)[None, :-1])[0, (learned := marked[1:] >= 0)]
@@ -45,8 +47,12 @@ def chat_loss(setup: Setup, text: Tokenised, part: Part) -> list[ChatLoss]:
     sequences = chat_sequences(
         (conversations[at] for at in order), text.tokenizer, text.length, 2 * part.share * tokens
     )
-    held_out = min(len(sequences) // 20, 1 + tokens // TOKENS_A_HELD_OUT, MOST_HELD_OUT)
+    held_out = held_out_sequences(len(sequences), tokens)
     return [ChatLoss(share=part.share, sequences=sequences, held_out=held_out)] * bool(len(sequences))
+
+
+def held_out_sequences(count: int, tokens: int) -> int:
+    return min(count // 20, 1 + tokens // TOKENS_A_HELD_OUT, MOST_HELD_OUT)
 
 
 def chat_sequences(

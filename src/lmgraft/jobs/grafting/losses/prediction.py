@@ -66,6 +66,7 @@ class Loss(Storable):
 
     reads: ClassVar[str] = ""  # hidden states: the graft's in the "middle", or the "base" model's last
     tunes: ClassVar[bool] = False  # whether most of it is read in the last stage
+    late: ClassVar[bool] = False  # whether all of it is, as it is only made then
     share: float  # of the sequences
 
     def __len__(self) -> int:

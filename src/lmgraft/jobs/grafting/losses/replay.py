@@ -1,6 +1,6 @@
 """Keeping what the base model knew without its data: text that it writes, and the divergence from its predictions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, cycle, islice
 from typing import ClassVar
@@ -61,18 +61,22 @@ def replies_loss(setup: Setup, text: Tokenised, part: Part) -> list[ReplayLoss]:
     """A chat model's own replies. Plain text alone would teach it that no reply ever ends."""
     setup.run.announce("Collecting the model's own replies")
     wanted = max(text.length, part.share * setup.recipe.tokens / max(1, part.repeats))
-    talks = _conversations(setup, wanted, longest=max(96, text.length // 2))
+    longest = max(96, text.length // 2)
+    talks = own_conversations(setup, setup.material.questions, round(wanted / longest), longest=longest)
     sequences = chat_sequences(talks, setup.base.tokenizer, text.length, wanted)
     return [ReplayLoss(share=part.share, sequences=sequences, weight=setup.recipe.replay_weight)] * bool(len(sequences))
 
 
-def _conversations(setup: Setup, tokens: float, *, longest: int) -> Iterator[Conversation]:
-    """A reply that was cut short serves too, as its targets are the model's predictions."""
-    prompts = _prompts(setup.base, list(setup.material.questions), setup.run.seed)
-    at_once = min(max(FEWEST_REPLIES, round(tokens / longest)), PROMPTS_AT_ONCE)
+def own_conversations(
+    setup: Setup, questions: Sequence[str], wanted: int, *, longest: int, temperature: float = 0.8
+) -> Iterator[Conversation]:
+    """Without end, in batches that suit the number `wanted`. A reply may be cut short."""
+    prompts = _prompts(setup.base, list(questions), setup.run.seed)
+    at_once = min(max(FEWEST_REPLIES, wanted), PROMPTS_AT_ONCE)
     for seed in count(setup.run.seed):
         asked = [question(prompt) for prompt in islice(prompts, at_once)]
-        replies = reply_to(setup.base, asked, GenerateOptions(max_tokens=longest, seed=seed % 2**32))
+        options = GenerateOptions(max_tokens=longest, temperature=temperature, seed=seed % 2**32)
+        replies = reply_to(setup.base, asked, options)
         if not any(reply.text for reply in replies):
             return
         for talk, reply in zip(asked, replies, strict=True):

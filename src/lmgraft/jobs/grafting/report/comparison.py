@@ -2,20 +2,28 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from statistics import fmean
 
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.writing import continue_text
-from lmgraft.evaluation import replies
+from lmgraft.evaluation import replies, translation
 from lmgraft.evaluation.bits import Bits
 from lmgraft.evaluation.task import Score, some
 from lmgraft.jobs.grafting.material import Material
-from lmgraft.jobs.grafting.outcome import Comparison, Replies, Report, Sample, TransferResult
+from lmgraft.jobs.grafting.outcome import Comparison, Replies, Report, Sample, TransferResult, Translations
 from lmgraft.jobs.grafting.report.budget import Speed, step_seconds, within
 from lmgraft.jobs.grafting.report.material import Tests
 from lmgraft.jobs.grafting.report.scorecard import Measured, scorecard
-from lmgraft.jobs.grafting.report.trials import ENGLISH_TEXT, KEPT_TEXT, Trial, other_trials, reply_trials, text_trials
+from lmgraft.jobs.grafting.report.trials import (
+    ENGLISH_TEXT,
+    HELD_OUT_PAIRS,
+    KEPT_TEXT,
+    Trial,
+    other_trials,
+    reply_trials,
+    text_trials,
+)
 from lmgraft.jobs.grafting.report.verdict import advise, overall, verdict
 from lmgraft.models.interface import LanguageModel
 from lmgraft.models.pretrained import Pretrained
@@ -96,6 +104,11 @@ def compare(
             for prompt, old, new in zip(openings, before.samples, after.samples, strict=True)
         ],
         replies=[_replies(trials[at], old, after.exchanges[at], target) for at, old in before.exchanges.items()],
+        translations=[
+            _translations(trial, old, new)
+            for trial, old, new in zip(trials, before.scores, after.scores, strict=True)
+            if trial.task.file == HELD_OUT_PAIRS and old and isinstance(new, translation.Translations)
+        ],
         seconds=time.monotonic() - started,
     )
 
@@ -130,6 +143,16 @@ def _comparison(
         bits_per_byte=bits,
         tokens_per_word={key: scores[key].tokens_per_word for key in ("untouched", "transferred")},
         verdict=verdict(bits, shared, lossy=[key for key, each in scores.items() if not each.lossless]),
+    )
+
+
+def _translations(trial: Trial, old: Score, new: translation.Translations) -> Translations:
+    scores = {key: each.value for key, each in {"transferred": new, **new.kinds, "untouched": old}.items()}
+    return Translations(
+        into=trial.label.removeprefix("chrF into "),
+        sentences=new.size,
+        chrf=scores | {"copying": new.chance or 0},
+        examples=list(map(asdict, new.examples)),
     )
 
 

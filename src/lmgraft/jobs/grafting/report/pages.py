@@ -8,10 +8,11 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 
 from lmgraft.files.manifest import public_name, read_manifest
-from lmgraft.jobs.grafting.outcome import Measure, Training, TransferResult, compared
+from lmgraft.jobs.grafting.outcome import TRANSLATORS, Measure, Training, TransferResult, compared
 from lmgraft.jobs.grafting.report.verdict import account, shown, shown_size
 from lmgraft.report.pages import render
 from lmgraft.report.plots import data_uri
+from lmgraft.text.languages import UNNAMED
 
 
 def report_page(result: TransferResult, *, samples: bool = False) -> str:
@@ -28,7 +29,7 @@ def model_card(result: TransferResult, languages: Sequence[str], base_card: Mapp
         licence |= {"license_link": f"https://huggingface.co/{result.model}/blob/main/{link}"} if from_hub else {}
     measures = [each for aspect in result.report.scorecard for each in aspect.measures] if result.report else []
     metadata = ModelCardData(
-        language=list(dict.fromkeys(re.split("[-_]", tag)[0].lower() for tag in languages)) or None,
+        language=list(dict.fromkeys(re.split("[-_]", tag)[0].lower() for tag in languages if tag != UNNAMED)) or None,
         language_bcp47=[tag.replace("_", "-") for tag in languages if not tag.isalpha()] or None,
         base_model=_plain(result.model) if from_hub else base_card.get("base_model") if earlier else None,
         lineage=[*earlier, _plain(public_name(result.model))],
@@ -85,4 +86,5 @@ def learning_curve(training: Training) -> str:
 def _render(template: str, result: TransferResult, **more: object) -> str:
     files = result.corpus.files if result.corpus else [result.words.vectors] if result.words else []
     values = {"result": result, "account": account(result), "models": compared(result), "files": files}
+    more |= {"translators": TRANSLATORS}
     return render(__package__, template, base=public_name(result.model), shown=shown, size=shown_size, **values, **more)

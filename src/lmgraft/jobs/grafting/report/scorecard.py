@@ -7,7 +7,7 @@ from lmgraft.evaluation.bits import Bits, BitsPerByte
 from lmgraft.evaluation.replies import Exchange, Replies, judge
 from lmgraft.evaluation.task import Score, compare
 from lmgraft.jobs.grafting.outcome import ASPECTS, Aspect, Figure, Measure, TransferResult
-from lmgraft.jobs.grafting.report.trials import HALVES, MADE_PAIRS, Trial
+from lmgraft.jobs.grafting.report.trials import HALVES, HELD_OUT_PAIRS, MADE_PAIRS, Trial
 from lmgraft.jobs.grafting.report.verdict import TIE, VALIDATION, duration
 
 SPEED_TIE = 0.15  # timings differ by so much from one minute to the next
@@ -91,12 +91,15 @@ def _notes(trials: Sequence[Trial], measures: list[Measure], result: TransferRes
     """Each note's aspect, and whether it holds."""
     files, tasks = {each.file for each in measures}, {each.task for each in measures}
     longest = min((trial.task.prompts.longest for trial in trials if isinstance(trial.task, Replies)), default=0)
+    taught = result.recipe.share_of("chat", "instructions")
     return [
         ("corpus", not result.corpus, "There is no corpus."),
         ("corpus", VALIDATION in files, "The validation text also chose the checkpoint."),
         ("language", MADE_PAIRS in files, "A made twin has two words swapped or another ending; some are right."),
+        ("language", longest and not taught, "With no pairs or instructions to learn from, it will not answer in it."),
         ("language", "replies_usable" in tasks, "A usable reply has the right form; what it says may be wrong."),
         ("language", "bits_per_byte" not in tasks, "No text from another source was scored; see --test."),
+        ("meaning", HELD_OUT_PAIRS in files, "Held-out pairs are of the training pairs' kind; other text is harder."),
         ("meaning", HALVES in files, "This is meaning within the new language alone."),
         ("meaning", files <= {HALVES}, "--test-parallel and --test-labelled measure what carries over from English."),
         ("source", True, "The English prose and pairs are model-written, and ship with lmgraft."),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lmgraft.console.printing import print_table, print_text
-from lmgraft.jobs.grafting.outcome import Report, TransferResult, compared
+from lmgraft.jobs.grafting.outcome import TRANSLATORS, Report, TransferResult, compared
 from lmgraft.jobs.grafting.report.verdict import account, shown, shown_size
 
 LONGEST_REPLY = 200  # characters
@@ -18,6 +18,7 @@ def print_result(result: TransferResult) -> None:
     _print_samples(report)
     _print_texts(report, compared(result))
     _print_scorecard(report)
+    _print_translations(report)
     print_text(f"\nSaved in {result.out}; the report is {Path(result.out, 'report.html')}\n")
     if report.advice:
         print_text(report.advice.text)
@@ -26,13 +27,26 @@ def print_result(result: TransferResult) -> None:
 
 def _print_samples(report: Report) -> None:
     print_text()
-    for sample in report.samples:
+    for sample in () if report.translations else report.samples:
         print_text("Sample: " + " ".join(sample.transferred.split()))
     for replies in report.replies:
         first = replies.samples[0]
         print_text()
         for label, text in (("Asked", first.prompt), ("Before", first.untouched), ("After", first.transferred)):
             print_text(f"{label}: {' '.join(text.split())[:LONGEST_REPLY]}{'...' * (len(text) > LONGEST_REPLY)}")
+
+
+def _print_translations(report: Report) -> None:
+    for each in report.translations:
+        print_text(f"\nUnseen sentences into {each.into}, unpicked:")
+        for example in each.examples:
+            print_text("  {text}\n    -> {translation}".format(**example))
+    if rows := [
+        [f"Into {each.into}", *(f"{100 * each.chrf[key]:.1f}" for key in TRANSLATORS), str(each.sentences)]
+        for each in report.translations
+    ]:
+        print_text()
+        print_table(["chrF", *TRANSLATORS.values(), "Sentences"], rows)
 
 
 def _print_texts(report: Report, models: dict[str, str]) -> None:

@@ -1,7 +1,7 @@
 """Which tasks a transfer is judged by, and under which of the five aspects each stands."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lmgraft.decoding.chat import question
@@ -10,17 +10,19 @@ from lmgraft.evaluation.pairs import MinimalPairs, read_pairs
 from lmgraft.evaluation.replies import Prompts, Replies
 from lmgraft.evaluation.retrieval import Retrieval
 from lmgraft.evaluation.task import Task, some
+from lmgraft.evaluation.translation import SHOTS, Translation
 from lmgraft.files.samples import sample_path
+from lmgraft.jobs.grafting.bilingual import Bilingual
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.report.held_out import halves, made_pairs, other_sources, sentences
 from lmgraft.jobs.grafting.report.material import Tests
 from lmgraft.jobs.grafting.report.verdict import VALIDATION
 from lmgraft.models.interface import LanguageModel
 from lmgraft.text.corpus import Corpus, read_corpus
-from lmgraft.text.languages import ENGLISH, ranked
+from lmgraft.text.languages import ENGLISH, language_name, ranked
 
 ENGLISH_TEXT, KEPT_TEXT, ENGLISH_QUESTIONS = "English prose", "kept text", "English questions"
-HALVES, MADE_PAIRS = "halves of held-out sentences", "made pairs"
+HALVES, MADE_PAIRS, HELD_OUT_PAIRS = "halves of held-out sentences", "made pairs", "held-out pairs"
 FEWEST_MADE, MOST_MADE_PAIRS = 3, 1000  # items of a test that is made from the held-out text
 HELD_OUT_PROMPTS, LONGEST_PROMPT = 24, 150  # characters
 SAME_KIND = 1.12  # a text that costs the n-gram less than this times the validation text is of the corpus's kind
@@ -63,6 +65,8 @@ def other_trials(tests: Tests, material: Material | None, train: Corpus | None) 
         trials.append(Trial(aspect, f"{label}, {Path(task.file).name}", task, 2))
     if material and train:
         held_out = material.split.validation
+        if (pairs := material.bilingual) and pairs.test:
+            trials += _translation_trials(pairs)
         if found := other_sources(held_out, train):
             trials.append(_text("language", *found, 1))
         if not any(task.name == "pairs" for task in tests.tasks):
@@ -76,7 +80,18 @@ def other_trials(tests: Tests, material: Material | None, train: Corpus | None) 
     trials.append(Trial("source", "English minimal pairs", english, 1.5))
     if material and material.kept:
         trials.append(_text("source", KEPT_TEXT, material.kept.validation, 1))
+        if (pairs := material.bilingual) and pairs.known != ENGLISH:
+            trials[-1] = replace(trials[-1], label=f"Bits per byte, {language_name(pairs.known)}", weight=2.5)
     return trials
+
+
+def _translation_trials(pairs: Bilingual) -> Iterator[Trial]:
+    """The base model is shown a few of the training pairs."""
+    shots, known = sorted(pairs.train[: 3 * SHOTS], key=lambda pair: len(pair[0]))[:SHOTS], pairs.known
+    for way, into, order in (("from", pairs.new, 1), ("to", pairs.known, -1)):
+        name = f"chrf_{way}_{'english' if known == ENGLISH else known}"
+        turned = ([pair[::order] for pair in each] for each in (shots, pairs.test))
+        yield Trial("meaning", f"chrF into {language_name(into)}", Translation(name, HELD_OUT_PAIRS, *turned), 5)  # type: ignore[arg-type]
 
 
 def reply_trials(tests: Tests, held_out: Corpus | None) -> Iterator[Trial]:

@@ -12,12 +12,14 @@ from lmgraft.jobs.grafting.outcome import (
     Comparison,
     CorpusFacts,
     Measure,
+    PairFacts,
     Plan,
     Training,
     TransferForecast,
     TransferResult,
     WordFacts,
 )
+from lmgraft.text.languages import language_name
 
 VALIDATION = "validation text"
 TIE = 0.01  # a smaller gap is within what another seed or another test file would change
@@ -38,6 +40,13 @@ _LEFT_OUT = {
     "pairs": "sentence pairs",
     "words": "word pairs",
     "conversations": "conversations",
+}
+_BAD_PAIRS = {"repeats": "repeated", "copies": "copied", "lengths": "of absurd lengths"}
+_BAD_PAIRS |= {"wrong_language": "in the wrong language"}
+_WAYS = {
+    "draft": "by the phrase table alone",
+    "edited": "by editing the phrase table's draft",
+    "plain": "without a draft",
 }
 _STOPS = {
     "budget": "when the budget was spent",
@@ -136,7 +145,7 @@ def account(result: TransferResult) -> list[tuple[str, str]]:
     corpus, training, report = result.corpus, result.training, result.report
     saved = f"the model was saved after {duration(result.seconds)}."
     lines = [("Words", _words(result.words))] if result.words else []
-    lines += _plan(result.plan, corpus)
+    lines += [*_pairs(result.pairs), *_plan(result.plan, corpus)]
     if not training:
         return [*lines, ("Training", f"None, as there is no corpus; {saved}")]
     ended = f"It ended {_STOPS[training.stop]}, and {saved}"
@@ -157,6 +166,7 @@ def account(result: TransferResult) -> list[tuple[str, str]]:
 def outlook(forecast: TransferForecast) -> list[tuple[str, str]]:
     """The same for what would be done."""
     return [
+        *_pairs(forecast.pairs),
         *_plan(forecast.plan, forecast.corpus),
         ("Training", f"About {forecast.steps:,} {_steps(forecast.plan)}"),
         ("Time", f"About {duration(forecast.seconds)}, and the report on top."),
@@ -172,6 +182,17 @@ def _words(facts: WordFacts) -> str:
     if made := facts.expressions:
         text += f" Expressions that became tokens: {len(made):,}."
     return text
+
+
+def _pairs(facts: PairFacts | None) -> list[tuple[str, str]]:
+    if not facts:
+        return []
+    names = f"{language_name(facts.other_language)} and {language_name(facts.language)}"
+    bad = [f"{count:,} {_BAD_PAIRS[key]}" for key, count in facts.left_out.items()]
+    sizes = f"{names}, {facts.trained:,} for training and {facts.held_out:,} held out."
+    ways = [f"into {language_name(tag)} {_WAYS[way]}" for tag, way in facts.ways.items()]
+    lines = [("Pairs", sizes + (f" Left out: {listed(bad)}." if bad else ""))]
+    return lines + ([("Translation", f"It did best {listed(ways)}.")] if ways else [])
 
 
 def left_out(counts: Mapping[str, int]) -> str:

@@ -29,7 +29,8 @@ def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared
         return
     ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
     corpus = replace(corpus, ngrams=ngrams, soft_label_weight=recipe.head_warmup_soft_label_weight)
-    prepared, begin = replace(prepared, losses=[corpus, *prepared.losses[1:]]), begin_token(text.tokenizer)
+    others = [replace(loss, share=0) if loss.late else loss for loss in prepared.losses[1:]]
+    prepared, begin = replace(prepared, losses=[corpus, *others]), begin_token(text.tokenizer)
     objective = Objective(graft, graft.backbone.forward, prepared, recipe.context, begin, run)
     small = replace(recipe, batch_size=size, gradient_accumulation=1, softmax_samples=SOFTMAX_SAMPLES)
     mixture, readings = mixture_of(prepared, small, begin, run), list[Reading]()
