@@ -102,7 +102,7 @@ class Row:
         for key, value in (part.split("=") for part in self.method.split(",")):
             if value.startswith("x"):
                 parts[key] = float(value[1:]) * self.beside("lmgraft")["run"]["recipe"][key]
-            elif key in ("replay", "replies", "turns"):
+            elif key in ("replay", "replies"):
                 parts.setdefault("mixture", []).append({"kind": key, "share": value})
             else:
                 parts[key] = value

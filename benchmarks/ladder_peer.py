@@ -1,4 +1,4 @@
-"""The peer of ladder.py: Hugging Face's Trainer on the base model's vocabulary, with a tenth of English text.
+"""The peer of ladder.py and translation.py: Hugging Face's Trainer on the base model's vocabulary, with a tenth of English text.
 
 It gets lmgraft's split, context, batch and precision, a fused optimiser, no dropout, and a
 learning rate that falls to zero at the end. The rate is the best of short trials on validation text, which are not
@@ -14,17 +14,22 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from lmgraft import read_corpus
+from lmgraft.decoding.translating import REQUESTS
 from lmgraft.evaluation.bits import score
+from lmgraft.jobs.grafting.losses.translation import example, packed
 from lmgraft.models.hardware import choose_precision
 from lmgraft.models.loading import load_pretrained
+from lmgraft.text.parallel import read_parallel
 from lmgraft.text.stream import token_stream
 
 ENGLISH_SHARE = 0.1
 FIRST_RATE, RATE_STEP = 3e-4, 2.5
+MOST_EXAMPLES = 50_000
 TRIAL_CHARACTERS = 6_000  # of validation text
 
 
@@ -52,6 +57,18 @@ def sequences(request: SimpleNamespace, corpus, tokenizer) -> list[dict]:
     wanted = round(len(own) * ENGLISH_SHARE / (1 - ENGLISH_SHARE))
     english = english[torch.randperm(max(wanted, len(english)))[:wanted] % len(english)]
     return [{"input_ids": row, "labels": row} for row in torch.cat([own, english])]
+
+
+def pair_sequences(request: SimpleNamespace, tokenizer) -> list[dict]:
+    """Both ways, packed, and with a loss on the translations alone."""
+    pairs, names = read_parallel(request.pairs), (request.language, "English")
+    order = np.random.default_rng(0).permutation(2 * len(pairs))[:MOST_EXAMPLES]
+    examples = (
+        example(tokenizer, REQUESTS[0].format(names[side]) + pairs[at][side], f"\n{pairs[at][1 - side]}", ends=True)
+        for at, side in zip(*np.divmod(order, 2), strict=True)
+    )
+    marked = torch.from_numpy(packed(examples, tokenizer, request.context - 1)).long()
+    return [{"input_ids": row.maximum(~row), "labels": row.where(row >= 0, -100)} for row in marked]
 
 
 def train(network, data: list[dict], budget: Budget, rate: float, request: SimpleNamespace) -> int:
@@ -89,11 +106,15 @@ def best_rate(model, data: list[dict], validation: str, request: SimpleNamespace
 
 def main(request: SimpleNamespace) -> dict:
     torch.manual_seed(0)
-    split, model = read_corpus(request.corpus).split(), load_pretrained(request.model)
+    model = load_pretrained(request.model)
     for module in model.network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0
-    data, preparation = sequences(request, split.train, model.tokenizer), time.process_time()
+    if hasattr(request, "pairs"):
+        data = pair_sequences(request, model.tokenizer)
+    else:
+        data = sequences(request, (split := read_corpus(request.corpus).split()).train, model.tokenizer)
+    preparation = time.process_time()
     rate = request.rate or best_rate(model, data, split.validation.text()[:TRIAL_CHARACTERS], request)
     if request.seconds:
         budget = Budget(seconds=request.seconds - preparation)

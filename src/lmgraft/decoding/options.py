@@ -28,6 +28,7 @@ def _with_line_ends(texts: Sequence[str]) -> list[str]:
 class GenerateOptions(Options):
     chat: bool = option(False, "Reply to the prompt, or without one to each line that you type.")
     system: str | None = option(None, "A system message; it implies --chat.", metavar="TEXT")
+    pivot: bool = option(True, "A chat model that can translate answers the new language through its other one.")
     samples: int = option(1, "How many texts to write for a prompt.", least=1, most=100_000)
     max_tokens: int = option(80, "The most tokens to add.", least=1)
     temperature: float = option(0.8, "0 is greedy: it takes the likeliest token.", group="Search")

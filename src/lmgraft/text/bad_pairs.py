@@ -40,14 +40,16 @@ class _Side:
     def __init__(self, sample: Sequence[str]) -> None:
         ranks = [ranked(text)[:NEIGHBOURS] for text in sample]
         self.language = Counter(rank[0] for rank in ranks).most_common(1)[0][0]
-        sure = [terms(text) for text, rank in zip(sample, ranks, strict=True) if rank[0] == self.language]
-        self.counts = Counter(word for words in sure for word in set(words))
-        self.usual = median(sum(self.counts[word] > 1 for word in words) / max(1, len(words)) for words in sure)
+        sure = [text for text, rank in zip(sample, ranks, strict=True) if rank[0] == self.language]
+        sentences = list(map(terms, sure if len(sure) > 0.6 * len(sample) else sample))
+        counts = Counter(word for words in sentences for word in set(words))
+        self.words = {word for word, count in counts.items() if count > 1}
+        self.usual = median(sum(counts[word] > 2 for word in words) / max(1, len(words)) for words in sentences)
 
     def is_foreign(self, text: str, words: list[str]) -> bool:
         """Names and numbers belong to any language."""
         plain = [word for word in words[1:] if word in text and word.isalpha()] + words[:1]
-        is_odd = len(plain) >= FEWEST_WORDS and sum(map(self.counts.__contains__, plain)) < 0.6 * self.usual * len(
+        is_odd = len(plain) >= FEWEST_WORDS and sum(map(self.words.__contains__, plain)) < 0.6 * self.usual * len(
             plain
         )
         return is_odd and self.language not in ranked(text)[:NEIGHBOURS]

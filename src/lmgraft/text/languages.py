@@ -30,6 +30,12 @@ def language_name(tag: str) -> str:
     return "the new language" if tag == UNNAMED else tag if name.startswith("Unknown") else name
 
 
+def writers_of(tag: str) -> int:
+    import langcodes
+
+    return 0 if tag in (UNNAMED, "zxx") else langcodes.get(tag).writing_population()
+
+
 def is_same(tag: str, other: str) -> bool:
     """But for the region, or for a language within its macrolanguage, as Bokmål is within Norwegian."""
     import langcodes

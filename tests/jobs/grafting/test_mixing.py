@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 from itertools import islice
-from random import Random
 
 import pytest
 import torch
@@ -15,7 +14,7 @@ from lmgraft import GenerateOptions, InputError, TransferOptions, evaluate, expo
 from lmgraft.cli import app
 from lmgraft.decoding.chat import question, reply_to
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting.losses import replay, turns
+from lmgraft.jobs.grafting.losses import replay
 
 OPTIONS = TransferOptions(steps=40, context=48, batch_size=4, vocabulary="extend", device="cpu", precision="fp32")
 GREEDY = GenerateOptions(chat=True, temperature=0, max_tokens=20)
@@ -61,7 +60,7 @@ def test_each_typed_line_gets_a_reply(polite):
 
 
 def test_a_chat_model_keeps_its_reply_by_rehearsing_it(polite, danish, tmp_path):
-    (recipe := tmp_path / "recipe.yaml").write_text("mixture: [{kind: turns, share: 0}]\nlearning_rate: 3e-3")
+    (recipe := tmp_path / "recipe.yaml").write_text("learning_rate: 3e-3")
     asked, options = [*question("Who are you?"), REPLY], replace(OPTIONS, context=96, recipe=recipe)
     (tmp_path / "asked.jsonl").write_text(json.dumps({"messages": asked}))
     (corpus := tmp_path / "new.txt").write_text(danish.read_text("utf-8")[::-1], "utf-8")  # it knows Danish by now
@@ -87,15 +86,6 @@ def test_replay_asks_the_base_model_as_it_was_before_training(core, tiny_model, 
     before, after = (AutoModelForCausalLM.from_pretrained(each).model(asked[-1].inputs)[0] for each in (base, tmp_path))
     assert torch.allclose(asked[-1].hidden, before, atol=1e-5)
     assert not torch.allclose(after, before, atol=1e-3)
-
-
-def test_turns_are_sentences_of_the_corpus_and_those_that_follow_them():
-    sentences = [f"Dette er sætning nummer {number}{'.?'[number == 7]}" for number in range(50)]
-    made = [turn["content"] for talk in islice(turns._conversations(sentences, Random(0)), 200) for turn in talk]
-    for prompt, reply in zip(made[::2], made[1::2], strict=True):
-        assert prompt == sentences[sentences.index(reply) - 1] or prompt in reply.split()
-    assert 0.15 < made[::2].count(sentences[7]) / len(made[::2]) < 0.4
-    assert list(turns._conversations(["Kort.", "Ja."], Random(0))) == []
 
 
 def test_instructions_alone_make_a_chat_model_of_a_base_model(tiny_model, danish, tmp_path):

@@ -13,7 +13,7 @@ from lmgraft.jobs.grafting.options import TransferOptions
 from lmgraft.text.bad_pairs import sound_pairs
 from lmgraft.text.corpus import Corpus
 from lmgraft.text.decontamination import items_without
-from lmgraft.text.languages import ENGLISH, UNNAMED, is_same, language_name, ranked, tag_of
+from lmgraft.text.languages import ENGLISH, UNNAMED, is_same, language_name, ranked, tag_of, writers_of
 from lmgraft.text.parallel import Bitext, Pair, facing, parallel_texts
 
 MOST_HELD_OUT, HELD_OUT_SHARE = 400, 0.06
@@ -57,7 +57,7 @@ def read_bilingual(options: TransferOptions, language: str | None, corpus: Corpu
     known = known or named[0] or _identified([pair[0] for pair in pairs])[0]
     if not (new := new or named[1]):
         guess, share = _identified([pair[1] for pair in pairs])
-        new = guess if share >= SURE and guess != known else UNNAMED
+        new = guess if share >= SURE and guess not in (known, "zxx") else UNNAMED
         taken = f"it is taken for {language_name(new)}" if new != UNNAMED else "it has no name in the prompts"
         logging.getLogger("lmgraft").warning(f"The pairs do not name the new language, so {taken}; see --language.")
     if known == new:
@@ -78,7 +78,7 @@ def _named(name: str, bitext: Bitext) -> Bitext:
 
 
 def _facing(bitext: Bitext, known: str | None, new: str | None, corpus: Corpus | None) -> Bitext:
-    """With the new language second: by the flags, else by the corpus, else as the identifier knows the other better."""
+    """With the new language second: by the flags, else by the corpus, else as more people write the other."""
     guesses = [_identified([pair[side] for pair in bitext.pairs]) for side in (0, 1)]
     tags = [named or guess for named, (guess, _) in zip(bitext.languages, guesses, strict=True)]
     votes = sum(sign * (is_same(tags[0], tag) - is_same(tags[1], tag)) for sign, tag in ((-1, known), (1, new)) if tag)
@@ -87,8 +87,9 @@ def _facing(bitext: Bitext, known: str | None, new: str | None, corpus: Corpus |
     elif corpus:
         turned = facing(corpus, bitext.pairs) is not bitext.pairs
     else:
-        sure = [share * is_same(guess, tag) for (guess, share), tag in zip(guesses, tags, strict=True)]
-        turned = tags[0] != ENGLISH and sure[0] < SURE <= sure[1]
+        sure = [share >= SURE and is_same(guess, tag) for (guess, share), tag in zip(guesses, tags, strict=True)]
+        claims = [(tag == ENGLISH, each * writers_of(tag)) for tag, each in zip(tags, sure, strict=True)]
+        turned = claims[1] > claims[0]
     return Bitext([(b, a) for a, b in bitext.pairs], bitext.languages[::-1]) if turned else bitext
 
 

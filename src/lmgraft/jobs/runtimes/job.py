@@ -23,6 +23,7 @@ from lmgraft.jobs.runtimes.weights import Stored, Weight, convert, find_weights,
 from lmgraft.models.adapters import ADAPTER_CONFIG
 from lmgraft.models.loading import load_pretrained, read_config
 from lmgraft.models.saving import save_network
+from lmgraft.models.translator import TRANSLATOR
 from lmgraft.training.run import Progress
 
 
@@ -83,7 +84,10 @@ def _write(
         write_network(writer, network)
         write_vocabulary(writer, vocabulary)
         _write_file(writer, weights, network, progress)
-        staged_modelfile.write_bytes(modelfile(gguf_path.name, vocabulary, layout, generation).encode())
+        translates = (folder / TRANSLATOR).exists()
+        staged_modelfile.write_bytes(
+            modelfile(gguf_path.name, vocabulary, layout, generation, translates=translates).encode()
+        )
     return ExportResult(
         gguf=str(gguf_path),
         modelfile=str(modelfile_path),

@@ -9,10 +9,18 @@ from lmgraft.jobs.runtimes.vocabulary import Vocabulary
 PENALISED_TOKENS = 4096  # transformers penalises all of the context, and Ollama's -1 for that turns the penalty off
 
 
-def modelfile(gguf_name: str, vocabulary: Vocabulary, layout: ChatLayout | None, generation: GenerationConfig) -> str:
+def modelfile(
+    gguf_name: str,
+    vocabulary: Vocabulary,
+    layout: ChatLayout | None,
+    generation: GenerationConfig,
+    *,
+    translates: bool = False,
+) -> str:
     tokenizer = vocabulary.tokenizer
     stops = [vocabulary.tokens[end] for end in vocabulary.ends]
-    template = "{{ .Prompt }}"
+    # A line end tells a translator that the sentence is whole, even one without a full stop.
+    template = "{{ .Prompt }}" + "{{ if eq (printf `%.9s` .Prompt) `Translate` }}\n{{ end }}" * translates
     if layout:
         template = _chat_template(layout, begin=tokenizer.bos_token if vocabulary.adds_begin else "")
         special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]

@@ -55,7 +55,8 @@ def generate(
         require_conditions(name_of(model), options.condition)
     reorderer = None if reorder is None else load_reorderer(reorder, device=options.device)
 
-    from lmgraft.decoding.chat import question, replies
+    from lmgraft.decoding.chat import question
+    from lmgraft.decoding.pivot import answers
     from lmgraft.decoding.writing import continue_text
     from lmgraft.models.conditioned import condition_on
 
@@ -65,7 +66,7 @@ def generate(
         writer = steered(own, attribute, options)
         if options.chats:
             asked = [question(text, options.system) for text in prompts]
-            samples = replies(_chat_model(own, name_of(model)), asked, options, watch, writer)
+            samples = answers(_chat_model(own, name_of(model)), asked, options, watch, writer)
         else:
             samples = continue_text(writer, prompts, options, None if reorderer else watch)
     for number, sample in enumerate(samples if reorderer else ()):
@@ -84,14 +85,15 @@ def converse(
     model: PathName, messages: Iterable[str], options: GenerateOptions, trusted: bool, watch: "Watcher | None"
 ) -> Iterator[str]:
     """A reply to each message, with all that was said before it in view."""
-    from lmgraft.decoding.chat import question, replies
+    from lmgraft.decoding.chat import question
+    from lmgraft.decoding.pivot import answers
 
     attribute, conversation = read_attribute(options), list[dict[str, str]]()
     with opened(model, device=options.device, precision=options.precision, trust_remote_code=trusted) as own:
         chatting, writer = _chat_model(own, name_of(model)), steered(own, attribute, options)
         for message in messages:
             conversation += question(_typed(message), None if conversation else options.system)
-            (reply,) = replies(chatting, [conversation], options, watch, writer)
+            (reply,) = answers(chatting, [conversation], options, watch, writer)
             conversation.append({"role": "assistant", "content": reply})
             yield reply
 

@@ -107,7 +107,7 @@ def _print_translations(result: TranslationResult) -> None:
 
     \b
     Example, after that of `transfer` with --parallel:
-      lmgraft translate da-translator lines.txt --to English
+      lmgraft translate da-translator letter.txt --to Danish
     """
     for line in result.translations:
         print_text(line)
