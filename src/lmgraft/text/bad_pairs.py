@@ -49,7 +49,5 @@ class _Side:
     def is_foreign(self, text: str, words: list[str]) -> bool:
         """Names and numbers belong to any language."""
         plain = [word for word in words[1:] if word in text and word.isalpha()] + words[:1]
-        is_odd = len(plain) >= FEWEST_WORDS and sum(map(self.words.__contains__, plain)) < 0.6 * self.usual * len(
-            plain
-        )
+        is_odd = len(plain) >= FEWEST_WORDS and sum(map(self.words.__contains__, plain)) < 0.6 * self.usual * len(plain)
         return is_odd and self.language not in ranked(text)[:NEIGHBOURS]

@@ -82,6 +82,8 @@ def recipe(folder: Path, setup: Setup, prepared: Prepared) -> Recipe:
         ],
         validations=4,
         trained_layers=1,
+        swapped_words=0,
+        respelt_words=0,
         vocabulary=choice["mode"],
         reason=choice["reason"],
         fitted_head=not plain,

@@ -11,13 +11,12 @@ import torch
 from torch import Tensor
 
 from lmgraft.jobs.grafting.losses.prediction import Loss
-from lmgraft.jobs.grafting.recipe import Recipe
+from lmgraft.jobs.grafting.recipe import LAST_STAGE, Recipe
 from lmgraft.jobs.grafting.setup import Prepared
 from lmgraft.training.distributed import World
 from lmgraft.training.run import Run
 from lmgraft.training.sampled_softmax import SampledSoftmax
 
-TUNING = 1 / 3  # the last share of the budget
 CROWDING = 2.5  # times its share, for a loss that tunes, in that stage
 
 
@@ -113,23 +112,26 @@ class Stages:
         self.late = sum(loss.share for loss in whole.losses if loss.late)
         share = sum(loss.share for loss in whole.losses[1:] if loss.tunes)
         self.crowding = min(CROWDING, 1 + 0.8 * whole.losses[0].share / share) if share else 1
-        self.text = self._stage(whole.losses, (1 - TUNING * self.crowding) / (1 - TUNING) if share else 1, 0)
-        self.tuned = share + self.late > 0
+        self.text = self._stage(whole.losses, (1 - LAST_STAGE * self.crowding) / (1 - LAST_STAGE) if share else 1, 0)
+        self.tuned = share + self.late > 0 or whole.losses[0].in_last_stage() is not whole.losses[0]
 
     def __len__(self) -> int:
         return len(self.whole)
 
     def __getitem__(self, step: int) -> list[Batch]:
         # The second stage counts its sequences from further on, so as not to read again those that were just read.
-        return self.tuning[step + 10**6] if self.tuned and self.done >= 1 - TUNING else self.text[step]
+        return self.tuning[step + 10**6] if self.tuned and self.done >= 1 - LAST_STAGE else self.text[step]
 
     def advance(self, done: float) -> None:
         self.done = done
 
     @cached_property
     def tuning(self) -> Mixture:
-        losses = [self.make(number, loss) if loss.late else loss for number, loss in enumerate(self.whole.losses)]
-        return self._stage(losses, self.crowding, min(1 / TUNING, 0.8 / max(self.late, 1e-9)))
+        losses = [
+            self.make(number, loss) if loss.late else loss.in_last_stage()
+            for number, loss in enumerate(self.whole.losses)
+        ]
+        return self._stage(losses, self.crowding, min(1 / LAST_STAGE, 0.8 / max(self.late, 1e-9)))
 
     def _stage(self, losses: Sequence[Loss], tuning: float, late: float) -> Mixture:
         """With so many times their shares for the losses that tune, and for the late ones."""

@@ -30,7 +30,7 @@ _words = partial(option, group="From word vectors and a dictionary")
 class TransferOptions(TrainingOptions):
     """None leaves a value to be chosen from the corpus, the model and the device."""
 
-    minutes: float | None = minutes_option("three epochs")
+    minutes: float | None = minutes_option("three epochs, or up to ten of a small corpus")
     tokens: int | None = option(None, "Tokens to train on; such a run repeats exactly.", least=1, group="Budget")
     recipe: PathName | None = _training(None, "YAML or JSON that overrides any part of the recipe.", metavar="FILE")
 

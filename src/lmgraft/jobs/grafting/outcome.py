@@ -138,6 +138,13 @@ class Translations:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reciting:
+    samples: int  # greedy, from the openings of training lines
+    longest: int  # characters, of their longest stretch that stands in the training text
+    held_out: int  # the same for as much held-out text, which shows what stock phrases account for
+
+
+@dataclass(frozen=True, kw_only=True)
 class Figure:
     score: float
     low: float | None  # of its 95% interval
@@ -187,6 +194,7 @@ class Report:
     samples: list[Sample]
     replies: list[Replies]  # empty without a chat template
     translations: list[Translations] = field(default_factory=list)
+    reciting: Reciting | None = None  # None without a corpus
     seconds: float  # that the report took
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # it imports PyTorch
 
 MOST_REPEATS = 4  # up to which text is nearly as good as new (Muennighoff et al. 2023)
 MOST_PAIRS = 50_000  # of sentences, each of which is told from all the others
-DRAFTING = 4e-5  # seconds, for a token of the pairs
+DRAFTING, NOISING = 4e-5, 5e-7  # seconds, for a token of the pairs and for a byte of the corpus
 LARGE = 500_000_000  # parameters, above which adapters are trained, and frozen weights are held in 16 bits
 
 
@@ -46,6 +46,16 @@ class Evidence:
     def familiar(self) -> bool:
         """Whether it writes the language already. A script with several bytes a character holds fewer bits in each."""
         return self.bits_per_byte < 1.4 / self.bytes_per_character**0.5
+
+    @property
+    def known(self) -> float:
+        """From 0 to 1: how much the base model's predictions are worth in this language."""
+        return 1 if self.familiar else min(1, self.weight_beside(2e6) ** (1 / 3) / 0.55) ** 2
+
+    @property
+    def scarcity(self) -> float:
+        """From 0 to 1: how much noise can add to the corpus. A model that has the words gains nothing from made ones."""
+        return min(1, 2 * (1 - self.known)) / (1 + self.corpus_bytes / 5e6) * (not self.tuning_only)
 
     def weight_beside(self, corpus_bytes: float) -> float:
         """The base model's weight beside the n-grams of so much text. Its odds fall as a power of that."""
@@ -106,7 +116,7 @@ def _recipe(
 ) -> Recipe:
     """For a run of about so many tokens. What was given stands, and the later rules follow it."""
     chosen = {**overrides, **options.recipe_parts}
-    choose, hidden = chosen.setdefault, shape.hidden_size
+    choose, hidden, known = chosen.setdefault, shape.hidden_size, evidence.known
 
     # The length. A batch grows with the root of the run, so that a longer run has both more and steadier steps.
     wanted = max(256, min(tokens / 4800, 2048), min(2 * evidence.longest_conversation - 1, 8192))
@@ -117,7 +127,7 @@ def _recipe(
     batch_size = choose("batch_size", max(micro_batches, int(step_tokens / context / micro_batches) * micro_batches))
     limits = [options.steps, options.tokens and math.ceil(options.tokens / batch_size / context)]
     steps = min((each for each in limits if each is not None), default=None)
-    chosen["epochs"] = choose("epochs", 3) if steps is None else None
+    chosen["epochs"] = choose("epochs", _epochs(evidence, options)) if steps is None else None
     chosen["steps"] = steps = round(tokens / batch_size / context) if steps is None else steps
     chosen["tokens"] = steps * batch_size * context
     choose("gradient_checkpointing", False)
@@ -142,7 +152,7 @@ def _recipe(
     read = choose("corpus_bytes", max(1, min(evidence.corpus_bytes, max(round(read), 10**6))))
     held_out = evidence.validation_bytes / evidence.bytes_per_token
     choose("validation_tokens", max(100, round(min(held_out, 1200 + tokens / 150))))
-    choose("validations", round(min(max(2 + tokens / 5e6, repeats), 20)))
+    choose("validations", round(min(max(2 + tokens / 5e6, min(repeats, 3)), 20)))
     choose(
         "choosing_pairs", round(min(max(12, tokens / 150 / evidence.pair_tokens), 200)) if evidence.pair_tokens else 0
     )
@@ -151,7 +161,6 @@ def _recipe(
 
     # The start. An untied head gains most in a short run, and makes a tied model larger for good.
     trust = evidence.weight_beside(min(read, 2e6)) ** (1 / 3)  # above its weight on the corpus's own kind of text
-    known = 1 if evidence.familiar else min(1, trust / 0.55) ** 2  # from 0 to 1: how much its predictions are worth
     growth = shape.tied * (shape.vocabulary * hidden - 50e6) / shape.parameters
     new_language = teachable >= 100 and not (evidence.familiar or evidence.tuning_only or options.adapter)
     worth_it = (new_language or mode != "keep") and options.init == "mean" and growth * long**0.5 < 0.1
@@ -162,7 +171,8 @@ def _recipe(
     distils = options.init == "mean" and not options.from_words
     choose("distillation_tokens", round(min(tokens, 100 * added, 2**18)) * distils)
     choose("head_warmup_tokens", round(min(tokens * (1 - 0.65 * tuning), an_epoch, 2**17)) * warms_up)
-    choose("head_warmup_epochs", 4)
+    noise = 1.5 * max(0, repeats - 2.5) / max(1, repeats - 0.75) * evidence.scarcity * (not options.from_words)
+    choose("head_warmup_epochs", round(4 - 2 * min(1, noise)))
     narrow = 576 / max(hidden, 128)  # a step of Adam moves a logit by about the hidden size times the rate
     choose("head_warmup_rate", 2.5e-3 * narrow)
     choose("head_warmup_bias_rate", 0.1)
@@ -171,7 +181,9 @@ def _recipe(
     fading = 0.55 * known / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35
     lasting = min(0.7, 1.15 * trust) * known**2 * (1 - long) * (not evidence.familiar)
     choose("head_warmup_soft_label_weight", max(choose("soft_label_weight", max(fading, lasting)), trust, lasting))
-    choose("replay_weight", 1 if evidence.familiar else 2 + 8 * fresh / (fresh + 200_000))
+    choose("swapped_words", 0.45 * noise * min(1, 50_000 / max(1, evidence.corpus_bytes)) ** 0.3)
+    choose("respelt_words", min(0.85, 0.7 * noise))
+    choose("replay_weight", 1 if evidence.familiar else max(2 + 8 * fresh / (fresh + 200_000), 10 * noise))
     choose("english_damping", 4.0)
     affordable = min(shape.active / hidden / 4 * long**2, 2**28 / hidden)  # at a quarter of the backbone's cost
     choose("softmax_samples", min(int(round(2000 + affordable, -2)), shape.vocabulary + added))
@@ -181,11 +193,12 @@ def _recipe(
     choose("lora_rank", 32), choose("trained_layers", 1)
     novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
     calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
+    calm *= 1 + 0.8 * noise  # what it cannot learn by heart, it may learn faster
     free, steady = calm * max(novelty, long**0.5), calm * max(tuning, (2.5 - 1.5 * known) * long**0.5)
     # More text bears faster learning: first at the two ends, and only far later in the backbone, where English lies.
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
-    own, embedding = own * free * inner * (1 + tuning), 0.012 * evidence.embedding_size * free * ends
+    own, embedding = own * free * inner * (1 + max(tuning, noise / 2)), 0.012 * evidence.embedding_size * free * ends
     head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
     scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
     choose("learning_rate", scale * own * (backbone != "frozen"))
@@ -196,6 +209,12 @@ def _recipe(
     choose("head_translation_rate", scale * (head / 2 if options.from_words else 1e-4))
     choose("warmup", 0.05), choose("decay", 0.7), choose("max_grad_norm", 1.0)
     return Recipe(**chosen)
+
+
+def _epochs(evidence: Evidence, options: TransferOptions) -> int:
+    """Three, and more of a scarce corpus: up to ten, or thirty if there is a time to fill. Pairs are not noised."""
+    noisy = not (options.from_words or "translation" in evidence.other_tokens)
+    return round(3 + (7 if options.minutes is None else 27) * evidence.scarcity * noisy)
 
 
 def _vocabulary(tokens: float, teachable: int, evidence: Evidence, options: TransferOptions) -> tuple[Mode, str]:
@@ -289,6 +308,7 @@ def seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
     return (
         recipe.corpus_bytes * speed.byte * (1 + (recipe.vocabulary != "keep"))
         + recipe.tokens * sum(part.share / max(1, part.repeats) for part in replayed) * (forward + 2 * scoring)
+        + recipe.tokens * bool(recipe.respelt_words) * 3 * (speed.byte + NOISING)
         + recipe.distillation_tokens * 0.15 * both
         + recipe.fitted_head * 12 * shape.hidden_size * forward
         + recipe.head_warmup_tokens * (forward + recipe.head_warmup_epochs * 5000 * speed.logit)

@@ -19,6 +19,7 @@ BackboneMode = Literal["frozen", "lora", "full"]
 Kind = Literal[
     "corpus", "chat", "kept", "translation", "parallel", "back_translation", "instructions", "replay", "replies"
 ]
+LAST_STAGE = 1 / 3  # of a run: most instructions and all synthetic text come then, and the noise fades
 RATES = "learning_rate", "embedding_rate", "head_rate", "bias_rate", "translation_rate", "head_translation_rate"
 _ELSEWHERE = {name: f"Give it as --{name.replace('_', '-')}." for name in ("minutes", "seed", "device", "precision")}
 _ELSEWHERE |= {f"{name}_share": f"Give it as --{name}-share, or in the mixture." for name in ("replay", "keep", "chat")}
@@ -77,6 +78,8 @@ class Recipe:
     head_translation_rate: float = _count("That of the translation layer on the output side.")
     english_damping: float = _count("How much a token's use in English slows its embeddings; 0 for not at all.")
     soft_label_weight: float = _share("Of the base model's head in the corpus's targets.")
+    swapped_words: float = _share("Of the corpus's, in each epoch. The last third of the run swaps an eighth as many.")
+    respelt_words: float = _share("Of those that the corpus has once, in each epoch.")
     replay_weight: float = _count("Of the divergence from the base model, beside the corpus's loss.")
     softmax_samples: int = _size("Tokens that a step scores beside its targets.")
     warmup: float = _part("The first share of training, in which the rates rise.", above=0, most=1)

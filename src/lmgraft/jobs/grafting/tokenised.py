@@ -1,6 +1,7 @@
 """The texts in the new vocabulary."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -10,6 +11,8 @@ import torch
 from torch import Tensor
 
 from lmgraft.jobs.grafting.losses.prediction import Loss
+from lmgraft.jobs.grafting.noise import Noise
+from lmgraft.jobs.grafting.recipe import LAST_STAGE
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.vocabulary import Vocabulary, target_tokenizer
 from lmgraft.models.pretrained import HubTokenizer, begin_token
@@ -33,6 +36,7 @@ class Tokenised:
     vocabulary: Vocabulary
     tokenizer: HubTokenizer
     corpus: Stream
+    noised: list[Stream]  # copies of it for the first stage and for the last, or none
     length: int  # of a sequence: the context, unless the corpus is shorter
 
     def sample(self, tokens: int, length: int, seed: int) -> Tensor:
@@ -80,7 +84,22 @@ def tokenise(setup: Setup, vocabulary: Vocabulary) -> Tokenised:
     part = Corpus(lambda: sample(whole, total=whole.size, max_bytes=most, seed=setup.run.seed), whole.name)
     corpus = write_stream(whole if most >= whole.size else part, tokenizer, setup.folder / "corpus.tokens")
     length = max(1, min(setup.recipe.context, len(corpus) - 1))
-    return Tokenised(vocabulary=vocabulary, tokenizer=tokenizer, corpus=corpus, length=length)
+    noised = [
+        write_stream(each, tokenizer, setup.folder / f"noised-{at}.tokens") for at, each in enumerate(_noised(setup))
+    ]
+    return Tokenised(vocabulary=vocabulary, tokenizer=tokenizer, corpus=corpus, noised=noised, length=length)
+
+
+def _noised(setup: Setup) -> list[Corpus]:
+    """The model should generate in the corpus's word order, so the last stage swaps few words."""
+    recipe = setup.recipe
+    if not (recipe.swapped_words or recipe.respelt_words) or setup.material.tuning_only:
+        return []
+    noise, epochs = Noise(setup.material.split.train, setup.run.seed), recipe.mixture[0].repeats
+    return [
+        noise.copies(max(1, math.ceil(share * epochs)), swapped=swapped, respelt=recipe.respelt_words)
+        for share, swapped in ((1 - LAST_STAGE, recipe.swapped_words), (LAST_STAGE, recipe.swapped_words / 8))
+    ]
 
 
 def _with_template(vocabulary: Vocabulary, setup: Setup) -> Vocabulary:
@@ -94,7 +113,7 @@ def _with_template(vocabulary: Vocabulary, setup: Setup) -> Vocabulary:
 
 
 def count_tokens(setup: Setup, text: Tokenised, losses: Sequence[Loss]) -> Counts:
-    own = excerpt(text.corpus, COUNTED_SAMPLE)
+    own = excerpt(text.noised[0] if text.noised else text.corpus, min(COUNTED_SAMPLE, 3 * len(text.corpus)))
     others = losses if setup.material.tuning_only else losses[1:]
     whole = len(own) / max(0.1, 1 - sum(loss.share for loss in others))
     tokens = np.concatenate([own, *(loss.excerpt(round(loss.share * whole)) for loss in others)])

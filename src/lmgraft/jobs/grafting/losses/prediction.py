@@ -80,6 +80,9 @@ class Loss(Storable):
     def __call__(self, prediction: Prediction) -> Tensor:
         return prediction.cross_entropy()
 
+    def in_last_stage(self) -> "Loss":
+        return self
+
     def excerpt(self, tokens: int) -> Stream:
         """At most about so many of its tokens."""
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """Running text: the corpus, and any text in the base model's language that the user gave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,13 +27,17 @@ class TextLoss(Loss):
     length: int
     seed: int
     soft_label_weight: float = 0
+    noised: list[Stream] = field(default_factory=list)  # copies that are read in its place, for each stage from now on
     ngrams: Ngrams | None = None  # whose predictions then stand for the true token
 
     def __len__(self) -> int:
-        return len(self._windows)
+        return max(1, (len(self.stream) - 1) // self.length)
 
     def sequence(self, number: int) -> Stream:
         return self._windows[number].ids[0].numpy()
+
+    def in_last_stage(self) -> Loss:
+        return replace(self, noised=self.noised[1:]) if self.noised else self
 
     def excerpt(self, tokens: int) -> Stream:
         return excerpt(self.stream, tokens)
@@ -57,13 +61,23 @@ class TextLoss(Loss):
 
     @cached_property
     def _windows(self) -> Windows:
-        enough = self.stream if len(self.stream) > self.length else np.resize(self.stream, self.length + 1)
+        stream = self.noised[0] if self.noised else self.stream
+        enough = stream if len(stream) > self.length else np.resize(stream, self.length + 1)
         return Windows(enough, batch_size=1, length=self.length, seed=self.seed)
 
 
 def corpus_loss(setup: Setup, text: Tokenised, part: Part) -> list[TextLoss]:
     seed, weight = setup.run.seed, setup.recipe.soft_label_weight
-    return [TextLoss(share=part.share, stream=text.corpus, length=text.length, seed=seed, soft_label_weight=weight)]
+    return [
+        TextLoss(
+            share=part.share,
+            stream=text.corpus,
+            noised=text.noised,
+            length=text.length,
+            seed=seed,
+            soft_label_weight=weight,
+        )
+    ]
 
 
 def kept_text_loss(setup: Setup, text: Tokenised, part: Part) -> list[TextLoss]:

@@ -14,6 +14,7 @@ from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.outcome import Comparison, Replies, Report, Sample, TransferResult, Translations
 from lmgraft.jobs.grafting.report.budget import Speed, step_seconds, within
 from lmgraft.jobs.grafting.report.material import Tests
+from lmgraft.jobs.grafting.report.reciting import reciting
 from lmgraft.jobs.grafting.report.scorecard import Measured, scorecard
 from lmgraft.jobs.grafting.report.trials import (
     ENGLISH_TEXT,
@@ -69,7 +70,10 @@ def compare(
     before = _measure(model, "base", trials, openings, run)
     del model
     run.announce("Report: loading the transferred model")
-    after, lstm_started = _measure(transferred(), "transferred", trials, openings, run), time.monotonic()
+    after = _measure(model := transferred(), "transferred", trials, openings, run)
+    recited = reciting(model, train, held_out) if train and held_out else None
+    del model
+    lstm_started = time.monotonic()
     if train and held_out:
         seconds = max(LSTM_SHARE * allowed, min(started + 0.94 * allowed - lstm_started, MOST_LSTM_SHARE * spent))
         own = run.share(LSTM_STEPS_SHARE, pace=recurrent.PACE)
@@ -88,7 +92,12 @@ def compare(
     fit = next((score for trial, score in zip(trials, after.scores, strict=True) if trial.aspect == "corpus"), None)
     if training and result.corpus and isinstance(fit, Bits):
         corpus_tokens = result.corpus.train_bytes * fit.tokens / fit.size
-        advice = advise(training, corpus_tokens, result.plan.corpus_share or result.plan.chat_share)
+        advice = advise(
+            training,
+            corpus_tokens,
+            result.plan.corpus_share or result.plan.chat_share,
+            noised=result.recipe.respelt_words,
+        )
     target = ranked(held_out.text())[0] if held_out and before.exchanges else None
     return Report(
         scorecard=card,
@@ -109,6 +118,7 @@ def compare(
             for trial, old, new in zip(trials, before.scores, after.scores, strict=True)
             if trial.task.file == HELD_OUT_PAIRS and old and isinstance(new, translation.Translations)
         ],
+        reciting=recited,
         seconds=time.monotonic() - started,
     )
 

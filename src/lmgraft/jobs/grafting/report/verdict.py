@@ -26,6 +26,7 @@ TIE = 0.01  # a smaller gap is within what another seed or another test file wou
 NOTABLE_OVERLAP = 0.01
 NOTABLE_FALL, NOTABLE_RISE = 0.1, 0.03  # of a share and of bits; named even where the sample is too small to prove it
 MANY_EPOCHS, SOME_EPOCHS, STEEP = 3, 1.5, 0.02  # the last is a fall in bits over the second half of the steps
+NOISED_EPOCHS = 15
 _GAINS = {
     "corpus": "fits the corpus better",
     "language": "knows the language better",
@@ -50,7 +51,7 @@ _WAYS = {
 }
 _STOPS = {
     "budget": "when the budget was spent",
-    "passes": "before the budget was spent, as more epochs would only memorise the corpus",
+    "passes": "after the last epoch of its recipe",
     "interrupted": "when it was interrupted",
 }
 
@@ -99,7 +100,7 @@ def overall(scorecard: Sequence[Aspect], texts: Sequence[Comparison]) -> str:
     return " ".join(parts)
 
 
-def advise(training: Training, corpus_tokens: float, corpus_share: float) -> Advice:
+def advise(training: Training, corpus_tokens: float, corpus_share: float, noised: float = 0) -> Advice:
     """Text that a run has no time to read cannot help it, and text that it knows by heart teaches it no more."""
     epochs, gain = training.tokens * corpus_share / corpus_tokens, 0.0
     if training.curve[1:]:
@@ -111,6 +112,8 @@ def advise(training: Training, corpus_tokens: float, corpus_share: float) -> Adv
     read = f"{epochs:.0%} of the corpus" if epochs < 1 else f"the corpus {epochs:.1f} times"
     curve = f"{'fell' if gain >= 0 else 'rose'} by {abs(gain):.1%} over the second half of the steps"
     text = f"More {more} would help most: training read {read}, and validation's bits {curve}."
+    if noised and more == "text" and epochs < NOISED_EPOCHS:
+        text += " A run twice as long, by --minutes, would still bring perhaps 1%, as each epoch is noised anew."
     return Advice(more=more, passes=epochs, late_gain=gain, text=text)
 
 
@@ -157,6 +160,10 @@ def account(result: TransferResult) -> list[tuple[str, str]]:
     if gain := training.context_gain:
         saves = f"{gain.untouched:.1%} of the bits before, and {gain.transferred:.1%} after"
         lines.append(("Long context", f"Beside 128 tokens, {gain.tokens:,} save {saves}."))
+    if report and (recited := report.reciting):
+        stretch = f"the longest stretch copied from the corpus has {recited.longest} characters"
+        usual = f"as much held-out text has one of {recited.held_out}"
+        lines.append(("Reciting", f"Where it goes on from {recited.samples} training lines, {stretch}; {usual}."))
     if report and corpus:
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
         lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {duration(report.lstm_seconds)}."))
