@@ -1,8 +1,8 @@
 """The table of docs/translate.md on answers: SmolLM2-135M-Instruct after a transfer on English-Danish pairs.
 
-    python benchmarks/answers.py DATA [MINUTES]
+    python benchmarks/answers.py DATA [BUDGET]
 
-DATA is a folder with the `abilities/` data. The 100 questions in questions.tsv are model-written, and are kept out of
+DATA is a folder with the `abilities/` data, and BUDGET is as in 60min or 250k. The 100 questions in questions.tsv are model-written, and are kept out of
 the training as a test. A reply is right if it holds an accepted answer as a whole word and, asked in Danish, is Danish.
 """
 
@@ -15,7 +15,7 @@ from statistics import fmean
 
 import torch
 from command import SMOLLM2, WORK, kept, lines_file, print_header, print_row
-from ladder import timed
+from ladder import budget_flags, timed
 
 import lmgraft
 from lmgraft.decoding.chat import question, reply_to
@@ -42,12 +42,12 @@ def measure(name: str, language: str, *, pivot: bool = False) -> dict:
     return {"right": fmean(right), "stops": stops, "replies": list(zip(asked, texts, strict=True))}
 
 
-def main(data: str, minutes: str = "60") -> None:
+def main(data: str, budget: str = "60min") -> None:
     WORK.mkdir(exist_ok=True)
     torch.set_num_threads(1)
     rows = {"The base model, in English": kept("answers-base", lambda: measure(BASE, "english"))}
     test = lines_file("questions.tsv", [f"{row['english']}\t{row['danish']}" for row in QUESTIONS])
-    flags = "--parallel", Path(data, "abilities/parallel/en-da.tsv.gz"), "--test-parallel", test, "--minutes", minutes
+    flags = "--parallel", Path(data, "abilities/parallel/en-da.tsv.gz"), "--test-parallel", test, *budget_flags(budget)
     command = (
         "-m",
         "lmgraft",
@@ -57,7 +57,7 @@ def main(data: str, minutes: str = "60") -> None:
         "--no-report",
         "--json",
         "--out",
-        (out := WORK / f"assistant-{minutes}"),
+        (out := WORK / f"assistant-{budget}"),
     )
     kept(out.name, lambda: json.loads(timed(*command)[0]))
     for label, language, pivot in (

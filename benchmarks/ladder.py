@@ -49,6 +49,10 @@ def timed(*command: object, **environment: str) -> tuple[bytes, float]:
     return printed, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
+def budget_flags(budget: str) -> list[str]:
+    return ["--minutes", budget[:-3]] if budget.endswith("min") else ["--tokens", f"{budget[:-1]}000"]
+
+
 class Row:
     def __init__(self, name: str, arguments: argparse.Namespace) -> None:
         model, language, self.budget, self.method = name.split("/")

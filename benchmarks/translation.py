@@ -2,9 +2,10 @@
 
     python benchmarks/translation.py DATA ROW... [--rate RATE]
 
-DATA is a folder with the `abilities/` and `transfer/` data. A ROW is LANGUAGE/MINUTES/METHOD, as in da/30/lmgraft:
+DATA is a folder with the `abilities/` and `transfer/` data. A ROW is LANGUAGE/BUDGET/METHOD, as in da/200k/lmgraft
+or sw/30min/trainer:
 
-    tables     copying, a word-for-word gloss by IBM Model 1, and the phrase table's draft; MINUTES is of no account
+    tables     copying, a word-for-word gloss by IBM Model 1, and the phrase table's draft; BUDGET is of no account
     lmgraft    the default transfer, as `translate` uses it
     plain      the same model without the phrase table, as other runtimes use it
     trainer    Hugging Face's Trainer on the same pairs, both ways, for as long
@@ -23,7 +24,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from command import SMOLLM2, WORK, kept, lines_file, print_header, print_row
-from ladder import timed
+from ladder import budget_flags, timed
 
 import lmgraft
 from lmgraft.evaluation.task import some
@@ -79,8 +80,8 @@ def scored(tests: list[list], translate) -> list[float]:
 
 
 def measure(name: str, arguments: argparse.Namespace) -> dict:
-    code, minutes, method = name.split("/")
-    (train, file, tests), ours = material(arguments.data, code), WORK / f"translator-{code}-{minutes}"
+    code, budget, method = name.split("/")
+    (train, file, tests), ours = material(arguments.data, code), WORK / f"translator-{code}-{budget}"
 
     def network(folder: Path, way: str) -> list[float]:
         model, options = lmgraft.load_model(folder, precision="bf16"), lmgraft.TranslateOptions(way=way)
@@ -99,7 +100,7 @@ def measure(name: str, arguments: argparse.Namespace) -> dict:
             "draft": scored(tests, lambda texts, side: list(map(tables[side].draft, texts))),
         }
     if not ours.exists():
-        flags = "--parallel", file, "--minutes", minutes, "--no-report", "--out", ours, "--json"
+        flags = "--parallel", file, *budget_flags(budget), "--no-report", "--out", ours, "--json"
         printed, seconds = timed("-m", "lmgraft", "transfer", SMOLLM2, *flags)
         kept(ours.name, lambda: json.loads(printed) | {"core_seconds": seconds})
     if method != "trainer":

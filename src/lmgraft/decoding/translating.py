@@ -24,10 +24,8 @@ from lmgraft.text.words import WITHOUT_SPACES, spaced
 REQUESTS = ["Translate into {}: ", "Translate to {}: ", "Translate into {}:\n", "Translate this sentence into {}: "]
 LONGEST_SENTENCE = 60  # words; a longer one is translated in parts
 SENTENCES_AT_ONCE = 1024  # that are sorted by length together
-PULL, SHORTEST = (
-    1.5,
-    0.8,
-)  # nats, towards a token of the draft; and the share of its length before a translation may end
+PULL = 2.0  # nats, towards a token of the draft
+SHORTEST = 0.8  # of the draft's length, before a translation may end
 
 _ABBREVIATION = regex.compile(r"(?:\b\p{Lu}\p{L}?|\b\p{Lu}[^\Waeiouy]{2}|\b\d\d?|\p{L}\.\p{L})\.$")
 _MARGINS = regex.compile(r"(\s*(?:(?:[-*•–—>#]+|\d{1,3}[.)])\s+)*)(.*?)(\s*)", regex.DOTALL)

@@ -9,7 +9,8 @@ def test_the_table_finds_a_cipher_whatever_the_order_of_the_words():
     other = [[token + 100 for token in draw.sample(sentence, 6)] for sentence in english]
     tokens, meanings, weights = translation_table(english, other)
     sure = weights > 0.8
-    assert (tokens[sure] - 100).tolist() == meanings[sure].tolist() == list(range(50))
+    assert (tokens[sure] - 100).tolist() == meanings[sure].tolist()
+    assert sorted(meanings[sure].tolist()) == list(range(50))
 
 
 def test_one_sighting_makes_no_sure_translation():

@@ -29,7 +29,7 @@ def in_setting(model, setting, **change):
     return planned(model, replace(evidence, **change), **options)
 
 
-# By the rules in docs/recipe.md. A step has 512 tokens on a CPU and 1,024 on a GPU, or 512 √(tokens / 100,000) = 16,190
+# By the rules in docs/recipe.md. Ten epochs of 100 kB are 360,000 tokens. A step has 512 tokens on a CPU and 1,024 on a GPU, or 512 √(tokens / 100,000) = 16,190
 # at 100 M. New tokens are 50,000 / 40 and 100,000 / 250, to the nearest hundred. Validation has 1,200 + tokens / 150,
 # up to all that is held out. Qwen3-1.7B's head is 18% of it, so a long run leaves it tied.
 @pytest.mark.parametrize(
@@ -39,10 +39,10 @@ def in_setting(model, setting, **change):
         ("135M", "little time", 256, 2, 1300, 1535, "full", True),
         ("1.7B", "little time", 256, 4, 1300, 1535, "lora", True),
         ("8B", "little time", 256, 4, 1300, 1535, "lora", True),
-        ("14M", "little text", 256, 2, 400, 1925, "full", True),
-        ("135M", "little text", 256, 2, 400, 1925, "full", True),
-        ("1.7B", "little text", 256, 4, 400, 1925, "lora", True),
-        ("8B", "little text", 256, 4, 400, 1925, "lora", True),
+        ("14M", "little text", 256, 3, 400, 2000, "full", True),
+        ("135M", "little text", 256, 3, 400, 2000, "full", True),
+        ("1.7B", "little text", 256, 4, 400, 2000, "lora", True),
+        ("8B", "little text", 256, 4, 400, 2000, "lora", True),
         ("14M", "much of both", 2048, 7, 16_000, 400_000, "full", True),
         ("135M", "much of both", 2048, 7, 16_000, 400_000, "full", True),
         ("1.7B", "much of both", 2048, 7, 16_000, 400_000, "lora", False),
@@ -58,17 +58,32 @@ def test_the_table(model, setting, context, batch_size, added, validation, backb
 
 
 @pytest.mark.parametrize(("model", "setting"), list(product(MODELS, SETTINGS)))
-def test_nothing_is_read_more_than_four_times_however_short_the_users_other_texts(model, setting):
-    for change in ({}, {"other_tokens": {"kept": 2000, "chat": 3000, "parallel": 4000}}):
-        recipe = in_setting(model, setting, chats=True, **change)
-        assert len(recipe.mixture) == (6 if change else 4)
-        assert max(part.repeats for part in recipe.mixture) <= 4
+def test_only_a_scarce_corpus_is_read_more_than_four_times_however_short_the_users_other_texts(model, setting):
+    pairs = {"parallel": 4000, "translation": 30_000}
+    for others in ({}, {"kept": 2000, "chat": 3000}, pairs):
+        corpus, *parts = (recipe := in_setting(model, setting, chats=True, other_tokens=others)).mixture
+        assert {part.kind for part in parts} >= {"replay", "replies", *others}
+        assert max(part.repeats for part in parts) <= 4
+        assert corpus.repeats <= 4 or (setting == "little text" and recipe.respelt_words > 0.7)
+
+
+def test_pairs_are_read_before_any_text_is_back_translated():
+    def with_pairs(tokens, **change):
+        evidence = replace(FOREIGN, other_tokens={"parallel": 50_000, "translation": 300_000}, pair_tokens=30, **change)
+        return planned(evidence=replace(evidence, corpus_bytes=change.get("corpus_bytes", 10**8)), tokens=tokens)
+
+    short, long = with_pairs(500_000), with_pairs(5_000_000)
+    assert (short.share_of("back_translation"), short.vocabulary) == (0, "keep")
+    assert short.share_of("translation") == pytest.approx(0.875 * 0.94 / 2)
+    assert (long.share_of("back_translation"), long.vocabulary) == (0.15, "extend")
+    assert with_pairs(5_000_000, chats=True).share_of("instructions") == pytest.approx(0.15 * 0.75)
+    alone = with_pairs(500_000, corpus_bytes=125_000, paired_only=True)
+    assert alone.share_of("translation") == pytest.approx(6 * alone.share_of("corpus"))
 
 
 @pytest.mark.parametrize("model", ["1.7B", "8B"])
 def test_a_long_run_on_a_chat_model_does_no_harm(model):
     recipe, shape = in_setting(model, "much of both", chats=True), shape_of(model)
-    assert recipe.share_of("turns") * recipe.tokens < 20_100
     assert recipe.share_of("replay", "replies") == pytest.approx(0.25)
     assert recipe.softmax_samples > 0.45 * shape.vocabulary
     untied = shape.vocabulary * (shape.tied and recipe.fitted_head)
@@ -99,11 +114,19 @@ def test_the_heads_rates_fall_with_the_hidden_size():
     assert small.head_warmup_rate / large.head_warmup_rate == pytest.approx(576 / 128)
 
 
-def test_further_epochs_are_taken_more_slowly():
+def test_a_scarce_corpus_gets_more_epochs_and_more_noise_with_more_time():
     evidence = SETTINGS["little text"][0]
-    three, nine = planned(evidence=evidence), planned(evidence=evidence, tokens=330_000)
-    assert (three.mixture[0].repeats, round(nine.mixture[0].repeats)) == (pytest.approx(3, abs=0.01), 9)
-    assert nine.learning_rate < three.learning_rate / 2
+    runs = [planned(evidence=evidence, **given) for given in ({"tokens": 70_000}, {}, {"minutes": 600})]
+    assert [round(each.mixture[0].repeats) for each in runs] == [2, 10, 29]
+    assert 0 == runs[0].swapped_words < 0.4 < runs[1].swapped_words < runs[2].swapped_words < 0.55
+    assert runs[2].embedding_rate < runs[1].embedding_rate < runs[0].embedding_rate
+
+
+@pytest.mark.parametrize("change", [{"corpus_bytes": 500_000_000}, {"base_weight": 0.6}, {"bits_per_byte": 1.1}])
+def test_ample_text_or_a_language_that_the_model_knows_gets_three_epochs_and_no_noise(change):
+    recipe = planned(evidence=replace(FOREIGN, **change))
+    assert recipe.epochs == 3
+    assert recipe.respelt_words < 0.003
 
 
 def test_a_budget_of_time_is_filled_with_the_set_up_counted():

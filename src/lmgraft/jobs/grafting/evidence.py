@@ -31,8 +31,11 @@ SHORT_CONTEXT = 128
 
 def sizes(material: Material) -> Evidence:
     """All that is known without the model."""
-    split = material.split
+    split, pairs = material.split, len(material.parallel)
+    others: dict[Kind, float] = {"parallel": 30 * pairs, "translation": 150 * pairs}  # roughly
+    others |= {"chat": 200 * len(material.conversations), "kept": material.kept.train.size / 4 if material.kept else 0}
     return Evidence(
+        other_tokens={kind: size for kind, size in others.items() if size},
         corpus_bytes=split.train.size,
         validation_bytes=split.validation.size,
         tuning_only=material.tuning_only,

@@ -157,7 +157,7 @@ class TransferOptions(TrainingOptions):
             raise InputError(f"{flag} needs {missing}: the new language's word vectors, and word pairs to link them.")
         if self.phrases and self.vocabulary == "keep":
             raise InputError("--phrases adds tokens, which --vocabulary keep forbids; leave one of them out.")
-        if self.dictionary and not self.vectors and self.vocabulary in ("keep", "replace"):
+        if self.dictionary and not (self.vectors or self.parallel) and self.vocabulary in ("keep", "replace"):
             raise InputError(
                 f"--dictionary without --vectors is for added tokens; leave out --vocabulary {self.vocabulary}."
             )

@@ -48,6 +48,10 @@ class Evidence:
         return self.bits_per_byte < 1.4 / self.bytes_per_character**0.5
 
     @property
+    def translates(self) -> bool:
+        return "translation" in self.other_tokens
+
+    @property
     def known(self) -> float:
         """From 0 to 1: how much the base model's predictions are worth in this language."""
         return 1 if self.familiar else min(1, self.weight_beside(2e6) ** (1 / 3) / 0.55) ** 2
@@ -164,6 +168,7 @@ def _recipe(
     growth = shape.tied * (shape.vocabulary * hidden - 50e6) / shape.parameters
     new_language = teachable >= 100 and not (evidence.familiar or evidence.tuning_only or options.adapter)
     worth_it = (new_language or mode != "keep") and options.init == "mean" and growth * long**0.5 < 0.1
+    worth_it = worth_it and not (shape.tied and evidence.paired_only)  # tied embeddings make copying easy
     chosen["fitted_head"] = (choose("fitted_head", worth_it) and not evidence.must_stay_tied) or options.from_words
     # From 0 to 1: how much there is that no head can learn, such as replies and translations.
     tuning = min(1, options.from_words + 5 * sum(p.share for p in mixture if p.kind in ("chat", "translation")))
@@ -183,14 +188,18 @@ def _recipe(
     choose("head_warmup_soft_label_weight", max(choose("soft_label_weight", max(fading, lasting)), trust, lasting))
     choose("swapped_words", 0.45 * noise * min(1, 50_000 / max(1, evidence.corpus_bytes)) ** 0.3)
     choose("respelt_words", min(0.85, 0.7 * noise))
-    choose("replay_weight", 1 if evidence.familiar else max(2 + 8 * fresh / (fresh + 200_000), 10 * noise))
+    choose(
+        "replay_weight",
+        1 if evidence.familiar else max(2 + 8 * fresh / (fresh + 200_000), 10 * max(noise, evidence.translates)),
+    )
     choose("english_damping", 4.0)
     affordable = min(shape.active / hidden / 4 * long**2, 2**28 / hidden)  # at a quarter of the backbone's cost
     choose("softmax_samples", min(int(round(2000 + affordable, -2)), shape.vocabulary + added))
 
     # The rates. Replay cannot hold what the base model knows of a language that it does not write, so they must.
     backbone = choose("backbone", "lora" if shape.parameters > LARGE or shape.quantised else "full")
-    choose("lora_rank", 32), choose("trained_layers", 1)
+    choose("lora_rank", 32)
+    choose("trained_layers", 1 if budget.gpu or shape.layers < 12 or tokens > 2e6 else 0.5)  # a fifth faster
     novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
     calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
     calm *= 1 + 0.8 * noise  # what it cannot learn by heart, it may learn faster
@@ -198,7 +207,10 @@ def _recipe(
     # More text bears faster learning: first at the two ends, and only far later in the backbone, where English lies.
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
-    own, embedding = own * free * inner * (1 + max(tuning, noise / 2)), 0.012 * evidence.embedding_size * free * ends
+    own, embedding = (
+        own * free * inner * (1 + max(tuning, noise / 2) + 0.7 * evidence.translates),
+        0.012 * evidence.embedding_size * free * ends,
+    )
     head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
     scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
     choose("learning_rate", scale * own * (backbone != "frozen"))
@@ -213,7 +225,7 @@ def _recipe(
 
 def _epochs(evidence: Evidence, options: TransferOptions) -> int:
     """Three, and more of a scarce corpus: up to ten, or thirty if there is a time to fill. Pairs are not noised."""
-    noisy = not (options.from_words or "translation" in evidence.other_tokens)
+    noisy = not (options.from_words or evidence.translates)
     return round(3 + (7 if options.minutes is None else 27) * evidence.scarcity * noisy)
 
 
@@ -223,7 +235,7 @@ def _vocabulary(tokens: float, teachable: int, evidence: Evidence, options: Tran
         f"--vocabulary {options.vocabulary}": options.vocabulary in ("extend", "replace"),
         "--vocabulary-size": options.vocabulary_size,
         f"--init {options.init}": options.init != "mean",
-        "--dictionary": options.dictionary and not options.from_words,
+        "--dictionary": options.dictionary and not options.from_words and not options.parallel,
     }
     flag, spelling = next(filter(needing.get, needing), None), f"{evidence.bytes_per_token:.1f} bytes a token"
     if evidence.must_keep and flag:
@@ -234,15 +246,16 @@ def _vocabulary(tokens: float, teachable: int, evidence: Evidence, options: Tran
         return "keep", f"{evidence.must_keep or 'An adapter works with the tokens that are there'}."
     if options.from_words:
         return "extend" if evidence.chats or options.keep_text else "replace", "The words with a vector become tokens."
-    if flag or "parallel" in evidence.other_tokens:
-        return "extend", f"{flag or '--parallel'} is for new tokens."
+    if flag:
+        return "extend", f"{flag} is for new tokens."
     if evidence.tuning_only:
         return "keep", "There is no corpus to teach new tokens."
     if teachable < 100:
         return "keep", "The text or the budget is too small to teach new tokens."
     # New tokens hide what the base model knew of how words go on, and gain the more, the worse it spelt them.
     knowledge = 1 if evidence.familiar else min(1, evidence.weight_beside(2e6) / 0.15)
-    repaid_after = 20_000 * 250 ** (knowledge**2) * (evidence.bytes_per_token >= 2)
+    # A translator copies from its draft, which it can do with its own tokens from the start.
+    repaid_after = max(20_000 * 250 ** (knowledge**3), 1e6 * evidence.translates) * (evidence.bytes_per_token >= 2)
     if min(tokens, 3 * evidence.corpus_bytes / evidence.bytes_per_token) < repaid_after:
         return "keep", f"At {spelling}, new tokens would need more text or time to repay what they cost."
     return "extend", f"The base model spells this language at {spelling}, and the run can teach it shorter spellings."
@@ -285,7 +298,7 @@ def _mixture(
         rest -= add("replay", replayed) + (add("replies", replayed) if evidence.chats else 0)
     if "translation" in sizes:
         rest -= add("instructions", 0.15 * rest, repeats=3) if evidence.chats and "chat" not in sizes else 0
-        rest -= add("parallel", 0.06 * rest)
+        rest -= add("parallel", 0.06 * rest) + given.get("back_translation", {}).get("share", 0)
         # The pairs get at least half, and beside a small corpus so much that both are read equally often.
         wanted = rest * min(0.97, max(0.5, sizes["translation"] / (sizes["translation"] + corpus_tokens)))
         spare = wanted - add("translation", wanted)  # is left once they have been read enough
