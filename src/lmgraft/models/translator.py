@@ -58,6 +58,8 @@ def read_translator(model: str) -> Translator | None:
     """Of a folder, or of a model on the hub. None if it was not taught to translate."""
     if Path(model).is_dir():
         found = Path(model, TRANSLATOR)
+    elif "/" not in model:
+        return None
     else:
         from transformers.utils import cached_file
 

@@ -107,6 +107,7 @@ def test_the_command_reads_standard_input_in_any_encoding(translator):
 def test_a_wrong_language_or_model_is_named(translator, tiny_model):
     with pytest.raises(InputError, match=r"translates into Danish \(da\) or English \(en\)"):
         translate_texts(translator.out, "Hello.", to="fr")
+    assert "in English already" in translate_texts(translator.out, "We have a dog.", to="en").warnings[0]
     with pytest.raises(InputError, match="not taught to translate"):
         translate_texts(tiny_model(), "Hello.", to="da")
 
@@ -226,7 +227,7 @@ def test_examples_are_packed_whole(tiny_model):
 def test_synthetic_text_is_made_for_the_last_stage_and_only_read_there(core, tiny_model, tmp_path, monkeypatch):
     (corpus := tmp_path / "da.txt").write_text("\n".join(danish for _, danish in PAIRS[1500:]), "utf-8")
     (recipe := tmp_path / "recipe.yaml").write_text("mixture: [{kind: back_translation, share: 0.1}]")
-    talk = [{"role": "user", "content": "Where is the dog?"}, {"role": "assistant", "content": "The dog is big. It"}]
+    talk = [{"role": "user", "content": "Do you have a dog?"}, {"role": "assistant", "content": "The dog is big. It"}]
     monkeypatch.setattr(synthetic, "own_conversations", lambda *given, **named: iter([talk] * 99))
     read, sequence = [], synthetic.SyntheticLoss.sequence
     monkeypatch.setattr(
@@ -238,7 +239,7 @@ def test_synthetic_text_is_made_for_the_last_stage_and_only_read_there(core, tin
     result = transfer(tiny_model("qwen2"), corpus, out=tmp_path / "out", options=options, report=False)
     text = "".join(load_model(result.out).tokenizer.decode(np.maximum(ids, ~ids)) for _, ids in read)
     assert min(share for share, _ in read) >= 2 / 3
-    assert re.search(r"Hvor er hunden\?.{1,60}Hunden er stor\.<", text, re.S)
+    assert re.search(r"Har du en hund\?.{1,60}Hunden er stor\.<", text, re.S)
     assert set(re.findall(r"Rough English: .*\nDraft: .*\nDanish: (.*)", text)) & {each for _, each in PAIRS[1500:]}
 
 

@@ -50,7 +50,8 @@ def read_bilingual(options: TransferOptions, language: str | None, corpus: Corpu
         if not (known, new)[side] and not all(is_same(tag, next(iter(tags))) for tag in tags):
             found = " and ".join(f"{name} has {language_name(tag)}" for tag, name in tags.items())
             raise InputError(f"{found}; give pairs of two languages only, or name the right one with {flag}.")
-    pairs, left_out = sound_pairs([pair for each in files.values() for pair in each.pairs])
+    spaced = [(" ".join(a.split()), " ".join(b.split())) for each in files.values() for a, b in each.pairs]
+    pairs, left_out = sound_pairs(spaced)
     if not pairs:
         raise InputError(f"{', '.join(files)} holds only copies, or pairs of absurd lengths; give real translations.")
     named = [next(filter(None, (each.languages[side] for each in files.values())), None) for side in (0, 1)]

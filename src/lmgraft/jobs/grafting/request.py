@@ -103,7 +103,8 @@ class Texts:
         bilingual = read_bilingual(options, self.language, self.corpus) if options.parallel else None
         if bilingual:
             untested = self._items_without(tests, list(bilingual.train), "\n".join, "pairs")
-            bilingual = replace(bilingual, train=untested).split(seed)
+            bilingual = replace(bilingual, train=untested)
+            bilingual = bilingual if validation_bytes else bilingual.split(seed)  # an earlier release held none out
         paired = Corpus.from_texts(["\n".join(new for _, new in bilingual.train)] if bilingual else [], _PAIRED)
         own = self.corpus or (paired if bilingual else Corpus.from_texts(map(_replies, conversations[:2_000])))
         dictionary = None if options.vectors else options.dictionary

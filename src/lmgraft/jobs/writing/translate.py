@@ -12,7 +12,7 @@ from lmgraft.console.printing import print_text, print_warnings
 from lmgraft.errors import InputError, require_utf8
 from lmgraft.files.encodings import decode
 from lmgraft.models.any_kind import InferencePrecision, name_of, opened, require_model
-from lmgraft.models.translator import Direction, Way, read_translator
+from lmgraft.models.translator import Direction, Translator, Way, read_translator
 from lmgraft.options import Argument, Device, Model, Option, Options, PathName, TrustRemoteCode, option
 from lmgraft.text.entries import LARGEST_FILE
 from lmgraft.text.formats import plain_lines
@@ -45,6 +45,7 @@ class TranslationResult:
     target: str
     way: Way
     flags: list[Flag]
+    warnings: list[str]
 
 
 def translate(
@@ -76,7 +77,7 @@ def translate_texts(
     progress: bool = False,
 ) -> TranslationResult:
     """The same for a list of lines, or the lines of one text. `model` may also be what `load_model` returns."""
-    options, direction = options or TranslateOptions(), _direction(model, to)
+    options, (translator, direction) = options or TranslateOptions(), _direction(model, to)
     direction = direction if options.way == "auto" else replace(direction, way=options.way)
     lines = [unicodedata.normalize("NFC", line) for line in (texts.splitlines() if isinstance(texts, str) else texts)]
     require_utf8("the text", "".join(lines))
@@ -97,8 +98,15 @@ def translate_texts(
             flags.append(Flag(line=number, problem="number", text=f"the number {lost} is lost"))
         for lost in lost_names(direction, line, each.text):
             flags.append(Flag(line=number, problem="name", text=f"the name {lost} is lost"))
-    translations, source, target = [each.text for each in found], direction.source, direction.target
-    return TranslationResult(translations=translations, source=source, target=target, way=direction.way, flags=flags)
+    turned = translator.direction_for(lines).source == direction.target and any(map(str.isalpha, "".join(lines)))
+    return TranslationResult(
+        translations=[each.text for each in found],
+        source=direction.source,
+        target=direction.target,
+        way=direction.way,
+        flags=flags,
+        warnings=[f"The text seems to be in {direction.target_name} already; check --to."] * turned,
+    )
 
 
 @app.printer_of(translate)
@@ -114,7 +122,7 @@ def _print_translations(result: TranslationResult) -> None:
     print_warnings([f"line {flag.line}: {flag.text}." for flag in result.flags])
 
 
-def _direction(model: Any, to: str) -> Direction:
+def _direction(model: Any, to: str) -> tuple[Translator, Direction]:
     require_model(model, any_kind=False)
     if not (translator := read_translator(name := name_of(model))):
         raise InputError(f"{name} was not taught to translate; make a translator with `lmgraft transfer --parallel`.")
@@ -124,7 +132,7 @@ def _direction(model: Any, to: str) -> Direction:
     if not (found := exact or close or [each for each in both if tag and each.target == UNNAMED]):
         names = " or ".join(f"{each.target_name} ({each.target})" for each in both)
         raise InputError(f"--to is {to!r}, and {name} translates into {names}; name one of them.")
-    return found[0]
+    return translator, found[0]
 
 
 def _typed_lines() -> list[str]:

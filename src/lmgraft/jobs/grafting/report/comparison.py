@@ -56,12 +56,14 @@ def compare(
 
     baselines: dict[str, LanguageModel] = {}
     train, held_out, overlaps = None, None, [0.0] * (len(tests.texts) + 1)
+    modelled = bool(material and (tests.texts or not material.paired_only))  # a translator's baselines are others
     if material:
-        run.announce("Report: Kneser-Ney baseline")
         size = min(MOST_BASELINE_BYTES, round(max(1, NGRAM_SHARE * allowed) * NGRAM_BYTES_A_SECOND))
         train, held_out = material.split.train.sample(size, seed=run.seed), material.split.validation
-        baselines["kneser_ney"] = fit_ngram(train, held_out)
         overlaps[:-1] = overlap(material.split.train, tests.texts)
+    if modelled and train and held_out:
+        run.announce("Report: Kneser-Ney baseline")
+        baselines["kneser_ney"] = fit_ngram(train, held_out)
     texts = text_trials(tests.texts, held_out, baselines.get("kneser_ney"))
     trials = [*texts, *other_trials(tests, material, train), *(reply_trials(tests, held_out) if model.chats else ())]
     trials = within(MODEL_SHARE * allowed - loading - speed.generating(SAMPLES, SAMPLE_TOKENS), trials, model, speed)
@@ -74,11 +76,11 @@ def compare(
     recited = reciting(model, train, held_out) if train and held_out else None
     del model
     lstm_started = time.monotonic()
-    if train and held_out:
+    if modelled and train and held_out:
         seconds = max(LSTM_SHARE * allowed, min(started + 0.94 * allowed - lstm_started, MOST_LSTM_SHARE * spent))
         own = run.share(LSTM_STEPS_SHARE, pace=recurrent.PACE)
         baselines["lstm"] = fit_lstm(train, held_out, replace(own, deadline=lstm_started + seconds if timed else None))
-    lstm_seconds = time.monotonic() - lstm_started if train else 0
+    lstm_seconds = time.monotonic() - lstm_started if modelled else 0
 
     def both(at: int) -> dict[str, Score | None]:
         return {"untouched": before.scores[at], "transferred": after.scores[at]}
@@ -103,10 +105,10 @@ def compare(
         scorecard=card,
         verdict=overall(card, comparisons),
         advice=advice,
-        tests=comparisons[: len(tests.texts) or 1],
+        tests=comparisons[: len(tests.texts) or modelled],
         english_bits_per_byte=bits(ENGLISH_TEXT),
         kept_bits_per_byte=bits(KEPT_TEXT) or None,
-        baseline_bytes=train.size if train else 0,
+        baseline_bytes=train.size if train and modelled else 0,
         lstm_seconds=lstm_seconds,
         samples=[
             Sample(prompt=prompt, untouched=old, transferred=new)

@@ -164,7 +164,7 @@ def account(result: TransferResult) -> list[tuple[str, str]]:
         stretch = f"the longest stretch copied from the corpus has {recited.longest} characters"
         usual = f"as much held-out text has one of {recited.held_out}"
         lines.append(("Reciting", f"Where it goes on from {recited.samples} training lines, {stretch}; {usual}."))
-    if report and corpus:
+    if report and corpus and report.baseline_bytes:
         part = "" if report.baseline_bytes == corpus.train_bytes else f"{report.baseline_bytes:,} bytes of "
         lines.append(("Baselines", f"Trained on {part}the same text; the LSTM for {duration(report.lstm_seconds)}."))
     return lines
