@@ -2,8 +2,9 @@
 
     python benchmarks/answers.py DATA [BUDGET]
 
-DATA is a folder with the `abilities/` data, and BUDGET is as in 60min or 250k. The 100 questions in questions.tsv are model-written, and are kept out of
-the training as a test. A reply is right if it holds an accepted answer as a whole word and, asked in Danish, is Danish.
+DATA is a folder with the `abilities/` data, and BUDGET is as in 60min or 250k. The 100 questions in questions.tsv are
+model-written, and are kept out of the training as a test. A reply is right if it holds an accepted answer as a whole
+word and, asked in Danish, is Danish.
 """
 
 import csv

@@ -1,4 +1,4 @@
-"""The peer of ladder.py and translation.py: Hugging Face's Trainer on the base model's vocabulary, with a tenth of English text.
+"""The peer of two benchmarks: Hugging Face's Trainer on a corpus with a tenth of English text, or on sentence pairs.
 
 It gets lmgraft's split, context, batch and precision, a fused optimiser, no dropout, and a
 learning rate that falls to zero at the end. The rate is the best of short trials on validation text, which are not

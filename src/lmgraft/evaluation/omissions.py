@@ -19,11 +19,11 @@ def lost_numbers(direction: Direction, text: str, translation: str) -> list[str]
         return "".join(str(unicodedata.digit(each)) for each in number if each.isdecimal())
 
     found = set(map(digits, _NUMBER.findall(translation))) | set(map(digits, regex.findall(r"\d+", translation)))
-    words = set(map(folded, words_of(translation)))
+    words = {folded(word) for word in words_of(translation) if word.isalpha()}
     return [
         number
         for number in dict.fromkeys(_NUMBER.findall(text))
-        if digits(number) not in found and words.isdisjoint(filter(str.isalpha, _translations(direction, number)))
+        if digits(number) not in found and words.isdisjoint(_translations(direction, number))
     ]
 
 

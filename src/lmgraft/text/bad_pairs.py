@@ -23,7 +23,7 @@ def sound_pairs(pairs: Sequence[tuple[str, str]]) -> tuple[list[tuple[str, str]]
             counts["copies"] += 1
         elif not all(0 < len(each) <= MOST_WORDS for each in words) or not 1 / UNEVEN < _ratio(pair) / usual < UNEVEN:
             counts["lengths"] += 1
-        elif any(side.is_foreign(*each) for side, *each in zip(sides, pair, words, strict=True)):
+        elif any(map(_Side.is_foreign, sides, pair, words)):
             counts["wrong_language"] += 1
         else:
             kept.append(pair)

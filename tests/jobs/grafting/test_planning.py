@@ -29,7 +29,8 @@ def in_setting(model, setting, **change):
     return planned(model, replace(evidence, **change), **options)
 
 
-# By the rules in docs/recipe.md. Ten epochs of 100 kB are 360,000 tokens. A step has 512 tokens on a CPU and 1,024 on a GPU, or 512 √(tokens / 100,000) = 16,190
+# By the rules in docs/recipe.md. Ten epochs of 100 kB are 360,000 tokens.
+# A step has 512 tokens on a CPU and 1,024 on a GPU, or 512 √(tokens / 100,000) = 16,190
 # at 100 M. New tokens are 50,000 / 40 and 100,000 / 250, to the nearest hundred. Validation has 1,200 + tokens / 150,
 # up to all that is held out. Qwen3-1.7B's head is 18% of it, so a long run leaves it tied.
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lmgraft import TransferOptions, evaluate, load_model, read_corpus, transfer
 from lmgraft.files.samples import sample_path
-from lmgraft.jobs.grafting.evidence import base_weight
+from lmgraft.jobs.grafting.backbone import find_backbone
+from lmgraft.jobs.grafting.base_model import MOST_ROUNDING
+from lmgraft.jobs.grafting.evidence import base_weight, rounding_cost
 from lmgraft.jobs.grafting.zero_shot.source_language import study_base, token_texts
 from lmgraft.training.run import Run
 
@@ -16,7 +18,7 @@ def test_the_default_transfer_beats_plain_training_on_as_many_tokens_and_keeps_i
     name, texts = "EleutherAI/pythia-14m", [danish_test, sample_path("en.test.txt")]
     corpus, options = sample_path("da.train.txt"), TransferOptions(tokens=20 * 512, device="cpu")
     result = transfer(name, corpus, out=tmp_path, options=options, report=False)
-    assert result.plan.precision == "fp32"  # in bf16, this model's gradients are mostly noise
+    assert result.training.tokens == 20 * 512
 
     def plainly_trained(rate):
         model = load_model(name, device="cpu")
@@ -77,3 +79,11 @@ def test_runs_of_blank_lines_do_not_make_the_line_end_the_commonest_token():
     texts = token_texts(source.tokenizer)
     frequencies = study_base(source, texts, Run()).frequencies
     assert 0.002 < frequencies[texts.index("\n")] < frequencies[texts.index(" the")]
+
+
+def test_pythia_bears_bf16_once_its_attention_is_exact():
+    base = load_model("EleutherAI/pythia-14m", device="cpu")
+    backbone, run = find_backbone(base, 128), Run(precision=torch.bfloat16)
+    whole = rounding_cost(base, backbone, run)
+    backbone.keep_exact(True)
+    assert rounding_cost(base, backbone, run) < MOST_ROUNDING / 10 < MOST_ROUNDING < whole

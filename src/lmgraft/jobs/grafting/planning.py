@@ -58,7 +58,7 @@ class Evidence:
 
     @property
     def scarcity(self) -> float:
-        """From 0 to 1: how much noise can add to the corpus. A model that has the words gains nothing from made ones."""
+        """From 0 to 1: how much noise can add to the corpus. A model that has the words needs no made ones."""
         return min(1, 2 * (1 - self.known)) / (1 + self.corpus_bytes / 5e6) * (not self.tuning_only)
 
     def weight_beside(self, corpus_bytes: float) -> float:

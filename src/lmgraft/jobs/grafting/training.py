@@ -71,7 +71,7 @@ def train(
 def _maker(
     model: Pretrained, graft: Graft, prepared: Prepared, run: Run, checkpoints: Path
 ) -> Callable[[int, Loss], Loss]:
-    """Each process makes the same synthetic text. Shards cannot generate, so they have only the phrase table's drafts."""
+    """Each process makes the same synthetic text. Shards cannot generate, so they take the phrase table's drafts."""
 
     @cache
     def translator() -> Translator:

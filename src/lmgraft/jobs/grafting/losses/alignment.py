@@ -1,4 +1,4 @@
-"""Carrying meaning over: a sentence's hidden states are drawn towards those that the base model gives its translation."""
+"""Carrying meaning over: a sentence's hidden states are drawn towards the base model's of its translation."""
 
 from dataclasses import dataclass
 from typing import ClassVar

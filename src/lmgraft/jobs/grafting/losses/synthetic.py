@@ -58,7 +58,7 @@ class InstructionsLoss(SyntheticLoss):
     replies: list[str]  # the base model's
 
     def examples(self, model: Pretrained, translator: Translator) -> Iterator[Stream]:
-        """Those conversations in translation, and prompts for which a passage is the reply (MURI, Köksal et al. 2024)."""
+        """Those in translation, and prompts for which a passage is the reply (MURI, Köksal et al. 2024)."""
         meanings = _sound(model, translator.into_known, self.passages)
         passages = {meaning: passage for meaning, passage in zip(meanings, self.passages, strict=True) if meaning}
         asked = [question(ASKING.format(meaning)) for meaning in passages]

@@ -60,7 +60,9 @@ def translation_loss(setup: Setup, text: Tokenised, part: Part) -> list[Translat
             for item in chance.permutation(2 * len(pairs)).tolist():
                 (at, side), tokenizer = divmod(item, 2), text.tokenizer
                 direction, source, target = directions[side], pairs[at][side], pairs[at][1 - side]
-                request = REQUESTS[max(0, chance.integers(-2, len(REQUESTS)))].format(direction.target_name) + source
+                request = (
+                    REQUESTS[max(0, int(chance.integers(-2, len(REQUESTS))))].format(direction.target_name) + source
+                )
                 if (item + epoch) % FORMS and at < MOST_DRAFTED:
                     yield example(tokenizer, editing_prompt(direction, source, draft(at, side)), f" {target}\n")
                 elif not setup.base.chats:
