@@ -8,6 +8,7 @@ are of the ends of the test files, on which the recipe is tuned, and not of thei
 (300k), in minutes (10min), or `free`. METHOD is one of:
 
     base                      the base model
+    ngram                     Kneser-Ney, as in the report
     lmgraft                   the default transfer
     trainer, trainer-time     the Trainer with as many tokens, and with the time that lmgraft's row took
     earlier                   the default transfer of the checkout that --earlier names
@@ -34,6 +35,7 @@ from command import SMOLLM2, WORK, head, kept, print_header, print_row
 import lmgraft
 from lmgraft.evaluation.bits import score
 from lmgraft.evaluation.suite import read_tasks
+from lmgraft.training.baselines import fit_ngram
 
 MODELS = {"14m": "EleutherAI/pythia-14m", "70m": "EleutherAI/pythia-70m", "135m": SMOLLM2}
 TEST_BYTES = {"kind": 15_000, "news": 15_000, "english": 10_000}
@@ -77,10 +79,13 @@ class Row:
 
     def measure(self) -> dict:
         if self.method == "base":
-            return self.scores(self.model)
+            return self.scores(lmgraft.load_model(self.model))
+        if self.method == "ngram":
+            split = lmgraft.read_corpus(self.corpus).split()
+            return self.scores(fit_ngram(split.train, split.validation))
         shutil.rmtree(self.out, ignore_errors=True)
         run = self.trainer() if self.method.startswith("trainer") else self.transfer()
-        scores = self.scores(self.out)
+        scores = self.scores(lmgraft.load_model(self.out))
         if not self.arguments.keep_models:
             shutil.rmtree(self.out)
         return run | scores
@@ -140,8 +145,7 @@ class Row:
         text = lmgraft.read_corpus(self.data / name).text().encode()[-size * 2 // 3 :]
         return text[text.index(b"\n") + 1 :].decode()
 
-    def scores(self, folder: object) -> dict:
-        model = lmgraft.load_model(str(folder))
+    def scores(self, model: object) -> dict:
         files = {"kind": f"{self.stem}.test.txt", "news": f"ntrex/{self.code}.txt.gz", "english": "ntrex/en.txt.gz"}
         found = {
             name: score(model, self.test_text(file, TEST_BYTES[name])).bits_per_byte for name, file in files.items()
