@@ -1,11 +1,11 @@
 """`lmgraft poem`: scan verse, train a model of a poet, and write with it."""
 
 import time
-from collections import Counter
 from dataclasses import asdict
-from itertools import chain
+from itertools import chain, islice
 from os import fspath
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated
 
 from lmgraft.console.commands import Commands
@@ -18,6 +18,7 @@ from lmgraft.jobs.classic.options import TrainOptions, choose_blueprint
 from lmgraft.jobs.classic.stage import Stage
 from lmgraft.jobs.poetry.options import (
     LONGEST_VERSE,
+    ScannedVerse,
     ScanResult,
     TrainPoetOptions,
     TrainPoetResult,
@@ -48,7 +49,9 @@ def scan_verses(
     text: Annotated[Paths, Argument("FILE", "One verse a line, or TEI.")],
     *,
     language: Annotated[str, Option("Any other is counted by hyphenation patterns.")] = ITALIAN,
-    espeak: Annotated[bool, Option("Take word stress from espeak-ng, which must be installed.")] = False,
+    espeak: Annotated[
+        bool, Option("Ask espeak-ng, which must be installed, for the stresses that are guessed.")
+    ] = False,
     text_field: TextField = None,
 ) -> ScanResult:
     """The metres of each poem of `text`, and the syllables, stresses and rhyme of each line."""
@@ -63,25 +66,31 @@ def scan_verses(
 
 @app.printer_of(scan_verses, "scan")
 def _print_scansion(result: ScanResult, language: str) -> None:
-    """Name the metre, and give each verse's syllables, stresses and rhyme.
+    """Name each poem's metre and form, and give each verse's syllables, stresses, rhyme and licences.
 
     \b
     Example:
       lmgraft poem scan verse.txt
     """
-    rows = (
-        ["|".join(verse.division), str(verse.syllables), verse.rhyme or "-", " ".join(map(str, verse.stresses))]
-        for verse in result.verses
-    )
-    print_table(["Verse", "Syllables", "Rhyme", "Stresses"], rows)
-    if not is_italian(language):
-        return
-    print_text()
-    kinds = Counter(" and ".join(poem.metres) or "not verse in any regular metre" for poem in result.poems)
-    for kind, count in kinds.most_common():
-        print_text(f"Metre: {kind}" + f" ({count:,} of {len(result.poems):,} poems)" * (len(result.poems) > 1) + ".")
-    found = [verse.hendecasyllable for verse in result.verses if not verse.title]
-    print_text(f"Hendecasyllables: {sum(found):,} of {len(found):,}. For other than Italian, add --language.")
+    verses = iter(result.verses)
+    for poem in result.poems:
+        own = [verse for verse in islice(verses, poem.lines) if not verse.title]
+        if poem.title:
+            print_text(poem.title)
+        print_table(["Verse", "Syllables", "Rhyme", "Stresses", "Assumes"], map(_cells, own))
+        if poem.verse is not None:
+            print_text(f"Metre: {' and '.join(poem.metres) or 'not verse in any regular metre'}.")
+        print_text(f"Form: {poem.form}. " * bool(poem.form) + f"Rhymes: {shorten(poem.scheme, 100)}\n")
+    if is_italian(language):
+        found = [verse.hendecasyllable for verse in result.verses if not verse.title]
+        print_text(f"Hendecasyllables: {sum(found):,} of {len(found):,}. A stress is guessed in the words marked ?.")
+        print_text("For other than Italian, add --language.")
+
+
+def _cells(verse: ScannedVerse) -> list[str]:
+    assumed = [f"{each.kind} ({each.text})" for each in verse.licences] + [f"{word}?" for word in verse.guessed]
+    stresses = " ".join(map(str, verse.stresses))
+    return ["|".join(verse.division), str(verse.syllables), verse.rhyme or "-", stresses, ", ".join(assumed) or "-"]
 
 
 def train_poet(
@@ -218,7 +227,7 @@ def _print_poems(result: WritePoemsResult) -> None:
 
     \b
     Examples, after that of `poem train`:
-      lmgraft poem write poet --tercets 3
+      lmgraft poem write poet --tercets 3 --subject "la luna sul mare"
       lmgraft poem write poet --scheme "ABBA ABBA CDE CDE" --first-line "Quando la sera scende sopra il mare"
     """
     between = "\n\n* * *\n\n" if "\n\n" in result.poems[0].text else "\n\n"

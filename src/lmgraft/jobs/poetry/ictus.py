@@ -11,6 +11,7 @@ from pathlib import Path
 
 from lmgraft.jobs.poetry.italian_words import Lexicon, is_slight
 from lmgraft.jobs.poetry.reading import HENDECASYLLABLE, Said
+from lmgraft.jobs.poetry.stress import AGAINST_DICTIONARY
 
 WEIGHTS = Path(__file__).with_name("ictus.json")
 OF_HENDECASYLLABLE = "@"  # begins the features that hold for no other metre
@@ -66,7 +67,7 @@ def features(verse: str, said: Sequence[Said], words: Sequence[str], lexicon: Le
         # Spelling leaves the stress of many words open, and the rhythm can settle it.
         others = {each.stress: each.cost for each in lexicon.readings(word)[::-1] if each.cuts == reading.cuts}
         for stress, cost in others.items():
-            if stress != reading.stress and number + 1 < len(places):
+            if stress != reading.stress and cost < AGAINST_DICTIONARY and number + 1 < len(places):
                 doubt = f"{stress - reading.stress:+} for {round(cost - reading.cost)}"
                 doubts = [doubt, *(f"{doubt[0]} in {word[-size:]}" for size in (2, 3, 4, 5, 7))]
                 found[at + stress - reading.stress] += [f"moved {each}" for each in dict.fromkeys(doubts)]

@@ -7,7 +7,9 @@ import regex
 
 from lmgraft.jobs.poetry.ictus import stresses
 from lmgraft.jobs.poetry.italian_words import Lexicon
+from lmgraft.jobs.poetry.options import Licence
 from lmgraft.jobs.poetry.reading import HENDECASYLLABLE, LICENCE, Reading, Said, Scansion, one_apostrophe
+from lmgraft.jobs.poetry.stress import is_guess
 
 NO_CAESURA = 1.5  # of a hendecasyllable with no stress on its fourth or sixth syllable
 LEANING_END = 3.0  # of a verse that ends in an article or the like
@@ -64,6 +66,28 @@ class Italian:
         fitting = [end for end in ends if end.length == meter and end.cost + end.fault <= ends[0].cost + LICENCE]
         natural = [end for end in ends if end.length == ends[0].length]
         return sorted(fitting or natural, key=lambda end: end.cost + end.fault)
+
+    def licences(self, verse: str, scansion: Scansion) -> list[Licence]:
+        found, before = [], Said(0, Reading(0, 0), False)
+        for (start, reading, joined), word in zip(scansion.words, self.words(verse), strict=True):
+            usual, end = self.lexicon.readings(word)[0], start + len(word)
+            # Dante mostly parts "e il", but to join it is no licence.
+            if dict(join_costs(before.reading.joining, reading))[joined] and (before.reading.tonic or not joined):
+                found.append(Licence("sinalefe" if joined else "dialefe", verse[before.start : end]))
+            if reading.cost > usual.cost and reading.rhyme == usual.rhyme and reading.syllables != usual.syllables:
+                found.append(
+                    Licence("dieresi" if reading.syllables > usual.syllables else "sineresi", verse[start:end])
+                )
+            elif reading.cost > usual.cost and reading.rhyme != usual.rhyme and not is_guess(word):
+                found.append(
+                    Licence("sistole" if len(reading.rhyme) > len(usual.rhyme) else "diastole", verse[start:end])
+                )
+            before = Said(start, reading, joined)
+        return found
+
+    def guessed(self, verse: str, scansion: Scansion) -> list[str]:
+        words = zip(scansion.words, self.words(verse), strict=True)
+        return [verse[at : at + len(word)] for (at, reading, _), word in words if reading.tonic and is_guess(word)]
 
     def words(self, verse: str) -> list[str]:
         return self._read(verse)[0]

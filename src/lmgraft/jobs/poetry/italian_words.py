@@ -81,6 +81,8 @@ def _between(word: str, first: int, second: int, stressed: int) -> list[tuple[fl
         return [(0, (second,))]
     if first == stressed:  # mio, avea, causa
         together, parted = 0.0, 3.0
+    elif second == stressed and re.search("[bcdfgpt][lr](?:i[aou]|u[aei])$", word[: second + 1]):  # trionfo, cruento
+        together, parted = 1, 0
     elif left in "iu":  # fiore, and glorioso with an unmarked diaeresis
         together, parted = 0, 6 if _GLIDE.search(word[:second]) or left + right == "uo" else 3.5
     elif second == stressed:  # paura, maestro

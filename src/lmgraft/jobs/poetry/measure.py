@@ -65,8 +65,9 @@ class Measure:
         for places, allowed in ((slice(1), opening), (slice(1, None), inner)):
             misplaced = [each not in allowed for each in spelt]
             self.moves[places, misplaced], self.closes[places, misplaced] = NOWHERE, False
-        self.vowelless = np.array([not poet.words[word].syllables for word in self.words])
-        self.moves[:, self.vowelless & [not word.startswith("’") for word in self.words]] = NOWHERE
+        self.leaning = [not poet.words[word].tonic for word in self.words]  # no punctuation follows these
+        vowelless = np.array([not poet.words[word].syllables for word in self.words])
+        self.moves[:, vowelless & [not word.startswith("’") for word in self.words]] = NOWHERE
         self.successors = [np.unique(row[row >= 0]) for row in self.moves]
 
     def rhyme_words(self, rhyme: str, used: Collection[str]) -> list[int]:
@@ -81,13 +82,25 @@ class Measure:
                 return found
         return []
 
-    def plan(self, last_words: list[int]) -> "Plan":
+    def plan(self, last_words: list[int], required: str | None) -> "Plan":
         closing = np.zeros_like(self.closes)
         closing[:, last_words] = self.closes[:, last_words]
-        viable = np.append(closing.any(1), [False, False])  # what END and NOWHERE index
-        for slot in [*reversed(range(len(closing)))] * 2:  # a word that adds no syllable can lead to an earlier slot
+        moves = np.where(closing, END, self._leading_to(closing.any(1)))
+        if required is None:
+            return Plan(self, moves, np.zeros(0, int))
+        # Each slot stands twice: before the required word, and after it.
+        wanted = np.flatnonzero([last_word(word) == last_word(required) for word in self.words])
+        after = np.where(moves >= 0, moves + len(moves), moves)
+        before = self._leading_to((after[:, wanted] != NOWHERE).any(1))
+        before[:, wanted] = after[:, wanted]
+        return Plan(self, np.vstack([before, after]), wanted)
+
+    def _leading_to(self, goals: NDArray[np.bool_]) -> NDArray[np.int16]:
+        """The moves that leave a way to one of these slots."""
+        viable = np.append(goals, [False, False])  # what END and NOWHERE index
+        for slot in [*reversed(range(len(goals)))] * 2:  # a word that adds no syllable can lead to an earlier slot
             viable[slot] |= viable[self.successors[slot]].any()
-        return Plan(self, np.where(closing, END, np.where(viable[self.moves], self.moves, NOWHERE)))
+        return np.where(viable[self.moves], self.moves, NOWHERE)
 
     def _rich_rhymes(self, fewest: int) -> list[tuple[str, list[int]]]:
         rhymes = ((rhyme, self.rhyme_words(rhyme, ())) for rhyme in self.by_rhyme)
@@ -111,6 +124,7 @@ class Measure:
 class Plan:
     measure: Measure
     moves: NDArray[np.int16]  # (slots, words): the slot that follows, END or NOWHERE. A verse begins in slot 0
+    wanted: NDArray[np.intp]  # the words of which it must have one, if any
 
 
 def spellings(tokenizer: Tokenizer, before: str, texts: list[str]) -> list[tuple[int, ...]]:

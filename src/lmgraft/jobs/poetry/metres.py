@@ -18,6 +18,7 @@ MOST_METRES = 8
 FEW_LINES = 3  # so few say little, and are read as hendecasyllables where they can be
 LEAST_GAIN = 0.1  # a line, by which a further metre must lower the cost
 LEAST_FITTING = 0.75  # of the lines of verse
+LEAST_UNFORCED, FORCED = 0.65, 3.0  # so many fit for less than this cost, which is that of a plain licence
 MOST_JITTER = 0.2  # of the lines may be one syllable off the line before
 MOST_LEANING = 0.12  # of the lines of verse end in an article or the like; prose is broken anywhere
 NEAR = 20  # lines on either side, which say how common each metre is just there
@@ -51,8 +52,11 @@ def infer_metres(lines: Sequence[Costs]) -> list[int]:
         if sum(abs(one - other) == 1 for one, other in pairwise(chosen)) > MOST_JITTER * len(lines):
             break
         metres = more
-    fitted = [metre for metre in choose_metres(lines, metres) if metre]
-    return [metre for metre, _ in Counter(fitted).most_common()] if len(fitted) >= LEAST_FITTING * len(lines) else []
+    fitted = [(metre, line[metre]) for metre, line in zip(choose_metres(lines, metres), lines, strict=True) if metre]
+    unforced = sum(licence < FORCED for _, licence in fitted)
+    if len(fitted) < LEAST_FITTING * len(lines) or unforced < LEAST_UNFORCED * len(lines):
+        return []
+    return [metre for metre, _ in Counter(metre for metre, _ in fitted).most_common()]
 
 
 def choose_metres(lines: Sequence[Costs], metres: Sequence[int]) -> list[int | None]:

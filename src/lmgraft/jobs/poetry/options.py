@@ -15,6 +15,12 @@ LONGEST_VERSE = 1_000  # characters
 SELECT_SAMPLES = 500
 
 
+@dataclass(frozen=True)
+class Licence:
+    kind: Literal["dialefe", "sinalefe", "dieresi", "sineresi", "diastole", "sistole"]
+    text: str  # the word, or the two
+
+
 @dataclass(frozen=True, kw_only=True)
 class ScannedVerse:
     text: str
@@ -25,6 +31,8 @@ class ScannedVerse:
     hendecasyllable: bool
     metre: str | None  # the one of its poem's that it was read in
     title: bool
+    licences: list[Licence]  # where this reading departs from the usual way to say the words
+    guessed: list[str]  # words whose stress neither the spelling nor the dictionary settles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +41,8 @@ class ScannedPoem:
     lines: int  # so many of the verses, in order, are its own; titles included
     verse: bool | None  # whether it has a regular metre; None for other languages than Italian
     metres: list[str]  # the commonest first
+    scheme: str  # such as "ABBA ABBA CDE CDE"
+    form: str | None  # such as sonetto or terza rima
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,11 +81,12 @@ class TrainPoetResult:
 @dataclass(frozen=True, kw_only=True)
 class WritePoemsOptions(Options):
     method: Method = option("constrain", "constrain enforces meter and rhyme; select only ranks by them.")
-    tercets: int = option(1, "How often to go through the scheme.", least=1, most=10_000)
+    tercets: int = option(1, "How often to go through the scheme; a chain gets a closing verse.", least=1, most=10_000)
     scheme: str = option("ABA", "ABA makes terza rima.")
     samples: int | None = option(None, "Poems to draw. Default: as --keep, or 500 for select.", least=1, most=10**5)
     keep: int | None = option(None, "The best so many are kept. Default: all, or 1 for select.", least=1, most=10**5)
     first_line: str | None = option(None, "The verse to begin with.", metavar="TEXT")
+    subject: str | None = option(None, "A few words, which head the prompt and must all be used.", metavar="TEXT")
     temperature: float = option(1.0, "Lower is plainer.", least=0.1, most=10)
     seed: Seed = 0
     device: Device = "auto"
@@ -89,6 +100,12 @@ class WritePoemsOptions(Options):
             require_utf8("--first-line", line)
             one = len(line) <= LONGEST_VERSE and len(line.strip().splitlines()) == 1 and any(map(str.isalpha, line))
             require(one, "--first-line", line[:80], "one verse")
+        if (subject := self.subject) is not None:
+            require_utf8("--subject", subject)
+            require(
+                len(subject) <= LONGEST_VERSE and any(map(str.isalpha, subject)), "--subject", subject[:80], "words"
+            )
+            require(self.method == "constrain", "--method", self.method, "constrain, if --subject is given")
 
     @property
     def drawn(self) -> int:

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 from lmgraft.errors import InputError
 from lmgraft.files.lines import format_suffix, open_bytes, read_lines
+from lmgraft.jobs.poetry.forms import SONNET
 from lmgraft.jobs.poetry.verses import is_heading
 from lmgraft.options import TextField
 from lmgraft.text.corpus import Corpus, Paths, at_most, each_path, read_corpus
@@ -26,7 +27,11 @@ _EMENDED = {"sic", "orig", "abbr"}  # within a <choice>
 @dataclass
 class Piece:
     titles: list[str] = field(default_factory=list)
-    verses: list[str] = field(default_factory=list)
+    stanzas: list[list[str]] = field(default_factory=lambda: [[]])  # the last is still open, and some are empty
+
+    @property
+    def verses(self) -> list[str]:
+        return [verse for stanza in self.stanzas for verse in stanza]
 
 
 def read_poems(paths: Paths, text_field: TextField) -> list[Piece]:
@@ -39,7 +44,18 @@ def read_poems(paths: Paths, text_field: TextField) -> list[Piece]:
             poems += read_tei(Path(name))
         else:
             poems += _divided(list(at_most(LARGEST_SCAN, read_corpus(name, text_field=text_field), "scanned")))
-    return poems
+    return [each for poem in poems for each in _sonnets(poem)]
+
+
+def _sonnets(poem: Piece) -> list[Piece]:
+    """Collections often part their sonnets by no more than an empty line."""
+    stanzas = list(filter(None, poem.stanzas))
+    sizes = list(map(len, stanzas))
+    whole = len(sizes) > 1 and sizes.count(SONNET) >= 0.9 * len(sizes)
+    if not whole and not (sizes and sizes == [4, 4, 3, 3] * (len(sizes) // 4)):
+        return [poem]
+    step = 1 if whole else 4
+    return [Piece([] if at else poem.titles, stanzas[at : at + step]) for at in range(0, len(stanzas), step)]
 
 
 def read_verse(path: str, text_field: TextField) -> Corpus:
@@ -57,13 +73,15 @@ def _divided(stanzas: list[Document]) -> Iterator[Piece]:
     for at, stanza in enumerate(stanzas):
         # A canto's last verse stands alone too, but closes a sentence.
         alone = in_stanzas and lone[at] and at + 1 < len(stanzas) and not re.search(r"[.,;:!?…]\W*$", stanza.text)
-        if stanza.fields and not lone[at] and poem.verses:
+        if stanza.fields and not lone[at] and any(poem.stanzas):
             yield poem
             poem = Piece()
+        if not lone[at] or in_stanzas:
+            poem.stanzas.append([])
         for line in stanza.lines():
             if not is_heading(line) and not (alone and len(line.split()) <= LONGEST_TITLE):
-                poem.verses.append(line)
-            elif poem.verses:
+                poem.stanzas[-1].append(line)
+            elif any(poem.stanzas):
                 yield poem
                 poem = Piece([line])
             else:
@@ -90,14 +108,17 @@ def read_tei(path: Path) -> list[Piece]:
     def walk(element: ElementTree.Element, in_group: bool) -> None:
         tag = _tag(element)
         whole = tag == "lg" and not in_group and any(_tag(child) == "lg" for child in element)
-        if poems[-1].verses and (whole or re.fullmatch(r"div\d?|text", tag) or (tag == "head" and not in_group)):
+        if any(poems[-1].stanzas) and (whole or re.fullmatch(r"div\d?|text", tag) or (tag == "head" and not in_group)):
             poems.append(Piece())
+        poem = poems[-1]
+        if tag == "lg" and element.get("part") not in ("M", "F"):
+            poem.stanzas.append([])
         if tag in ("l", "head"):
             line = " ".join(normalize("NFC", "".join(_text(element))).split())
-            if tag == "l" and element.get("part") in ("M", "F") and poems[-1].verses:  # a verse that speakers share
-                poems[-1].verses[-1] += f" {line}"
-            elif line and (tag == "l" or not poems[-1].verses):
-                (poems[-1].verses if tag == "l" else poems[-1].titles).append(line)
+            if tag == "l" and element.get("part") in ("M", "F") and any(poem.stanzas):  # a verse that speakers share
+                next(filter(None, reversed(poem.stanzas)))[-1] += f" {line}"
+            elif line and (tag == "l" or not any(poem.stanzas)):
+                (poem.stanzas[-1] if tag == "l" else poem.titles).append(line)
         elif tag not in _UNREAD:
             for child in element:
                 walk(child, in_group or tag == "lg")

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
@@ -39,6 +39,10 @@ class Poet:
 
     def scan(self, verse: str) -> Scansion:
         return self.prosody.scan(verse, self.meter)
+
+    def with_words(self, words: Iterable[str]) -> "Poet":
+        new = {word: _as_one_word(self.prosody.scan(word, None).words) for word in words}
+        return replace(self, words=new | self.words)
 
     def has_written(self, verse: str) -> bool:
         return _fingerprint(verse) in self.fingerprints

@@ -15,7 +15,7 @@ def rhymes(one: Scansion, other: Scansion) -> bool:
 
 
 def rhyme_letters(verses: Sequence[Scansion]) -> list[str | None]:
-    """A, B, ... Z, AA, AB, ...: one for each rhyme of the whole text."""
+    """A, B, ... Z, AA, AB, ...: one for each rhyme of a poem."""
     names = ("".join(letters) for size in count(1) for letters in product(ascii_uppercase, repeat=size))
     letters: dict[str, str] = {}
     found: list[str | None] = []
@@ -31,7 +31,8 @@ def rhyme_letters(verses: Sequence[Scansion]) -> list[str | None]:
 def stanzas_of(scheme: str, times: int) -> list[list[int]]:
     """A number for each verse's rhyme. Spaces part stanzas.
 
-    Where one letter of a lone stanza has no partner, it becomes the next stanza's first rhyme: ABA BCB, AABA BBCB.
+    Where one letter of a lone stanza has no partner, it becomes the next stanza's first rhyme, and a closing verse
+    takes up the last: ABA BCB C, AABA BBCB C.
     """
     pattern, fresh = scheme.upper().split(), count()
     alone = [letter for letter, uses in Counter(pattern[0]).items() if uses == 1]
@@ -40,4 +41,4 @@ def stanzas_of(scheme: str, times: int) -> list[list[int]]:
     for _ in range(times):
         numbers = {pattern[0][0]: numbers[carried]} if carried and numbers else {}
         stanzas += [[numbers.setdefault(letter, next(fresh)) for letter in stanza] for stanza in pattern]
-    return stanzas
+    return [*stanzas, [numbers[carried]]] if carried and times > 1 else stanzas

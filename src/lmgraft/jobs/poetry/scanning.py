@@ -1,7 +1,8 @@
-"""Scanning poems: first each poem's metres, then each line within them."""
+"""Scanning poems: first each poem's metres, then each line within them, then its rhymes and form."""
 
 from collections.abc import Sequence
 
+from lmgraft.jobs.poetry.forms import form_of, scheme_of
 from lmgraft.jobs.poetry.italian import Italian
 from lmgraft.jobs.poetry.metres import NAMES, choose_metres, infer_metres, is_prose
 from lmgraft.jobs.poetry.options import ScannedPoem, ScannedVerse, ScanResult
@@ -12,38 +13,39 @@ from lmgraft.jobs.poetry.rhyme import rhyme_letters
 
 
 def scan(poems: Sequence[Piece], prosody: Prosody) -> ScanResult:
-    lines: list[tuple[str, bool, int | None, bool]] = []  # each with whether it is a title, its metre, and if prose
-    scansions, described = [], []
-    for poem in poems:
-        metres, chosen, prose = _metres(poem.verses, prosody)
-        described.append(
-            ScannedPoem(
-                title=" ".join(poem.titles) or None,
-                lines=len(poem.titles) + len(poem.verses),
-                verse=bool(metres) if isinstance(prosody, Italian) else None,
-                metres=[NAMES[metre] for metre in metres],
-            )
-        )
-        lines += [(title, True, None, True) for title in poem.titles]
-        lines += [(verse, False, metre, prose) for verse, metre in zip(poem.verses, chosen, strict=True)]
-        scansions += [prosody.scan(title, None)._replace(rhymes=[]) for title in poem.titles]
-        scansions += map(prosody.scan, poem.verses, chosen)
+    scanned = [_scan_poem(poem, prosody) for poem in poems]
+    return ScanResult(verses=[verse for _, own in scanned for verse in own], poems=[poem for poem, _ in scanned])
+
+
+def _scan_poem(poem: Piece, prosody: Prosody) -> tuple[ScannedPoem, list[ScannedVerse]]:
+    metres, chosen, prose = _metres(poem.verses, prosody)
+    titles, lines, chosen = len(poem.titles), poem.titles + poem.verses, [None] * len(poem.titles) + chosen
+    scansions = list(map(prosody.scan, lines, chosen))
+    letters, sizes = rhyme_letters(scansions[titles:]), list(map(len, filter(None, poem.stanzas)))
     verses = [
         ScannedVerse(
             text=line,
             syllables=scansion.length,
             division=division(line, scansion),
             stresses=scansion.stresses,
-            rhyme=letter,
-            hendecasyllable=scansion.length == HENDECASYLLABLE and not prose,
+            rhyme=letters[at - titles] if at >= titles else None,
+            hendecasyllable=scansion.length == HENDECASYLLABLE and at >= titles and not prose,
             metre=NAMES[metre] if metre else None,
-            title=title,
+            title=at < titles,
+            licences=prosody.licences(line, scansion) if isinstance(prosody, Italian) else [],
+            guessed=prosody.guessed(line, scansion) if isinstance(prosody, Italian) else [],
         )
-        for (line, title, metre, prose), scansion, letter in zip(
-            lines, scansions, rhyme_letters(scansions), strict=True
-        )
+        for at, (line, metre, scansion) in enumerate(zip(lines, chosen, scansions, strict=True))
     ]
-    return ScanResult(verses=verses, poems=described)
+    described = ScannedPoem(
+        title=" ".join(poem.titles) or None,
+        lines=len(lines),
+        verse=bool(metres) if isinstance(prosody, Italian) else None,
+        metres=[NAMES[metre] for metre in metres],
+        scheme=scheme_of(letters, [each.length for each in scansions[titles:]], sizes, metres),
+        form=None if prose else form_of(letters, sizes, metres),
+    )
+    return described, verses
 
 
 def _metres(verses: list[str], prosody: Prosody) -> tuple[list[int], list[int | None], bool]:

@@ -61,6 +61,6 @@ def stanza_ids(stanzas: Stanzas, tokenizer: Tokenizer) -> list[int]:
     return [token for ids in parts for token in (*ids, tokenizer.start)]
 
 
-def prompt_ids(stanzas: Stanzas, tokenizer: Tokenizer) -> list[int]:
+def prompt_ids(stanzas: Stanzas, tokenizer: Tokenizer, title: str | None = None) -> list[int]:
     """The last few stanzas, of which the very last is still open."""
-    return [tokenizer.start, *stanza_ids(stanzas[-4:], tokenizer)[:-1]]
+    return [tokenizer.start, *stanza_ids([[title], *stanzas[-4:]] if title else stanzas[-4:], tokenizer)[:-1]]

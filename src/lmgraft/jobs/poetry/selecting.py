@@ -38,7 +38,8 @@ def select(
         ranked = []
         for _, draft in sample(model, [page] * free.samples, [Draft()] * free.samples, free):
             verses = [verse for line in page.text(draft).split("\n") if (verse := line.strip())]
-            if isinstance(model.tokenizer, Subwords):  # it writes running text, in which nothing ends a stanza
+            # A model of subwords writes running text, in which nothing ends a stanza; none foresees a closing verse.
+            if isinstance(model.tokenizer, Subwords) or len(scheme[len(before)]) == 1:
                 verses = verses[: len(scheme[len(before)]) - len(begun)]
             if verses and not any(map(poet.has_written, verses)):
                 poem, recent = [*before, begun + verses], slice(max(0, len(before) - 3), len(before) + 1)

@@ -2,34 +2,33 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+
+from lmgraft.jobs.poetry.dictionary import listed_stresses
 
 Costs = dict[int, float]  # by the vowel's place in the word
 
 ACCENTED = "àáèéìíòóùúâêîô"
+AGAINST_DICTIONARY = 4.0  # the cost of moving a listed stress, as in umìle; a diaeresis is cheaper
+OPEN = 2.5  # spelling leaves a stress open if another syllable costs no more
 
 # Words that are stressed on their third-last syllable.
 _THIRD_LAST = re.compile(
     r"""
     (?: [aiu]bil | evol | udin | [aiu]g+in | [aeiou]ss?im | [a-z]{2}[cg]ol | olog | graf
-      | .{3}[^mhd]ic | .{3}ich | .{2}[^ru]id ) [aeio]$
-    | (?: ss | bb | ett | [cv]ev | .av | .{2}iv ) (?:ero|ano)$ | [aeiu]rono$  # dissero, parlavano, furono
-    | (?: ss | nd | rd | ng | ll | nn | gg | nc | lg | [^p]rs | ggi ) (?:ere|ono)$  # prendere, vengono
+      | .{2}[^mhd]ic | .{3}ich | .{2}[^ru]id ) [aeio]$
+    | (?: ss | bb | nn | pp | ls | ett | .ev | .av | .{2}iv ) (?:ero|ano)$ | [aeiu]rono$  # dissero, parlavano, furono
+    | (?: ss | nd | rd | ng | ll | nn | gg | nc | lg | [^p]rs | ggi | tt | ud ) (?:ere|ono)$  # prendere, vengono
     | (?: sse | ece | ndo | olse | tte | ove | nne | ose ) (?:[mtscv]i|ne|l[aeio])$ | va(?:[msc]i|ne)$  # dissemi
-    | [^aeiou]ono$ (?<!abbandono) (?<!perdono|patrono) | gliono$ | (?: [eiou]s | ec | cqu ) ero$  # dicono, chiusero
+    | [^aeiou]ono$ (?<!abbandono) (?<!perdono|patrono) | (?: gli | ggi | cci | [cg]hi | ng | lg | isc ) [ao]no$
+    | (?: [eiou]s | ec | cqu ) ero$  # dicono, chiusero
     | (?: [cg] | rr ) ere$ (?<!piacere|giacere) (?<!tacere) | anim[aeio]$ | mmo[cv]i$ | [aei]te[cv]i$
     | [aei]mi$ (?<!sublimi|estremi|supremi) (?<!chiami|legami|infami)  # parlami
-    | ^(?: abit | aer | alber | angel | anim | arbor | argin | camer | carcer | ceder | cener | chieder | conoscer
-      | creder | credit | debil | debit | debol | decim | diavol | domin | dubit | eran | esser | esul | facil | favol
-      | femmin | folgor | fulmin | giovan | giovin | giudic | impet | intim | isol | lacrim | lagrim | lecit | letter
-      | liber | limit | lucid | macchin | margin | marmor | medic | merit | metter | minim | miser | monac | nobil
-      | numer | nuvol | omer | oper | ordin | origin | ottim | pagin | pecor | pelag | perder | polver | popol | porpor
-      | pover | rider | scriver | secol | settim | sibil | simil | spirit | subit | tacit | tavol | tenebr | tener
-      | termin | ultim | umid | unic | uomin | vener | vergin | vider | viver | zefir
-      | aquil | arid | cesar | regol | umil | util ) [aeio]$
+    | ^(?: aer | arbor | cesar | dubit | eran | lagrim | vider ) [aeio]$
     """,
     re.VERBOSE,
 )
-_NOT_THIRD_LAST = re.compile(r"(?:(?:ant|feder|fel|rad|pend|corn|fat|mend|tr)ich?|.fid|divid|ccid)[aeio]$")
+_NOT_THIRD_LAST = re.compile(r"(?:(?:^ant|feder|fel|rad|pend|corn|fat|mend|tr)ich?|.fid|divid|ccid)[aeio]$")
 # The same, with their last vowel cut off.
 _CUT_THIRD_LAST = re.compile(
     r"""
@@ -40,7 +39,7 @@ _CUT_THIRD_LAST = re.compile(
     | (?: st | rt | tt | [bcdglm]i ) an$ (?<!cristian)
     | (?: ur | ar | gg | ss | ng | gli | [^d]i[cv] | nd | ov | gn ) on$ (?<!caron|baron)  # furon
     | (?: ss | bb | nd | rd | ng | gg | nn | sc | rr | tt | [ie]c | [rv]id | cred | chied | [io]v | [lnr][cgsv]
-      | [eiou]s | mp | rn | acqu ) er$ (?<!dover)  # esser
+      | [eiou]s | mp | rn | cqu ) er$ (?<!dover)  # esser
     """,
     re.VERBOSE,
 )
@@ -59,6 +58,40 @@ def vowel_groups(word: str) -> list[list[int]]:
 
 def stress_costs(word: str, groups: list[list[int]], *, elided: bool, third_last: Callable[[str], bool]) -> Costs:
     """`word` is in lower case. `elided` says that an apostrophe follows it."""
+    costs = _by_spelling(word, groups, elided=elided, third_last=third_last)
+    if not (listed := _listed(word, groups, elided=elided)):
+        return costs
+    # Old verbs in -ia and -io look like today's nouns: uscìo, balìa. So the last vowels keep their cost.
+    last = groups[-1] if len(groups[-1]) > 1 else []
+    found = {at: max(cost, 1 if at in last else AGAINST_DICTIONARY) for at, cost in costs.items()}
+    for group in listed:
+        own = {at: costs[at] for at in group if at in costs} or _within(word, group)
+        least = min(own.values())
+        found |= _plus(own, min(least, 1) * (len(listed) > 1) - least)
+    return found
+
+
+@lru_cache(2**16)
+def is_guess(written: str) -> bool:
+    """Neither the spelling nor the dictionary settles which syllable is stressed."""
+    word, elided = written.strip("’"), written.endswith("’")
+    if not (groups := vowel_groups(word)):
+        return False
+    if listed := _listed(word, groups, elided=elided):
+        return len(listed) > 1
+    costs = _by_spelling(word, groups, elided=elided, third_last=third_last)
+    return sum(any(costs.get(at, OPEN + 1) <= OPEN for at in group) for group in groups) > 1
+
+
+def _listed(word: str, groups: list[list[int]], *, elided: bool) -> list[list[int]]:
+    """The runs of vowels that the dictionary stresses, unless an accent or an apostrophe after a vowel says which."""
+    if len(groups) < 2 or re.search(f"[{ACCENTED}äëïöü]", word) or (elided and word[-1] in "aeiou"):
+        return []
+    last_open = groups[-1] == [len(word) - 1]  # a stress there would be written
+    return [groups[-run] for run in listed_stresses(word) if last_open < run <= len(groups)]
+
+
+def _by_spelling(word: str, groups: list[list[int]], *, elided: bool, third_last: Callable[[str], bool]) -> Costs:
     if marked := [at for group in groups for at in group if word[at] in ACCENTED]:
         return {marked[-1]: 0}
     *before, last = groups
@@ -106,7 +139,7 @@ def _within(word: str, group: list[int]) -> Costs:
     costs: Costs = {group[-1]: 0}
     if len(group) > 1:
         first, second = word[group[-2]], word[group[-1]]
-        if first in "aeo" and second in "iu" and not word.startswith(("paur", "saul")):
+        if first in "aeo" and second in "iu" and not re.search("paur|^saul", word):
             return {group[-2]: 0, group[-1]: 0.7}
         costs[group[-2]] = 0 if word.startswith("aer") else 3
         costs[group[-1]] = 2 * word.startswith("aer")
