@@ -17,7 +17,8 @@ from lmgraft.jobs.grounding.probe import TITLES
 
 MBERT = "google-bert/bert-base-multilingual-cased"
 FACTS, GROUNDED, CONTROL = WORK / "analogies", WORK / "analogies-grounded", WORK / "analogies-labels"
-FROZEN_LIMIT, TUNING_LIMIT, TUNING_STEPS = 300, 100, 30
+FROZEN_LIMIT = 300
+TUNED_GROUNDING, TUNING_STEPS, TUNING_SEEDS, TUNING_LIMIT = 100, 50, 2, 150
 STEPS, SHORT_STEPS, THREE = 204, 60, "en,es,fr"  # these have aliases
 KEYS = ["p_at_1", "filtered_p_at_1", "p_at_10", "mrr", "translated_p_at_1", "overlap_p_at_1", "most_common_p_at_1"]
 KEYS += ["subject_p_at_1", "unseen_p_at_1"]
@@ -94,13 +95,16 @@ def print_probes(models: list[dict]) -> None:
             print_row(task, key, *(model[task][key] for model in models))
 
 
+def parts_of_speech(tagged: Path) -> list[object]:
+    tests = [f"--pos-test={tagged}/{name}-ud-test.conllu.gz" for name in ("ud/da_ddt", "pud/fi_pud", "pud/fr_pud")]
+    return ["--pos-train", tagged / "ud/en_ewt-ud-dev.conllu.gz", *tests]
+
+
 def tasks(data: Path) -> list[object]:
     tagged, topics = data / "transfer", data / "abilities/topics"
     flags: list[object] = ["--ner-train", tagged / "uner/en_ewt-ud-dev.iob2.gz"]
     flags += [f"--ner-test={tagged}/uner/{name}-ud-test.iob2.gz" for name in ("da_ddt", "de_pud", "sv_pud")]
-    flags += ["--pos-train", tagged / "ud/en_ewt-ud-dev.conllu.gz"]
-    flags += [f"--pos-test={tagged}/{name}-ud-test.conllu.gz" for name in ("ud/da_ddt", "pud/fi_pud", "pud/fr_pud")]
-    flags += ["--labelled-train", topics / "en.jsonl.gz"]
+    flags += [*parts_of_speech(tagged), "--labelled-train", topics / "en.jsonl.gz"]
     return flags + [f"--labelled={topics}/{name}.jsonl.gz" for name in ("da", "fi", "fr")]
 
 
@@ -111,8 +115,11 @@ def probes(data: Path) -> None:
 
 
 def tuned(data: Path) -> None:
-    flags = [*tasks(data), "--fine-tune", "--tuning-steps", TUNING_STEPS, "--limit", TUNING_LIMIT]
-    print_probes(row("tuned", "probe", MBERT, grounded()["after"], *flags)["models"])
+    """Sized for ten minutes of one core, so it grounds a model of its own for fewer steps."""
+    out = WORK / "analogies-tuned-ground"
+    row("tuned-ground", "analogies", "ground", MBERT, FACTS, "--steps", TUNED_GROUNDING, "--out", out, "--overwrite")
+    flags = ["--fine-tune", "--tuning-steps", TUNING_STEPS, "--seeds", TUNING_SEEDS, "--limit", TUNING_LIMIT]
+    print_probes(row("tuned", "probe", MBERT, out, *parts_of_speech(data / "transfer"), *flags)["models"])
 
 
 def danish(data: Path) -> None:

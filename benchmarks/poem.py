@@ -1,37 +1,40 @@
-"""The tables of docs/poem.md: scansion, metres, staged training, and what each method and model writes.
+"""The tables of docs/poem.md: scansion, metres, staged training, and what each model writes.
 
-    python benchmarks/poem.py DATA [scansion|metres|stages|writing|pretrained...]
+    python benchmarks/poem.py DATA [scansion|metres|stages|writing...]
 
 DATA is a folder with the `italian/` data. Rows are kept in benchmarks/work/, and one that is there is not run again.
 About 25 minutes on two cores.
 """
 
+import os
 import random
+import re
 import sys
-import time
+from dataclasses import asdict
 from functools import partial
 from itertools import pairwise
+from math import log
 from pathlib import Path
-from statistics import fmean, geometric_mean
+from statistics import fmean
 from textwrap import wrap
 
 from command import SMOLLM2, WORK, head, kept, lines_file, lmgraft, print_header, print_row
 
-from lmgraft import load_model, read_corpus, scan_verses
+from lmgraft import evaluate, read_corpus, scan_verses
 from lmgraft.evaluation.text_metrics import distinct
-from lmgraft.jobs.poetry.poet import load_poet
-from lmgraft.jobs.poetry.reading import bare_words
-from lmgraft.jobs.poetry.rhyme import rhymes
-from lmgraft.jobs.poetry.scores import perplexity
+from lmgraft.jobs.poetry.options import SELECT_SAMPLES
+from lmgraft.jobs.poetry.reading import bare_words, one_apostrophe
+from lmgraft.jobs.varieties.characters import Alphabet
 from lmgraft.text.syllables import has_vowel, syllabifier
 
 INFERNO = 34  # cantos, on which the rules were developed
 POEM_ENDS = (66, 135, 202, 252, 336, 352, 398, 500, 528, 570, 586, 610, 730, 744, 758, 772, 786)  # in other-metres.tsv
 PROSE_MINUTES, POET_MINUTES = 4, 2.5
-TERCETS, SELECTED_FROM = 200, 2_000
-POETS = {"LSTM": ["--steps", 1_500], "SmolLM2": ["--from", SMOLLM2, "--steps", 50]}
-WRITERS = [("LSTM", 1), ("SmolLM2", 1), ("SmolLM2", 0.7)]  # and their temperatures
-JUDGE, JUDGED = "FacebookAI/xlm-roberta-base", 10  # tercets
+POETS = {"LSTM": ["--steps", 1_500], "SmolLM2": ["--from", SMOLLM2, "--steps", 40]}
+WRITERS = [("LSTM", 1), ("LSTM", 0.7), ("SmolLM2", 1), ("SmolLM2", 0.7)]  # and their temperatures
+TERCETS, JUDGE = 10, "FacebookAI/xlm-roberta-base"
+JUDGING = ("Petrarca", "Boccaccio", "Ariosto", "Tasso")  # families of Vulgaris
+LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def cantos(data: Path) -> list[list[list[str]]]:
@@ -68,9 +71,7 @@ def damaged(verses: list[str]) -> list[str]:
 def scansion(data: Path) -> dict:
     every = [[verse for stanza in canto for verse in stanza] for canto in cantos(data)]
     verses = [verse for canto in every[INFERNO:] for verse in canto]
-    start = time.monotonic()
-    lmgraft("poem", "scan", data / "commedia.txt")
-    seconds, scanned = time.monotonic() - start, scan(verses)
+    scanned = scan(verses)
     rows = (data / "commedia-stress.tsv").read_text("utf-8").splitlines()[sum(map(len, every[:INFERNO])) :]
     wanted = [set(map(int, row.split("\t")[1].split())) for row in rows]
     marked, spoken = (
@@ -84,8 +85,8 @@ def scansion(data: Path) -> dict:
         pairs += [(first + at, first + at + 2) for at in range(len(canto) - 2) if at % 3 != 2]
         first += len(canto)
     chance = random.Random(0)
-    drawn = scan([verse for _ in range(10_000) for verse in chance.sample(verses, 2)])
-    petrarca = scan(list(read_corpus(data / "petrarca-sonnets.txt").lines()))
+    drawn = scan([verse for _ in range(2_000) for verse in chance.sample(verses, 2)])
+    petrarca, comedy = scan_verses(data / "petrarca-sonnets.txt"), scan_verses(data / "commedia.txt")
     sonnets = scan(list(read_corpus(data / "shakespeare-sonnets.txt").lines()), "en")
     return {
         "Accepted": fmean(verse.hendecasyllable for verse in scanned),
@@ -95,8 +96,11 @@ def scansion(data: Path) -> dict:
         "Stress F1": 2 * sum(len(a & b) for a, b in marked) / sum(len(a) + len(b) for a, b in marked),
         "Rhymes found": fmean(scanned[one].rhyme == scanned[other].rhyme for one, other in pairs),
         "Random pairs accepted": fmean(a.rhyme == b.rhyme for a, b in zip(drawn[::2], drawn[1::2], strict=True)),
-        "Seconds": seconds,
-        "Petrarca accepted": fmean(verse.hendecasyllable for verse in petrarca),
+        "Petrarca accepted": fmean(verse.hendecasyllable for verse in petrarca.verses),
+        "Petrarca's sonnets named": fmean(poem.form == "sonetto" for poem in petrarca.poems),
+        "Cantos named": fmean(poem.form == "terza rima" for poem in comedy.poems[INFERNO:]),
+        "With a licence": fmean(bool(verse.licences) for verse in scanned),
+        "With a guess": fmean(bool(verse.guessed) for verse in scanned),
         "Shakespeare, 10 syllables": fmean(verse.syllables == 10 for verse in sonnets),
         "Shakespeare, 9 to 11": fmean(9 <= verse.syllables <= 11 for verse in sonnets),
     }
@@ -110,6 +114,11 @@ def metres(data: Path) -> dict:
         lengths, verses = zip(*rows[first:last], strict=True)
         right.setdefault(lengths[0], []).extend(verse.syllables == int(lengths[0]) for verse in scan(list(verses)))
     row = {f"{length} syllables": fmean(each) for length, each in right.items()}
+    chance, free = random.Random(0), []
+    for _ in range(200):  # free verse: eight lines, each of 9, 10 or 11 syllables
+        lines = [chance.choice([v for n, v in rows if n == str(size)]) for size in chance.choices((9, 10, 11), k=8)]
+        free.append(scan_verses(lines_file("scanned.txt", lines)).poems[0].verse)
+    row["Mixed lengths given a metre"] = fmean(free)
     prose = " ".join(list(read_corpus(data / "modern-prose.txt.gz").lines())[::100])
     for width in (32, 38, 44):
         lines = wrap(prose, width)[:800]
@@ -170,68 +179,70 @@ def stages(data: Path) -> dict:
     return rows
 
 
+def trained(name: str, data: Path) -> Path:
+    """Both poets train on the Comedy alone."""
+    files, out = split_files(data), WORK / f"poem-{name}"
+    flags = [
+        *POETS[name],
+        "--valid",
+        head(files["valid"], 4_000, "commedia-valid-head.txt"),
+        "--overwrite",
+        "--out",
+        out,
+    ]
+    result = kept(f"poem-{name}-trained", partial(timed, "poem", "train", files["train"], *flags))
+    print(f"{name}: {result['cpu_seconds']:.0f} CPU seconds,", result["stages"][-1])
+    return out
+
+
+def timed(*arguments: object) -> dict:
+    start = sum(os.times()[:4])
+    return lmgraft(*arguments) | {"cpu_seconds": sum(os.times()[:4]) - start}
+
+
 def writing(data: Path) -> dict:
-    folder, parts = WORK / "poem-all", split(data)
-    poet, model, rows = load_poet(folder), load_model(folder), {}
-    copies = {tuple(bare_words(verse.lower())) for stanza in parts["train"] for verse in stanza}
-
-    def written(*flags: object) -> list[list[str]]:
-        return [poem["text"].split("\n") for poem in lmgraft("poem", "write", folder, *flags)["poems"]]
-
-    for name, tercets in {
-        "default": written("--samples", TERCETS),
-        "select": written("--method", "select", "--samples", SELECTED_FROM, "--keep", TERCETS),
-        "Dante": [stanza for stanza in parts["test"] if len(stanza) == 3][:TERCETS],
-    }.items():
-        scans, verses = [list(map(poet.scan, each)) for each in tercets], [verse for each in tercets for verse in each]
-        rows[f"{name}: sound"] = fmean(
-            [v.length for v in each] == [11] * 3 and rhymes(each[0], each[2]) for each in scans
-        )
-        rows[f"{name}: attested"] = fmean(
-            word.lower() in poet.vocabulary for verse in verses for word in bare_words(verse)
-        )
-        rows[f"{name}: copied"] = sum(tuple(bare_words(verse.lower())) in copies for verse in verses)
-        rows[f"{name}: distinct-2"] = distinct(verses, 2)
-        rows[f"{name}: perplexity"] = geometric_mean(perplexity([each], model, "it") for each in tercets)
-    start = time.monotonic()
-    (chain,) = written("--tercets", 10)
-    return rows | {"Seconds for ten tercets": time.monotonic() - start, "Those": " / ".join(chain)}
-
-
-def pretrained(data: Path) -> dict:
-    """Both poets train on the Comedy alone. The judge has no part in either."""
-    files, rows = split_files(data), {}
-    valid = head(files["valid"], 8_000, "commedia-valid-head.txt")
-    real = [stanza for stanza in split(data)["test"] if len(stanza) == 3]
-    written = {"Dante": random.Random(0).sample(real, JUDGED)}
-    for name, flags in POETS.items():
-        flags = [*flags, "--valid", valid, "--overwrite", "--out", WORK / f"poem-{name}"]
-        trained = kept(f"poem-{name}-trained", partial(lmgraft, "poem", "train", files["train"], *flags))
-        rows[f"{name}: validation perplexity"] = trained["stages"][-1]["validation_perplexity"]
+    """The judges have no part in either poet: a masked model, and the words and characters of other old authors."""
+    real = [verse for stanza in split(data)["test"] for verse in stanza]
+    texts, rows = {"Dante": real[: 3 * TERCETS + 1]}, {}
     for name, temperature in WRITERS:
-        flags = [WORK / f"poem-{name}", "--tercets", JUDGED, "--temperature", temperature]
-        (poem,) = kept(f"poem-{name}-at-{temperature}", partial(lmgraft, "poem", "write", *flags))["poems"]
-        written[f"{name} at {temperature}"] = [stanza.split("\n") for stanza in poem["text"].split("\n\n")]
-    texts = {name: [verse for each in tercets for verse in each] for name, tercets in written.items()}
-    # Modern Italian, which is what the judge knows, is mostly typed with the plain apostrophe.
-    paths = [lines_file(f"judged-{name}.txt", [v.replace("’", "'") for v in each]) for name, each in texts.items()]
-    (judged,) = lmgraft("evaluate", JUDGE, *(part for path in paths for part in ("--text", path)))["results"]
-    for (name, verses), task in zip(texts.items(), judged["tasks"], strict=True):
-        scans, words = scan(verses), [word.lower() for verse in verses for word in bare_words(verse)]
+        flags = [trained(name, data), "--tercets", TERCETS, "--temperature", temperature]
+        written = kept(f"poem-{name}-at-{temperature}", partial(timed, "poem", "write", *flags))
+        texts[f"{name} at {temperature}"] = list(filter(None, written["poems"][0]["text"].split("\n")))
+        rows[f"{name} at {temperature}: CPU seconds"] = written["cpu_seconds"]
+    flags = [trained("LSTM", data), "--method", "select", "--samples", SELECT_SAMPLES, "--keep", TERCETS]
+    selected = kept("poem-selected", partial(timed, "poem", "write", *flags))
+    texts["LSTM, select"] = [verse for poem in selected["poems"] for verse in poem["text"].split("\n")]
+    others = [each.text for each in read_corpus(data / "vulgaris.jsonl.gz") if each.fields["family"] in JUDGING]
+    lexicon = set(LETTERS.findall(" ".join([*others, read_corpus(data / "modern-prose.txt.gz").text()]).lower()))
+    sample = as_judged("".join(random.Random(0).sample(others, len(others)))[:3_000_000]).lower()
+    ngram = (alphabet := Alphabet.of(sample)).fit(sample, 7)
+    for name, verses in texts.items():
+        lines, scans = [as_judged(verse) for verse in verses], scan(verses)
+        task = kept(f"poem-judged-{name}", partial(judged, lines))
+        text, words = "\n".join([*lines, ""]).lower(), LETTERS.findall(" ".join(verses).lower())
         rows[f"{name}: sound"] = fmean(
             a.syllables == b.syllables == c.syllables == 11 and a.rhyme == c.rhyme
-            for a, b, c in zip(scans[::3], scans[1::3], scans[2::3], strict=True)
+            for a, b, c in zip(scans[::3], scans[1::3], scans[2::3], strict=False)
         )
-        rows[f"{name}: scraps"] = sum(not has_vowel(word) and not word.startswith("’") for word in words)
+        rows[f"{name}: real words"] = fmean(word in lexicon for word in words)
+        rows[f"{name}: n-gram's bits per byte"] = alphabet.nats(ngram, [text], "\n").sum() / log(2) / len(text.encode())
         rows[f"{name}: pseudo-bits per byte"] = "{score:.3f} ({low:.3f} to {high:.3f})".format(**task)
-        rows[f"{name}: distinct-1"], rows[f"{name}: distinct-2"] = distinct(verses, 1), distinct(verses, 2)
-        rows[f"{name}: the first three"] = " / ".join(verses[:9])
+        rows[f"{name}: distinct-1"], rows[f"{name}: text"] = distinct(verses, 1), " / ".join(verses)
     return rows
+
+
+def as_judged(text: str) -> str:
+    """The judges' text is mostly typed with the plain apostrophe."""
+    return one_apostrophe(text).replace("’", "'")
+
+
+def judged(lines: list[str]) -> dict:
+    return asdict(evaluate(JUDGE, text=lines_file("judged.txt", lines)).results[0].tasks[0])
 
 
 def main() -> None:
     data, *names = sys.argv[1:]
-    tables = {table.__name__: table for table in (scansion, metres, stages, writing, pretrained)}
+    tables = {table.__name__: table for table in (scansion, metres, stages, writing)}
     for name in names or tables:
         print_header(name, "")
         for cells in kept(f"poem-{name}", partial(tables[name], Path(data, "italian"))).items():

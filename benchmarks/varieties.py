@@ -3,7 +3,7 @@
     pip install ".[varieties]" fasttext-community
     python benchmarks/varieties.py DATA [ROW...]
 
-DATA is a folder with the `italian/`, `transfer/` and `varieties/` data. Rows are kept in benchmarks/work/, and one
+DATA is a folder with the `analogies/`, `italian/`, `transfer/` and `varieties/` data. Rows are kept in benchmarks/work/, and one
 that is there is not run again. About 25 minutes on two cores.
 """
 
@@ -24,6 +24,8 @@ TUNED_ON = 200  # the first lines of each variety's 500 in close-test, which are
 FAMILIES = ("dan nob nno swe isl fao", "bos hrv slv ces slk msa ind", "spa glg cat por zul xho ssw")
 CLOSE = "varieties/close-train.tsv.gz"
 IN_DSLCC = {"bs": "bos", "hr": "hrv", "id": "ind", "my": "msa"}
+SOURCES = {name: f"analogies/tatoeba/tatoeba.{name}-eng.{name}" for name in ("dan", "por")}
+SOURCES |= {"swe": "transfer/europarl/sv.test.txt", "spa": "transfer/europarl/es.test.txt"}
 OUTSIDE = {
     "French": "transfer/ntrex/fr.txt.gz",
     "Italian": "transfer/pud/it_pud-ud-test.conllu.gz",
@@ -35,13 +37,6 @@ OUTSIDE = {
 def periods(name: str, *flags: object, data: Path) -> dict:
     out = ["--out", WORK / f"varieties-{name}", "--overwrite"]
     return lmgraft("varieties", "compare", data / "italian/vulgaris.jsonl.gz", "--by", "period", *out, *flags)
-
-
-def halves(*, data: Path) -> dict:
-    """Of the compositions of the fourteenth century."""
-    texts = [each.text for each in read_corpus(data / "italian/vulgaris.jsonl.gz") if each.fields["period"] == "XIV"]
-    random.Random(0).shuffle(texts)
-    return lmgraft("varieties", "compare", *(lines_file(f"half-{at}.txt", texts[at::2]) for at in (0, 1)))
 
 
 def labelled(data: Path, part: str) -> tuple[list[str], list[str]]:
@@ -77,15 +72,23 @@ def close_lines(data: Path, part: str) -> list[tuple[str, str]]:
     return pairs if part == "train" else [pair for at, pair in enumerate(pairs) if at % 500 >= TUNED_ON]
 
 
+def other_lines(path: Path) -> list[str]:
+    return list(read_corpus(path).lines())[TUNED_ON:]
+
+
 def close_tests(data: Path) -> dict[str, list[list[tuple[str, str]]]]:
     """Each test's files, as labels with their lines. No source of theirs is that of close-train."""
     news = close_lines(data, "test")
     bare = [(label, "".join(each for each in normalize("NFD", text) if not combining(each))) for label, text in news]
+    dslcc = [(IN_DSLCC[b], a) for a, b in zip(*labelled(data, "test"), strict=True) if b in IN_DSLCC]
+    sources = [*dslcc, *((name, line) for name, path in SOURCES.items() for line in other_lines(data / path))]
+    mixed = [[pair for pair in sources + bare if pair[0] == name][:300] for name in dict(news)]
     return {
         "NTREX": [news],
         "NTREX, a file for each variety": [[pair for pair in news if pair[0] == name] for name in dict(news)],
         "NTREX without accents": [bare],
-        "DSLCC": [[(IN_DSLCC[b], a) for a, b in zip(*labelled(data, "test"), strict=True) if b in IN_DSLCC]],
+        "DSLCC": [dslcc],
+        "Mixed sources": [[pair for own in mixed for pair in own]],
     }
 
 
@@ -119,11 +122,11 @@ def close_svm(*, data: Path) -> dict:
 
 
 def left_out(*, data: Path) -> dict:
-    """Each variety in turn is missing from the training text of its family, whose test lines are then labelled."""
+    """Every second variety in turn is missing from the training text of its family, whose test lines are then labelled."""
     train, test, row, known = close_lines(data, "train"), close_lines(data, "test"), {}, []
     for family in map(str.split, FAMILIES):
         wanted, lines = zip(*(pair for pair in test if pair[0] in family), strict=True)
-        for name in family:
+        for name in family[::2]:
             table = lines_file("left-out.tsv", ["\t".join(pair) for pair in train if pair[0] in {*family} - {name}])
             train_identifier(table, out=WORK / "left-out", overwrite=True)
             found = identify_varieties(WORK / "left-out", lines_file("asked.txt", list(lines))).labels
@@ -165,7 +168,6 @@ ROWS = {
     "conditioned": partial(
         periods, "conditioned", "--model", "lstm", "--steps", STEPS, "--condition", "author,family,kind"
     ),
-    "halves": halves,
     "close": partial(close, adapt=True),
     "close-fixed": partial(close, adapt=False),
     "close-svm": close_svm,

@@ -134,6 +134,80 @@ def test_espeak_knows_stresses_that_spelling_hides(scan):
     assert [scan("parlava Socrate", espeak=espeak)[0].stresses[-1] for espeak in (False, True)] == [5, 4]
 
 
+@pytest.mark.parametrize(
+    ("division", "stresses"),
+    [
+        ("si |po|sa |len|ta |la |cru|en|ta |pol|ve|re", [2, 4, 8, 10]),
+        ("d’A|fri|ca il |ven|to |por|ta |la |tem|pe|sta", [1, 4, 6, 10]),
+        ("le |ro|se |nel |giar|di|no |noc|quer |pre|sto", [2, 6, 8, 10]),
+        ("in|fi|ni|to |do|lo|re |mi |con|su|ma", [3, 6, 10]),
+        ("i |ra|mi |del|la |sel|va |che |s’in|trec|cia|no", [2, 6, 10]),
+        ("nel |bo|sco |van|no in |fi|la |le |for|mi|che", [2, 4, 6, 10]),
+    ],
+)
+def test_listed_words_and_their_forms_keep_their_stress(scan, division, stresses):
+    (verse,) = scan(division.replace("|", ""))
+    assert ("|".join(verse.division), verse.stresses, verse.licences) == (division, stresses, [])
+
+
+def test_only_a_stress_that_nothing_settles_is_a_guess(scan):
+    (verse,) = scan("Zorobano cantava alla città ancora")
+    assert verse.guessed == ["Zorobano", "ancora"]
+
+
+@pytest.mark.parametrize(
+    ("line", "licence"),
+    [
+        ("la luce della sera era pura", ("dialefe", "sera era")),
+        ("la quiete del bosco mi consola", ("dieresi", "quiete")),
+        ("il maestro del bosco non mi risponde", ("sineresi", "maestro")),
+        ("la luce della sera fa polvere", ("diastole", "polvere")),
+    ],
+)
+def test_a_licence_that_the_metre_needs_is_shown(scan, line, licence):
+    *sound, verse = scan(*HENDECASYLLABLES, line)
+    assert (verse.syllables, [(each.kind, each.text) for each in verse.licences]) == (11, [licence])
+    assert not any(each.licences for each in sound)
+
+
+def test_lines_that_fit_only_by_licences_have_no_metre(poems):
+    forced = ["la luce della sera era pura", "la quiete del bosco mi consola"]
+    result = poems("\n".join([*HENDECASYLLABLES[:3], *forced]))
+    assert result.poems[0].metres == []
+    assert [(verse.syllables, verse.licences) for verse in result.verses[3:]] == [(10, [])] * 2
+
+
+def in_scheme(scheme):
+    """A hendecasyllable for a capital, and a settenario for a small letter."""
+    ends = dict(zip("ABCDEFGH", ["rosa", "mare", "vento", "luce", "notte", "cielo", "terra", "fiume"], strict=True))
+    starts = {True: "ritorna con la sera questa", False: "ritorna questa"}
+    return "\n\n".join("\n".join(f"{starts[a.isupper()]} {ends[a.upper()]}" for a in each) for each in scheme.split())
+
+
+FORMS = {
+    "ABBA ABBA CDE CDE": "sonetto",
+    "ABABABABCDCDCD": "sonetto",
+    "ABA BCB CDC D": "terza rima",
+    "ABABABCC DEDEDEFF": "ottava rima",
+    "ABAB CDCD": "quartine",
+    "AABBCC": "distici",
+    "abCabCcdeeDfF": "canzone",
+    "ABCDEFGH": "versi sciolti",
+    "ABCBA": None,
+}
+
+
+def test_each_poem_has_its_own_scheme_and_form(poems):
+    result = poems("\n\n".join(f"# {at}\n\n{in_scheme(scheme)}." for at, scheme in enumerate(FORMS)))
+    assert {poem.scheme: poem.form for poem in result.poems} == FORMS
+
+
+@pytest.mark.parametrize("scheme", list(FORMS)[:2])
+def test_sonnets_need_no_titles_between_them(poems, scheme):
+    result = poems("\n\n".join([in_scheme(scheme)] * 3))
+    assert [(poem.scheme, poem.form) for poem in result.poems] == [(scheme, "sonetto")] * 3
+
+
 def test_prose_is_refused(scan):
     with pytest.raises(InputError, match="over 1,000 characters"):
         scan("parola " * 200)
@@ -141,7 +215,12 @@ def test_prose_is_refused(scan):
 
 @pytest.mark.parametrize(
     ("scheme", "wanted"),
-    [("ABA", "ABA BCB CDC"), ("aaba", "AABA BBCB CCDC"), ("ABAB", "ABAB CDCD EFEF"), ("AB BA", "AB BA CD DC EF FE")],
+    [
+        ("ABA", "ABA BCB CDC D"),
+        ("aaba", "AABA BBCB CCDC D"),
+        ("ABAB", "ABAB CDCD EFEF"),
+        ("AB BA", "AB BA CD DC EF FE"),
+    ],
 )
 def test_a_lone_letter_chains_the_stanzas(scheme, wanted):
     letters = {}

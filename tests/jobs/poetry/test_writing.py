@@ -63,12 +63,22 @@ def bare(line):
 def test_terza_rima_scans_rhymes_and_is_new(poet, corpus, tmp_path):
     (text,) = texts(poet, tercets=3)
     verses, known = scanned(text, tmp_path), list(map(bare, corpus.read_text("utf-8").splitlines()))
-    assert [len(stanza.split("\n")) for stanza in text.split("\n\n")] == [3, 3, 3]
-    assert "".join(verse.rhyme for verse in verses) == "ABABCBCDC"
+    assert [len(stanza.split("\n")) for stanza in text.split("\n\n")] == [3, 3, 3, 1]
+    assert "".join(verse.rhyme for verse in verses) == "ABABCBCDCD"
     assert all(verse.hendecasyllable and bare(verse.text) not in known for verse in verses)
-    assert len({bare(verse.text)[-1] for verse in verses}) == 9
+    assert len({bare(verse.text)[-1] for verse in verses}) == 10
     assert set(bare(text)) <= {word for line in known[1:] for word in line}
     assert text[-1] in ".!?"
+
+
+def test_a_subject_is_spoken_of_even_in_words_that_the_poet_lacks(poet, tmp_path):
+    (text,) = texts(poet, tercets=2, subject="La NEVE e l'aeroplano")
+    lines = list(map(bare, filter(None, text.split("\n"))))
+    assert ("neve" in lines[0], "aeroplano" in lines[3]) == (True, True)
+    assert [(verse.syllables, verse.rhyme) for verse in scanned(text, tmp_path)] == [(11, each) for each in "ABABCBC"]
+    for subject, cause in (("di un", "no word"), ("sole luna mare neve", "4 words for 3"), ("la" * 15, "fits in no")):
+        with pytest.raises(InputError, match=cause):
+            texts(poet, subject=subject)
 
 
 def test_a_first_line_and_a_scheme_are_followed(poet, tmp_path):
@@ -97,6 +107,7 @@ def test_no_verse_is_padded_with_scraps(tiny_model, corpus, tmp_path):
     )
     text = write_poems(tiny_model(), verse=path, options=WritePoemsOptions(tercets=3)).poems[0].text
     assert not re.search(r"S’|d’|(?<![aeiouà] )(?<![aeiouà][,;:.!?] )’l|’l[^ ]", text)
+    assert not re.search(r"\b(il|la|si|mi|e|non)( \1\b|[,;:.!?])", text)
 
 
 def test_a_pretrained_model_is_transferred_to_the_poet(tiny_model, tmp_path):
@@ -120,6 +131,8 @@ def test_select_keeps_the_best_samples(poet):
     every = write_poems(poet, options=options).poems
     assert write_poems(poet, options=replace(options, keep=3)).poems == every[:3]
     assert every[0].score == max(poem.score for poem in every) > every[-1].score
+    chain = write_poems(poet, options=replace(options, keep=1, tercets=2)).poems[0].text.split("\n\n")
+    assert (len(chain), chain[-1].count("\n")) == (3, 0)
     studied = load_poet(Path(poet))
     assert not any(studied.has_written(line) for poem in every for line in poem.text.split("\n"))
 
@@ -162,7 +175,7 @@ def test_the_commands(poet, corpus):
         return CliRunner().invoke(app, ["poem", *map(str, arguments)], catch_exceptions=False).stdout
 
     assert json.loads(run("write", poet, "--json"))["poems"][0]["text"] + "\n" == run("write", poet)
-    assert "Metre: endecasillabo.\nHendecasyllables: 450 of 450." in run("scan", corpus)
+    assert re.search(r"Metre: endecasillabo.\n.*\n\nHendecasyllables: 450 of 450", run("scan", corpus))
 
 
 def test_a_folder_that_is_no_poet_or_is_damaged_is_refused(poet, tmp_path):

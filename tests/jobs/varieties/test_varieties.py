@@ -1,6 +1,8 @@
 import csv
 import json
 import random
+import re
+import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -96,6 +98,37 @@ def test_too_little_is_refused(files, tmp_path):
     with pytest.raises(InputError, match="'tiny' has too little text"):
         compare_varieties([files[0], write(tmp_path / "tiny.txt", ["one line"] * 500)], out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_tiny_group_is_named_with_the_filter_that_leaves_it_out(tmp_path):
+    groups = {"North": (NEAR, 700), "Island": (FAR, 700), "Far, east": (NEARER, 30)}
+    records = [
+        {"text": line, "Region": name, "kind": ("verse", "prose")[at % 2]}
+        for name, shape in groups.items()
+        for at, line in enumerate(lines(*shape))
+    ]
+    path = write(tmp_path / "v.jsonl", map(json.dumps, records))
+    (warning,) = compare_varieties(path, by="region").warnings
+    remedy = shlex.split(re.search(r"--where '.*'", warning)[0])
+    done = CliRunner().invoke(app, ["varieties", "compare", str(path), "--by", "region", *remedy, "--json"])
+    result = json.loads(done.stdout)
+    assert (result["varieties"], result["warnings"]) == (["Island", "North"], [])
+    assert result["statistics"][0]["train_characters"] > 20_000
+
+    def kept(*where):
+        found = read_varieties(path, by="region", where=where, text_field=None, seed=0)
+        return dict(zip(found.names, map(len, found.documents), strict=True))
+
+    assert kept("KIND = Verse", "region=north, island") == {"Island": 350, "North": 350}
+    for where, cause in (
+        (["kind=vers"], "choose among 'prose', 'verse'"),
+        (["genre=verse"], "choose one of 'Region', 'kind'"),
+        (["verse"], "FIELD=VALUE"),
+        (["kind=verse", "kind=prose"], "leaves no record"),
+        (["region=North"], "1 values after --where"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            kept(*where)
 
 
 def test_names_stay_text_in_the_report_and_the_matrices(tmp_path):
@@ -223,6 +256,14 @@ def test_a_new_domain_is_not_unknown_but_a_new_dialect_is(dialects, tmp_path):
     assert refused(known).mean() < 0.05 < 0.15 < refused(known, adapt=False).mean()
     assert refused(known + unseen)[len(known) :].mean() > 0.8
     assert refused(unseen).mean() > 0.9
+
+
+def test_one_dialect_in_a_spelling_of_its_own_is_not_unknown(dialects, tmp_path):
+    """The others have not moved, so the file as a whole shows no shift."""
+    respelt = [f"{line.rpartition(' ')[0]} {line.rpartition(' ')[2].replace('a', 'à')}x" for line in dialect(0, 150, 1)]
+    asked = respelt + dialect(1, 150, 1) + dialect(2, 150, 1)
+    labels = lmgraft.identify_varieties(dialects, write(tmp_path / "asked.txt", asked)).labels
+    assert labels[:150].count("0") >= 143
 
 
 @pytest.mark.xfail(strict=True, reason="Adapting still costs such a text a few lines: 140 are right, against 147")

@@ -1,6 +1,7 @@
 """`lmgraft varieties`: how far apart some language varieties are, and which one a line is in."""
 
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -35,12 +36,17 @@ app = Commands("Measure how far apart varieties are, and tell them apart.")
 
 Inputs = Annotated[Paths, Argument("INPUT", "A file or folder for each variety, or a table.")]
 By = Annotated[str | None, Option("The column that names each record's variety.", metavar="FIELD")]
+Where = Annotated[
+    str | Sequence[str],
+    Option("Read only such records: kind=poetry, or author!=Anonimo,Vari; repeatable.", metavar="CONDITION"),
+]
 
 
 def compare_varieties(
     inputs: Inputs,
     *,
     by: By = None,
+    where: Where = (),
     out: Annotated[
         PathName | None, Option("A folder for the report, the matrices and any LSTMs.", metavar="DIR")
     ] = None,
@@ -53,7 +59,9 @@ def compare_varieties(
     """Each input is a variety, or with `by` each value of that column. `out` gets the report and any LSTMs."""
     started, options, out = time.monotonic(), options or CompareVarietiesOptions(), None if out is None else Path(out)
     require_extra("sklearn", extra="varieties")
-    varieties = read_varieties(inputs, by=by, text_field=text_field, fields=options.fields, seed=options.seed)
+    varieties = read_varieties(
+        inputs, by=by, where=where, text_field=text_field, fields=options.fields, seed=options.seed
+    )
     if out:
         check_output(out, overwrite=overwrite, inputs=varieties.paths)
 
@@ -66,7 +74,7 @@ def compare_varieties(
     ):
         result = compare(varieties, options, run, out=out, folder=stage.folder if stage else None, report=report)
         if stage:
-            settings = {"by": by, "text_field": text_field, **asdict(options)}
+            settings = {"by": by, "where": where, "text_field": text_field, **asdict(options)}
             stage.untrained = run.starved.is_set()
             write_manifest(stage.folder, kind="varieties compare", options=settings, inputs=varieties.paths)
     return result
@@ -94,6 +102,7 @@ def train_identifier(
     *,
     out: Out,
     by: By = None,
+    where: Where = (),
     options: TrainIdentifierOptions | None = None,
     text_field: TextField = None,
     overwrite: Overwrite = False,
@@ -102,7 +111,7 @@ def train_identifier(
     """Each input is a variety, or with `by` each value of that column."""
     started, options, out = time.monotonic(), options or TrainIdentifierOptions(), Path(out)
     require_extra("sklearn", extra="varieties")
-    varieties = read_varieties(inputs, by=by, text_field=text_field, seed=options.seed)
+    varieties = read_varieties(inputs, by=by, where=where, text_field=text_field, seed=options.seed)
     if UNKNOWN in varieties.names:
         raise InputError(f"a variety is named {UNKNOWN!r}, which is the label of text unlike all of them; rename it.")
     check_output(out, overwrite=overwrite, inputs=varieties.paths)
@@ -119,7 +128,7 @@ def train_identifier(
             varieties.names, passages, options, deadline, lambda name: show(name, None, "")
         )
         save_identifier(identifier, stage.folder)
-        settings = {"by": by, "text_field": text_field, **asdict(options)}
+        settings = {"by": by, "where": where, "text_field": text_field, **asdict(options)}
         write_manifest(stage.folder, kind="varieties train", options=settings, inputs=varieties.paths)
     return TrainIdentifierResult(
         out=str(out),

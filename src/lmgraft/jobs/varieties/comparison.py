@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from statistics import median_high
 from unicodedata import normalize
 
-from lmgraft.jobs.varieties.distances import bootstrap, perplexities, pld, plr, score_by_ngrams, training_text
+from lmgraft.jobs.varieties.distances import Passages, bootstrap, perplexities, pld, plr, score_by_ngrams, training_text
 from lmgraft.jobs.varieties.inputs import Varieties
 from lmgraft.jobs.varieties.options import CompareVarietiesOptions, CompareVarietiesResult
 from lmgraft.jobs.varieties.passages import deal, size
@@ -16,6 +17,7 @@ from lmgraft.models.saved import save_neural
 from lmgraft.training.run import Run
 
 LITTLE_TEXT = 20_000  # characters
+LITTLE_SHARE = 0.25  # of the median variety's text
 
 
 def compare(
@@ -32,11 +34,7 @@ def compare(
     varieties = _in_lower_case(varieties)
     passages, repeats = deal(varieties, run.seed)
     trained_on, warnings = training_text(passages, 0, equal=options.equal), list(varieties.warnings)
-    if size(trained_on[least := min(range(len(passages)), key=lambda at: size(passages[at]))]) < LITTLE_TEXT:
-        who = "every model" if options.equal else "its model"
-        warnings.append(
-            f"{varieties.names[least]} is so small that {who} has only {size(trained_on[least]):,} characters."
-        )
+    warnings += _size_warnings(varieties, passages, trained_on, equal=options.equal)
     states, models = None, list[Trained]()
     if options.model == "lstm":
         scored, states, models = score_by_lstms(passages, varieties.names, options.fields, run, equal=options.equal)
@@ -72,6 +70,17 @@ def compare(
             mapped = [each.passages if states else each.passages[: 2 * MAPPED] for each in scored]
             write_page(result, map_points(mapped, states or list(map(profiles, mapped))), folder)
     return result
+
+
+def _size_warnings(varieties: Varieties, passages: Passages, trained_on: Passages, *, equal: bool) -> list[str]:
+    sizes = list(map(size, passages))
+    name, trained = varieties.names[least := sizes.index(min(sizes))], size(trained_on[least])
+    cuts_all = equal and trained < LITTLE_SHARE * median_high(map(size, training_text(passages, 0, equal=False)))
+    if trained >= LITTLE_TEXT and not cuts_all:
+        return []
+    ways = [varieties.leaving_out(name)] * (len(sizes) > 2) + ["add --no-equal"] if cuts_all else ["give it more text"]
+    who = "every model" if equal else "its model"
+    return [f"{name} is so small that {who} has only {trained:,} characters; {', or '.join(ways)}."]
 
 
 def _in_lower_case(varieties: Varieties) -> Varieties:

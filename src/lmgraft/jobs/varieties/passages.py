@@ -66,7 +66,7 @@ def deal(varieties: Varieties, seed: int, *, in_order: bool = False) -> tuple[li
         if size(own) < LEAST_TEXT or len({passage.fold for passage in own}) < FOLDS:
             raise InputError(
                 f"the variety {name!r} has too little text of its own ({size(own):,} characters without repeats); "
-                f"give it at least {LEAST_TEXT}, in {FOLDS} unlike lines or more, or leave it out."
+                f"give it at least {LEAST_TEXT}, in {FOLDS} unlike lines or more, or {varieties.leaving_out(name)}."
             )
     return passages, repeats
 

@@ -15,6 +15,8 @@ GROUP_LIMIT = 0.75  # spreads
 WIDENING = 0.7  # of the spread, for each spread by which the domain has moved a measure
 # A text that has moved further is in another variety. Where several varieties move together, a domain is likelier.
 MOST_SHIFT_OF_ONE, MOST_SHIFT_OF_SEVERAL, SEVERAL = 1.0, 2.5, 3
+PLAINEST = 0.25  # the quantile of a variety's lines that shows its own shift
+MOST_RARITY = 0.6  # spreads; if even those lines have rarer words, they are in another variety
 
 
 def measures(
@@ -50,13 +52,17 @@ def unknown(texts: list[str], nearest: Numbers, strange: Floats, limit: float) -
     shifts = np.median(strange, axis=1, keepdims=True).clip(0)
     several = (np.bincount(nearest) >= max(FEWEST_LINES, len(texts) / 100)).sum() >= SEVERAL
     shifts *= shifts[1:].mean() < (MOST_SHIFT_OF_SEVERAL if several else MOST_SHIFT_OF_ONE)  # spelling may move freely
-    strange = ((strange - shifts) / (1 + WIDENING * shifts)).mean(0)
-    found = strange > limit
+    found = np.zeros(len(texts), bool)
     for variety in np.unique(nearest):
         own = np.flatnonzero(nearest == variety)
-        parts = len(own) // LINES_COMPARED + 1
-        for part in (own[start::parts] for start in range(parts) if len(own) >= FEWEST_LINES):
-            found[part] |= _with_neighbours([texts[at] for at in part], strange[part]) > GROUP_LIMIT
+        # Each variety may have a source or a spelling of its own. An unseen one beside it leaves its plainest lines be.
+        plainest = np.quantile(strange[:, own], PLAINEST, axis=1, keepdims=True)
+        moved = several and len(own) >= FEWEST_LINES and plainest[-1, 0] < MOST_RARITY
+        shift = np.maximum(shifts, plainest) if moved else shifts
+        left = ((strange[:, own] - shift) / (1 + WIDENING * shift)).mean(0)
+        found[own], parts = left > limit, len(own) // LINES_COMPARED + 1
+        for part in (slice(start, None, parts) for start in range(parts) if len(own) >= FEWEST_LINES):
+            found[own[part]] |= _with_neighbours([texts[at] for at in own[part]], left[part]) > GROUP_LIMIT
     return found
 
 
