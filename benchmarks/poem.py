@@ -116,9 +116,9 @@ def metres(data: Path) -> dict:
     row = {f"{length} syllables": fmean(each) for length, each in right.items()}
     chance, free = random.Random(0), []
     for _ in range(200):  # free verse: eight lines, each of 9, 10 or 11 syllables
-        lines = [chance.choice([v for n, v in rows if n == str(size)]) for size in chance.choices((9, 10, 11), k=8)]
-        free.append(scan_verses(lines_file("scanned.txt", lines)).poems[0].verse)
-    row["Mixed lengths given a metre"] = fmean(free)
+        sizes = chance.choices((9, 10, 11), k=8)
+        free += zip(sizes, scan([chance.choice([v for n, v in rows if n == str(size)]) for size in sizes]), strict=True)
+    row["Mixed lengths"] = fmean(verse.syllables == size for size, verse in free)
     prose = " ".join(list(read_corpus(data / "modern-prose.txt.gz").lines())[::100])
     for width in (32, 38, 44):
         lines = wrap(prose, width)[:800]

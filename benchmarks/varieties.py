@@ -3,8 +3,8 @@
     pip install ".[varieties]" fasttext-community
     python benchmarks/varieties.py DATA [ROW...]
 
-DATA is a folder with the `analogies/`, `italian/`, `transfer/` and `varieties/` data. Rows are kept in benchmarks/work/, and one
-that is there is not run again. About 25 minutes on two cores.
+DATA is a folder with the `analogies/`, `italian/`, `transfer/` and `varieties/` data. Rows are kept in
+benchmarks/work/, and one that is there is not run again. About 25 minutes on two cores.
 """
 
 import random
@@ -122,7 +122,7 @@ def close_svm(*, data: Path) -> dict:
 
 
 def left_out(*, data: Path) -> dict:
-    """Every second variety in turn is missing from the training text of its family, whose test lines are then labelled."""
+    """Every second variety in turn is missing from the training of its family, whose test lines are labelled."""
     train, test, row, known = close_lines(data, "train"), close_lines(data, "test"), {}, []
     for family in map(str.split, FAMILIES):
         wanted, lines = zip(*(pair for pair in test if pair[0] in family), strict=True)

@@ -56,12 +56,13 @@ def fine_tune(
     groups = [Group(body, LEARNING_RATE, 0.01), Group(list(head.parameters()), HEAD_RATE)]
     batches = Shuffled(order[cut:], size=BATCH, seed=run.seed)
     passes = max(EPOCHS, FEWEST_STEPS / len(batches))
+    stage = f"Fine-tuning, seed {run.seed}"  # the time left is reckoned from when a stage's name first shows
     fit(
         nn.ParameterList([*body, *head.parameters()]),
         batches,
         loss,
         validate=lambda: loss(head, order[:cut]).item(),
-        schedule=Schedule(stage="Fine-tuning", groups=groups, epochs=passes, checks=1, largest_gradient=1.0),
+        schedule=Schedule(stage=stage, groups=groups, epochs=passes, checks=1, largest_gradient=1.0),
         run=run,
     )
     return tag

@@ -131,7 +131,7 @@ def test_select_keeps_the_best_samples(poet):
     every = write_poems(poet, options=options).poems
     assert write_poems(poet, options=replace(options, keep=3)).poems == every[:3]
     assert every[0].score == max(poem.score for poem in every) > every[-1].score
-    chain = write_poems(poet, options=replace(options, keep=1, tercets=2)).poems[0].text.split("\n\n")
+    chain = write_poems(poet, options=replace(options, samples=200, keep=1, tercets=2)).poems[0].text.split("\n\n")
     assert (len(chain), chain[-1].count("\n")) == (3, 0)
     studied = load_poet(Path(poet))
     assert not any(studied.has_written(line) for poem in every for line in poem.text.split("\n"))

@@ -17,6 +17,7 @@ from lmgraft.jobs.varieties.distances import testing_text as held_out, training_
 from lmgraft.jobs.varieties.features import Features
 from lmgraft.jobs.varieties.inputs import read_varieties
 from lmgraft.jobs.varieties.passages import deal
+from lmgraft.jobs.varieties.strangeness import unknown
 
 
 def lines(letters, count, seed=0):
@@ -258,12 +259,14 @@ def test_a_new_domain_is_not_unknown_but_a_new_dialect_is(dialects, tmp_path):
     assert refused(unseen).mean() > 0.9
 
 
-def test_one_dialect_in_a_spelling_of_its_own_is_not_unknown(dialects, tmp_path):
-    """The others have not moved, so the file as a whole shows no shift."""
-    respelt = [f"{line.rpartition(' ')[0]} {line.rpartition(' ')[2].replace('a', 'à')}x" for line in dialect(0, 150, 1)]
-    asked = respelt + dialect(1, 150, 1) + dialect(2, 150, 1)
-    labels = lmgraft.identify_varieties(dialects, write(tmp_path / "asked.txt", asked)).labels
-    assert labels[:150].count("0") >= 143
+@pytest.mark.parametrize(("shift", "least", "most"), [((3, 3, 1), 0, 0.05), ((6, 2, 2.5), 0.9, 1)])
+def test_one_variety_may_change_its_spelling_but_not_its_words(shift, least, most):
+    """In spreads of spelling, of that beside the rivals, and of rarity. The other three varieties have not moved."""
+    strange, nearest = np.random.default_rng(0).normal(size=(3, 600)), np.repeat(np.arange(4), 150)
+    strange[:, :150] += np.array(shift)[:, None]
+    found = unknown([line for number in range(4) for line in dialect(number, 150, 1)], nearest, strange, limit=2)
+    assert least <= found[:150].mean() <= most
+    assert found[150:].mean() < 0.02
 
 
 @pytest.mark.xfail(strict=True, reason="Adapting still costs such a text a few lines: 140 are right, against 147")

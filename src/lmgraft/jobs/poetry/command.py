@@ -5,7 +5,6 @@ from dataclasses import asdict
 from itertools import chain, islice
 from os import fspath
 from pathlib import Path
-from textwrap import shorten
 from typing import Annotated
 
 from lmgraft.console.commands import Commands
@@ -80,7 +79,8 @@ def _print_scansion(result: ScanResult, language: str) -> None:
         print_table(["Verse", "Syllables", "Rhyme", "Stresses", "Assumes"], map(_cells, own))
         if poem.verse is not None:
             print_text(f"Metre: {' and '.join(poem.metres) or 'not verse in any regular metre'}.")
-        print_text(f"Form: {poem.form}. " * bool(poem.form) + f"Rhymes: {shorten(poem.scheme, 100)}\n")
+        scheme = poem.scheme if len(poem.scheme) <= 100 else poem.scheme[:96] + " ..."
+        print_text(f"Form: {poem.form}. " * bool(poem.form) + f"Rhymes: {scheme}\n")
     if is_italian(language):
         found = [verse.hendecasyllable for verse in result.verses if not verse.title]
         print_text(f"Hendecasyllables: {sum(found):,} of {len(found):,}. A stress is guessed in the words marked ?.")

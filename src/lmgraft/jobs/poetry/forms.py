@@ -32,7 +32,8 @@ def form_of(letters: Letters, sizes: Sequence[int], metres: Sequence[int]) -> st
     if count < 3 or len(set(letters)) < 2:
         return None
     rhymed = [letters[max(at - NEAR, 0) : at + NEAR + 1].count(letter) > 1 for at, letter in enumerate(letters)]
-    if count == SONNET and _kept(letters[:8], OCTAVES) >= LEAST_KEPT and sum(rhymed[8:]) >= 4 and len(metres) < 2:
+    octave = count == SONNET and (list(sizes) == [4, 4, 3, 3] or _kept(letters[:8], OCTAVES) >= LEAST_KEPT)
+    if octave and sum(rhymed[8:]) >= 4 and len(metres) < 2:
         return "sonetto"
     chained = fmean(letters[at] == letters[at + 2] for at in range(count - 2) if at % 3 < 2)
     if chained >= LEAST_KEPT and count % 3 < 2 and (count > 7 or set(sizes) <= {1, 3, 7}):  # ABAB is a quatrain
