@@ -1,9 +1,10 @@
 """The table of docs/reorder.md.
 
-    python benchmarks/reorder.py DATA COMTRANS
+    python benchmarks/reorder.py DATA [COMTRANS]
 
 DATA is a folder with the `transfer/` corpora, and COMTRANS the unpacked corpus of that name from NLTK's data.
-Layers are kept in benchmarks/work/reorder/ and not made again. About ten minutes on one core.
+Layers are kept in benchmarks/work/reorder/ and not made again. A minute of one core; COMTRANS adds
+larger runs in French and German, and six minutes.
 """
 
 import json
@@ -48,24 +49,23 @@ def print_scores(result: lmgraft.EvaluateReordererResult) -> None:
 
 
 def main() -> None:
-    data, comtrans = Path(sys.argv[1]) / "transfer", Path(sys.argv[2])
+    data = Path(sys.argv[1]) / "transfer"
     WORK.mkdir(parents=True, exist_ok=True)
     print("| Test | Sentences | Tau | Left alone | Bigram | BLEU | Left alone | Bigram |")
-
-    train, test = split_comtrans(comtrans / "alignment-en-fr.txt", "en-fr")
-    en_fr = trained("en-fr", 3000, aligned=train)
-    for pairs in test, data / "alignments/hansards.en-fr.test.tsv":
-        print_scores(lmgraft.evaluate_reorderer(en_fr, aligned=pairs))
-
-    fr = trained("fr", 3000, data / "text/fr.train.txt.gz")
-    print_scores(lmgraft.evaluate_reorderer(fr, data / "text/fr.test.txt"))
-
-    train, test = split_comtrans(comtrans / "alignment-de-en.txt", "en-de", backwards=True)
-    print_scores(lmgraft.evaluate_reorderer(trained("en-de", 1500, aligned=train), aligned=test))
 
     few, test = (data / f"alignments/xlwa.en-es.{part}.tsv" for part in ("dev", "test"))
     for name, steps, corpus in ("en-es", 100, ()), ("en-es-with-text", 1000, data / "europarl/es.train.txt.gz"):
         print_scores(lmgraft.evaluate_reorderer(trained(name, steps, corpus, few), aligned=test))
+
+    for comtrans in map(Path, sys.argv[2:]):
+        train, test = split_comtrans(comtrans / "alignment-en-fr.txt", "en-fr")
+        en_fr = trained("en-fr", 3000, aligned=train)
+        for pairs in test, data / "alignments/hansards.en-fr.test.tsv":
+            print_scores(lmgraft.evaluate_reorderer(en_fr, aligned=pairs))
+        train, test = split_comtrans(comtrans / "alignment-de-en.txt", "en-de", backwards=True)
+        print_scores(lmgraft.evaluate_reorderer(trained("en-de", 1500, aligned=train), aligned=test))
+        fr = trained("fr", 3000, data / "text/fr.train.txt.gz")
+        print_scores(lmgraft.evaluate_reorderer(fr, data / "text/fr.test.txt"))
 
 
 if __name__ == "__main__":
