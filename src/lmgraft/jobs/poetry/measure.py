@@ -85,7 +85,7 @@ class Measure:
     def plan(self, last_words: list[int], required: str | None) -> "Plan":
         closing = np.zeros_like(self.closes)
         closing[:, last_words] = self.closes[:, last_words]
-        moves = np.where(closing, END, self._leading_to(closing.any(1)))
+        moves = np.where(closing, END, self._leading_to(closing.sum(1) > 0))
         if required is None:
             return Plan(self, moves, np.zeros(0, int))
         # Each slot stands twice: before the required word, and after it.
