@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Self
 
 import regex
-import torch
 from torch import Tensor
 
 from lmgraft.decoding.chat import question, render
@@ -14,7 +13,6 @@ from lmgraft.decoding.drafts import Draft, Page
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.sampling import sample
 from lmgraft.decoding.writing import prompt_ids
-from lmgraft.models.phrase_table import words_of
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.models.translator import Direction
 from lmgraft.text.loops import loops
@@ -24,8 +22,8 @@ from lmgraft.text.words import WITHOUT_SPACES, spaced
 REQUESTS = ["Translate into {}: ", "Translate to {}: ", "Translate into {}:\n", "Translate this sentence into {}: "]
 LONGEST_SENTENCE = 60  # words; a longer one is translated in parts
 SENTENCES_AT_ONCE = 1024  # that are sorted by length together
-PULL = 2.0  # nats, towards a token of the draft
-SHORTEST = 0.8  # of the draft's length, before a translation may end
+PULL, REACH = 2.0, 8  # nats, towards the next token of the draft; and tokens, within which an edit finds back to it
+SHORTEST = 0.8  # of the draft's length; a shorter edit has left something out
 
 _ABBREVIATION = regex.compile(r"(?:\b\p{Lu}\p{L}?|\b\p{Lu}[^\Waeiouy]{2}|\b\d\d?|\p{L}\.\p{L})\.$")
 _MARGINS = regex.compile(r"(\s*(?:(?:[-*•–—>#]+|\d{1,3}[.)])\s+)*)(.*?)(\s*)", regex.DOTALL)
@@ -96,35 +94,35 @@ def _sentences(model: Pretrained, direction: Direction, texts: Sequence[str]) ->
     yield from ((at, Translated(draft)) for at, draft in enumerate(drafts) if not fits[at])
     if not (places := [at for at in range(len(texts)) if fits[at]]):
         return
-    ends = (*tokenizer.ends, *tokenizer.boundary, tokenizer.encode("a\n")[-1])
     guided = direction.way == "edited"
     pages = [Page(tokenizer, prompts[at], ["\n"]) for at in places]
-    blanks = [Draft(_Following(tuple(expected[at]) * guided, ends, rooms[at])) for at in places]
+    blanks = [Draft(_Following(tuple(expected[at]) * guided, tokenizer.ends[0], rooms[at])) for at in places]
     for number, written in sample(model, pages, blanks, GenerateOptions(temperature=0, max_tokens=max(rooms) + 1)):
         text, at = " ".join(pages[number].text(written).split()), places[number]
         looped = (len(written.ids) >= rooms[at] or loops(text)) and not loops(texts[at])
-        yield at, Translated(drafts[at] if guided and (looped or not words_of(text)) else text, looped)
+        yield (
+            at,
+            Translated(drafts[at] if guided and (looped or len(text) < SHORTEST * len(drafts[at])) else text, looped),
+        )
 
 
 @dataclass(frozen=True)
 class _Following:
-    """A network that has seen few pairs strays from its draft, or stops early. This draws it back."""
+    """A network that has seen few pairs skips words of its draft, or strays from it. This draws it back."""
 
-    unused: tuple[int, ...]  # of the draft's tokens
-    ends: tuple[int, ...]
+    ahead: tuple[int, ...]  # the draft's tokens from the last one that was written
+    end: int
     room: int  # tokens, after which it must end
-    written: int = 0
+    strayed: bool = False
     met = True
 
     def shape(self, log_probs: Tensor, room: int) -> Tensor:
         scores = log_probs.clone()
-        scores[list(self.unused)] += PULL
-        if self.written >= self.room:
-            scores[self.ends[0]] = scores.max() + 1
-        elif self.unused and self.written < SHORTEST * (self.room - 12) / 1.5:
-            scores[list(self.ends)] = -torch.inf
+        scores[list(self.ahead[: REACH if self.strayed else 1])] += PULL / (1 + self.strayed)
+        if self.room <= 0:
+            scores[self.end] = scores.max() + 1
         return scores
 
     def after(self, token: int) -> Self:
-        at = self.unused.index(token) if token in self.unused else len(self.unused)
-        return replace(self, unused=self.unused[:at] + self.unused[at + 1 :], written=self.written + 1)
+        passed = self.ahead.index(token) + 1 if token in self.ahead[:REACH] else 0
+        return replace(self, ahead=self.ahead[passed:], room=self.room - 1, strayed=not passed)
