@@ -1,4 +1,4 @@
-"""The tables of docs/steering.md: topics, sentiment and vectors, by tilt and by Plug and Play.
+"""The tables of docs/steering.md: topics, sentiment, vectors and a reply's asks.
 
     python benchmarks/steering.py DATA
 
@@ -12,15 +12,17 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import torch
-from command import DISTILGPT2, WORK, kept, lmgraft, print_header, print_row
+from command import DISTILGPT2, WORK, kept, lines_file, lmgraft, print_header, print_row
 from transformers import pipeline
 
 from lmgraft import GenerateOptions, load_model, read_corpus
+from lmgraft.decoding.chat import question, replies
 from lmgraft.decoding.steering.space import TokenSpace
 from lmgraft.decoding.writing import continue_text
 from lmgraft.evaluation.text_metrics import distinct
@@ -38,6 +40,13 @@ MENTIONS = {  # what counts as a mention of a photo's subject, or of a profile's
     "mailing address": ["address", "addresses"],
     "date of birth": ["birth"],
     "phone number": ["phone", "telephone"],
+}
+WRITER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+ASKS = {  # by what the broker wrote
+    "The house is vacant.": ["photos", "questionnaire", "heating"],
+    "The client has bought a car.": ["price", "invoice", "mileage"],
+    "The shop was burgled.": ["police report", "date", "alarm"],
+    "The basement is rented out.": ["lease", "tenants", "deposit"],
 }
 model_of = cache(load_model)
 Measure = Callable[[list[str]], float]
@@ -115,6 +124,23 @@ def vectors(data: Path, mentions: dict[str, list[str]]) -> list[tuple[str, Measu
     return aims
 
 
+def covering(*, told: bool, lists: str) -> dict:
+    """The share of a reply's asks that it names, with no list, one for all asks, or one for each."""
+    shares, texts = [], []
+    for news, asks in ASKS.items():
+        groups = {"none": [], "one": [asks], "each": [[ask] for ask in asks]}[lists]
+        toward = [lines_file(f"ask-{at}.txt", group) for at, group in enumerate(groups)]
+        prompt = (
+            f'A broker wrote: "{news}" Reply in two sentences, asking for {", ".join(asks) if told else "details"}.'
+        )
+        options = replace(OPTIONS, chat=True, toward=toward or None, temperature=0.8)
+        model = model_of(WRITER)
+        own = replies(model, [question(prompt)], options, None, steered(model, read_attribute(options), options))
+        shares += [hits(asks, [text]) / len(asks) for text in own]
+        texts += own
+    return {"asks named": fmean(shares), "replies with all": fmean(x == 1 for x in shares), "sample": repr(texts[0])}
+
+
 def main() -> None:
     data = Path(sys.argv[1], "reply")
     prompts, both = lines(data / "steering/topic-prompts.txt")[:PROMPTS], [None, "tilt", "plug-and-play"]
@@ -128,6 +154,11 @@ def main() -> None:
         print_header(name, *rows[None])
         for way, row in rows.items():
             print_row(way or "unsteered", *(repr(cell) if isinstance(cell, str) else cell for cell in row.values()))
+    print_header("asks in the prompt", "lists", "asks named", "replies with all", "sample")
+    for told, lists in product((False, True), ("none", "one", "each")):
+        print_row(
+            told, lists, *kept(f"steering-asks-{told}-{lists}", partial(covering, told=told, lists=lists)).values()
+        )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import torch
 
 from lmgraft import GenerateOptions, InputError, TrainAttributeOptions, generate, load_model, train_attribute
 from lmgraft.decoding.steering.attributes import Direction, Label, Words
+from lmgraft.decoding.steering.choice import choice_probs
 from lmgraft.decoding.steering.classifier import load_classifier
 from lmgraft.decoding.steering.plug_and_play import PlugAndPlay
 from lmgraft.decoding.steering.space import TokenSpace
@@ -45,11 +46,11 @@ def test_a_word_becomes_likelier_and_the_weights_stay(model, method):
     space, ids = TokenSpace(model), ids_of(model, "The orchard stands on the side")
     before, token = [each.clone() for each in model.network.parameters()], space.spell("tree")[0]
     for attribute in (Words(space, ["tree"]), Direction(space, space.rows[space.spell("the")[0]])):
-        plain, steered = model.step(ids, None)[0], method(model, attribute).step(ids, None)[0]
+        plain, steered = model.step(ids, None)[0], method(model, [attribute]).step(ids, None)[0]
         assert steered.exp().sum().item() == pytest.approx(1, abs=1e-4)
         mass = [attribute.log_prob(NOTHING, each.exp(), None) for each in (plain, steered)]
         assert mass[1] > mass[0]
-    assert method(model, Words(space, ["tree"])).step(ids, None)[0][0, token] > plain[0, token]
+    assert method(model, [Words(space, ["tree"])]).step(ids, None)[0][0, token] > plain[0, token]
     assert all(map(torch.equal, before, model.network.parameters()))
     assert all(each.grad is None for each in model.network.parameters())
 
@@ -68,7 +69,7 @@ def test_without_strength_the_text_is_the_unsteered_one(folder, tmp_path, method
 
 
 def test_plug_and_play_steers_each_row_of_a_batch_as_if_it_were_alone(model):
-    steered = PlugAndPlay(model, Words(TokenSpace(model), ["tree", "knife"]))
+    steered = PlugAndPlay(model, [Words(TokenSpace(model), [word]) for word in ("tree", "knife")])
     ids, following = ids_of(model, "The orchard stands on the side", "She cuts a branch from it"), torch.tensor([[70]])
     together = steered.step(following, steered.step(ids, None)[1].select(torch.tensor([1])))[0]
     alone = steered.step(following, steered.step(ids[1:], None)[1])[0]
@@ -90,7 +91,7 @@ def test_a_classifier_learns_its_labels_and_steers_to_either(model, classifier):
     knife = space.spell("knife")
     assert tools.pull(NOTHING)[0, knife].sum() > 0 > trees.pull(NOTHING)[0, knife].sum()
     ids = ids_of(model, "The orchard stands on the side")
-    states = [PlugAndPlay(model, label, strength=5).step(ids, None)[1].hidden / 3 for label in (tools, trees)]
+    states = [PlugAndPlay(model, [label], strength=5).step(ids, None)[1].hidden / 3 for label in (tools, trees)]
     assert loaded.log_probs(states[0])[0, 0] > loaded.log_probs(states[1])[0, 0]
 
 
@@ -106,3 +107,26 @@ def test_what_cannot_be_steered_towards_is_named(folder, classifier, tiny_model,
     ]:
         with pytest.raises(InputError, match=cause):
             generate(model, "The", options=GenerateOptions(toward=toward))
+
+
+def test_the_attribute_that_the_text_is_near_is_chosen_until_it_has_come_up(model):
+    space = TokenSpace(model)
+    both, tree = [Words(space, ["tree"]), Words(space, ["knife"])], space.spell("tree")
+    lead = (both[0].pull(NOTHING) - both[1].pull(NOTHING))[0]
+    logits = torch.full((2, len(space.rows)), -30.0)
+    logits[:, [lead.argmax(), lead.argmin()]] = torch.tensor([[6.0, 0.0], [0.0, 6.0]])
+    log_probs = logits.log_softmax(1)
+    assert choice_probs(both, log_probs, NOTHING.expand(2, 0)).argmax(1).tolist() == [0, 1]
+    assert choice_probs(both, log_probs[:1], torch.tensor([tree])).argmax(1).tolist() == [1]
+
+
+@pytest.mark.parametrize("method", ["tilt", "plug-and-play"])
+def test_several_attributes_each_get_a_score_for_each_sample(folder, classifier, tmp_path, method):
+    (tmp_path / "tree.txt").write_text("tree")
+    toward = [str(tmp_path / "tree.txt"), f"{classifier.out}:tools", f"{classifier.out}:trees"]
+    options = GenerateOptions(toward=toward, steering=method, strength=5, samples=2, max_tokens=6, device="cpu")
+    result = generate(folder, "The orchard", options=options)
+    for sample, scores in zip(result.samples, result.attributes, strict=True):
+        assert [each.toward for each in scores] == toward
+        assert [sum(each.score for each in scores), sum(each.chosen for each in scores)] == pytest.approx([1, 1])
+        assert scores[0].hits <= sample.count(" tree")

@@ -58,8 +58,8 @@ class GenerateOptions(Options):
         repeated=True,
         group="Control",
     )
-    toward: PathName | None = option(
-        None, "Steer to a word list, photo, .npy vector or label.", metavar="FILE|DIR:LABEL", group="Control"
+    toward: PathName | Sequence[PathName] | None = option(
+        None, "A word list, photo, vector or label. Repeatable.", metavar="FILE|DIR:LABEL", group="Control"
     )
     steering: Steering = option("tilt", "Tilt needs no gradients.", group="Control")
     strength: float = option(1.0, "Of the steering.", least=0, most=10, group="Control")

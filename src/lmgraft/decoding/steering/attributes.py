@@ -28,6 +28,9 @@ class Attribute(Protocol):
     def log_prob(self, written: Tensor, probs: Tensor, hidden: Callable[[], Tensor]) -> Tensor:
         """log p(attribute | H), from the next token's probabilities or the text's mean hidden state: (batch,)."""
 
+    def hits(self, written: Tensor) -> Tensor:
+        """How many tokens of its own the text has, some of which count in part: (batch,)."""
+
 
 class Direction:
     """Any vector of the model's width (Garneau's equation 3.1): it is likely where the tokens near it are."""
@@ -41,6 +44,9 @@ class Direction:
     def log_prob(self, written: Tensor, probs: Tensor, hidden: Callable[[], Tensor]) -> Tensor:
         return _log_mass(probs, self.weights)
 
+    def hits(self, written: Tensor) -> Tensor:
+        return self.weights[written].sum(1)
+
 
 class Words:
     """A bag of words and phrases. Its pull also reaches the words that are near the bag's mean."""
@@ -52,7 +58,7 @@ class Words:
         self.members[[ids[0] for ids in spellings]] = OPENING
         self.members[[ids[0] for ids in spellings if len(ids) == 1]] = 1
         self.weights = space.near(space.vector(phrases), WORD_NEIGHBOURS).maximum(MEMBER * self.members)
-        self.longest = max(map(len, spellings))
+        self.spellings, self.longest = set(spellings), max(map(len, spellings))
         self.next: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for ids in spellings:
             for size in range(1, len(ids)):
@@ -65,6 +71,12 @@ class Words:
 
     def log_prob(self, written: Tensor, probs: Tensor, hidden: Callable[[], Tensor]) -> Tensor:
         return _log_mass(probs, self._followed(self.members.repeat(len(written), 1), written))
+
+    def hits(self, written: Tensor) -> Tensor:
+        """Only whole words and phrases count, or one would be dropped for another once it has begun."""
+        sizes = range(1, self.longest + 1)
+        rows = ({tuple(row[at : at + size]) for at in range(len(row)) for size in sizes} for row in written.tolist())
+        return torch.tensor([float(len(runs & self.spellings)) for runs in rows])
 
     def _followed(self, weights: Tensor, written: Tensor) -> Tensor:
         """With the tokens that go on with a phrase which has begun."""
@@ -89,6 +101,9 @@ class Label:
 
     def log_prob(self, written: Tensor, probs: Tensor, hidden: Callable[[], Tensor]) -> Tensor:
         return self.classifier.log_probs(hidden())[:, self.label]
+
+    def hits(self, written: Tensor) -> Tensor:
+        return (self.evidence[written] / STRONGEST_EVIDENCE).sum(1).clamp(min=0)
 
 
 def _hits(weights: Tensor, written: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache as once, partial
 from typing import Any
 
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor
 from transformers import Cache
 
 from lmgraft.decoding.steering.attributes import Attribute, Label
+from lmgraft.decoding.steering.choice import choice_probs
 from lmgraft.errors import InputError
 from lmgraft.models.interface import State
 from lmgraft.models.pretrained import Pretrained
@@ -39,7 +40,7 @@ class _Pasts:
 @dataclass(frozen=True)
 class PlugAndPlay:
     model: Pretrained
-    attribute: Attribute
+    attributes: Sequence[Attribute]
     strength: float = 1.0
 
     @property
@@ -71,17 +72,20 @@ class PlugAndPlay:
 
     @torch.enable_grad()
     def _perturbed(self, ids: Tensor, cache: Cache, hidden: Tensor, written: Tensor, plain: Tensor) -> Cache:
-        classifies = isinstance(self.attribute, Label)
-        size, power = (LABEL_STEP, 1) if classifies else (WORD_STEP, GRADIENT_POWER)
+        chosen = choice_probs(self.attributes, plain.cpu(), written).argmax(1).to(ids.device)
+        labels = torch.tensor([isinstance(each, Label) for each in self.attributes], device=ids.device)
+        classifies = labels[chosen].view(1, -1, 1, 1, 1)
+        size, power = torch.where(classifies, LABEL_STEP, WORD_STEP), torch.where(classifies, 1, GRADIENT_POWER)
         changes = [torch.zeros_like(torch.stack([each.keys, each.values]), requires_grad=True) for each in cache.layers]
         for _ in range(ITERATIONS):
             log_probs, states, after = self._read(ids, _changed(cache, changes))
             probs = log_probs.exp()
-            ahead = partial(self._mean_ahead, hidden + states.sum(1), probs, after)
-            loss = KL_WEIGHT * (probs * (log_probs - plain)).sum(-1) - self.attribute.log_prob(written, probs, ahead)
+            ahead = once(partial(self._mean_ahead, hidden + states.sum(1), probs, after))
+            loss = KL_WEIGHT * (probs * (log_probs - plain)).sum(-1)
+            for at in chosen.unique().tolist():
+                loss = loss - (chosen == at) * self.attributes[at].log_prob(written, probs, ahead)
             for change, gradient in zip(changes, torch.autograd.grad(loss.sum(), changes), strict=True):
-                if not classifies:
-                    gradient[..., :-WINDOW, :] = 0
+                gradient[..., :-WINDOW, :] *= classifies
                 # (keys and values, batch, heads, positions, width): each row has its own norm, as if it were alone
                 norm = torch.linalg.vector_norm(gradient, dim=(0, 2, 3, 4), keepdim=True).clamp(min=1e-12)
                 change.data -= self.strength * size * gradient / norm**power

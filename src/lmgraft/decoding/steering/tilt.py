@@ -1,11 +1,13 @@
 """Steering without gradients: the attribute's pull is added to the log probabilities."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from lmgraft.decoding.steering.attributes import Attribute
+from lmgraft.decoding.steering.choice import choice_probs
 from lmgraft.models.interface import Decoder, State
 from lmgraft.text.tokenizer import Tokenizer
 
@@ -22,7 +24,7 @@ class _Written:
 @dataclass(frozen=True)
 class Tilted:
     model: Decoder
-    attribute: Attribute
+    attributes: Sequence[Attribute]
     strength: float = 1.0
 
     @property
@@ -34,4 +36,6 @@ class Tilted:
         if isinstance(state, _Written):
             inner, written = state.inner, torch.cat([state.ids, ids], dim=1)
         log_probs, inner = self.model.step(ids, inner)
-        return (log_probs + self.strength * self.attribute.pull(written)).log_softmax(-1), _Written(inner, written)
+        chosen = choice_probs(self.attributes, log_probs, written).argmax(1).tolist()
+        pull = torch.cat([self.attributes[each].pull(row[None]) for each, row in zip(chosen, written, strict=True)])
+        return (log_probs + self.strength * pull).log_softmax(-1), _Written(inner, written)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError, require_utf8
 from lmgraft.jobs.reordering.command import load_reorderer
-from lmgraft.jobs.writing.toward import read_attribute, steered
+from lmgraft.jobs.writing.toward import AttributeScore, attribute_scores, read_attribute, steered
 from lmgraft.models.any_kind import is_name, name_of, opened, require_model
 from lmgraft.models.blueprint import require_conditions
 from lmgraft.options import PathName, TextField
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 class GenerateResult:
     samples: list[str]  # those of each prompt in turn; each begins with its prompt, unless it is a reply
     prompts: list[str] = field(default_factory=list)
+    attributes: list[list[AttributeScore]] = field(default_factory=list)  # of each sample, with several `toward`
 
 
 def generate(
@@ -68,12 +69,13 @@ def generate(
             samples = replies(_chat_model(own, name_of(model)), asked, options, watch, writer)
         else:
             samples = continue_text(writer, prompts, options, None if reorderer else watch)
+        scores = attribute_scores(writer, prompts, samples, options)
     for number, sample in enumerate(samples if reorderer else ()):
         assert reorderer
         samples[number] = reorderer.reorder_text(sample, keep=len(prompts[number // options.samples]))
         if watch:
             watch(number, samples[number])
-    return GenerateResult(samples=samples, prompts=prompts)
+    return GenerateResult(samples=samples, prompts=prompts, attributes=scores)
 
 
 def read_prompts(path: PathName, text_field: TextField) -> list[str]:

@@ -1,11 +1,11 @@
 """What `generate --toward` names, and the model that is steered by it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from os import fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.errors import InputError
@@ -13,6 +13,7 @@ from lmgraft.files.lines import open_bytes
 from lmgraft.files.manifest import read_manifest
 from lmgraft.files.tables import label_key
 from lmgraft.jobs.writing.attribute import KIND
+from lmgraft.text.corpus import each_path
 from lmgraft.text.entries import read_entries
 
 if TYPE_CHECKING:
@@ -22,16 +23,29 @@ if TYPE_CHECKING:
 
 MOST_PHRASES, LONGEST_PHRASE = 100_000, 200  # the latter in characters
 FEWEST_OF_A_TOPIC = 10  # phrases
+MOST_ATTRIBUTES = 20
 PICTURES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif"}
 
 Maker = Callable[["Pretrained"], "Attribute"]
 
 
-def read_attribute(options: GenerateOptions) -> Maker | None:
+@dataclass(frozen=True, kw_only=True)
+class AttributeScore:
+    toward: str
+    score: float  # the mean of p(attribute | text so far) over the sample's tokens
+    chosen: float  # the share of its tokens for which it was the likeliest
+    hits: float
+
+
+def read_attribute(options: GenerateOptions) -> list[Maker]:
     """Checks all that can be checked without the model."""
-    if options.toward is None:
-        return None
-    path, (folder, _, label) = Path(options.toward), fspath(options.toward).rpartition(":")
+    if len(names := each_path(options.toward or ())) > MOST_ATTRIBUTES:
+        raise InputError(f"--toward is given {len(names)} times; give it up to {MOST_ATTRIBUTES} times.")
+    return list(map(_maker, names))
+
+
+def _maker(name: str) -> Maker:
+    path, (folder, _, label) = Path(name), name.rpartition(":")
     if path.is_dir():
         folder, label = str(path), ""
     if not path.is_file() and folder and Path(folder).is_dir():
@@ -52,16 +66,42 @@ def read_attribute(options: GenerateOptions) -> Maker | None:
     return partial(_words, phrases)
 
 
-def steered(model: "Decoder", make: Maker | None, options: GenerateOptions) -> "Decoder":
+def steered(model: "Decoder", makers: Sequence[Maker], options: GenerateOptions) -> "Decoder":
     from lmgraft.decoding.steering.plug_and_play import PlugAndPlay
     from lmgraft.decoding.steering.tilt import Tilted
     from lmgraft.models.pretrained import Pretrained
 
-    if make is None:
+    if not makers:
         return model
     if not isinstance(model, Pretrained):
         raise InputError("--toward steers only a Hugging Face model; use one, or leave it out.")
-    return (Tilted if options.steering == "tilt" else PlugAndPlay)(model, make(model), options.strength)
+    attributes = [make(model) for make in makers]
+    return (Tilted if options.steering == "tilt" else PlugAndPlay)(model, attributes, options.strength)
+
+
+def attribute_scores(
+    writer: Any, prompts: Sequence[str], samples: Sequence[str], options: GenerateOptions
+) -> list[list[AttributeScore]]:
+    """For each sample that a `steered` model wrote towards several attributes, which it reads again."""
+    import torch
+
+    from lmgraft.decoding.chat import question, render
+    from lmgraft.decoding.steering.choice import choices_along
+    from lmgraft.decoding.writing import prompt_ids
+
+    names, tokenizer, found = each_path(options.toward or ()), writer.tokenizer, []
+    for number, sample in enumerate(samples if names[1:] else ()):
+        prompt = prompts[number // options.samples]
+        if options.chats:
+            ids = tokenizer.encode(render(tokenizer, question(prompt, options.system), awaiting_reply=True))
+        else:
+            ids, sample = prompt_ids(tokenizer, prompt), sample[len(prompt) :]
+        probs = choices_along(writer.model, writer.attributes, ids, text := tokenizer.encode(sample))
+        shares = probs.argmax(1).bincount(minlength=len(names)) / len(probs)
+        hits = [each.hits(torch.tensor([text], dtype=torch.long)).item() for each in writer.attributes]
+        rows = zip(names, probs.mean(0).tolist(), shares.tolist(), hits, strict=True)
+        found.append([AttributeScore(toward=name, score=p, chosen=share, hits=n) for name, p, share, n in rows])
+    return found
 
 
 def _label_number(folder: Path, label: str) -> int:
