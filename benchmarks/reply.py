@@ -1,8 +1,9 @@
-"""The tables of docs/reply.md: drafts and answers for benchmarks/threads/, and judges of a rule's statement.
+"""The tables of docs/reply.md: drafts and answers for benchmarks/threads/, by encoders and by a chat model.
 
     python benchmarks/reply.py DATA [ROW...]
 
 DATA is a folder with the `reply/` data. Rows are kept in benchmarks/work/, and one that is there is not run again.
+The rows named model-* need a server: `llama-server -m smollm2-1.7b-instruct.gguf --port 8080`.
 """
 
 import json
@@ -23,7 +24,7 @@ from pdfs import pdf
 from lmgraft import DraftOptions
 
 THREADS = Path(__file__).parent / "threads"
-INSTRUCT = "google/flan-t5-large"
+SERVER = "http://127.0.0.1:8080"
 PEOPLE = {"broker": "broker@example.com", "underwriter": "underwriting@example.org"}
 
 
@@ -51,11 +52,16 @@ def mail(case: dict, number: int, data: Path) -> bytes:
     return bytes(message)
 
 
-def cases(part: str, data: Path) -> Path:
+def labelled_threads(part: str, only: str, loader: type = yaml.SafeLoader) -> list[dict]:
+    threads = yaml.load((THREADS / f"{part}.yaml").read_text("utf-8"), loader)
+    return [each for each in threads if each["rules"].startswith(only)]
+
+
+def cases(part: str, data: Path, only: str = "") -> Path:
     """The threads as mail files, and a list of them for `reply evaluate`."""
     records = []
     (folder := WORK / "reply-threads").mkdir(parents=True, exist_ok=True)
-    for case in yaml.load((THREADS / f"{part}.yaml").read_text("utf-8"), yaml.BaseLoader):
+    for case in labelled_threads(part, only, yaml.BaseLoader):
         paths = [folder / f"{part}-{case['id']}-{number}.eml" for number in range(len(case["thread"]))]
         for number, path in enumerate(paths):
             path.write_bytes(mail(case, number, data))
@@ -68,9 +74,8 @@ def cases(part: str, data: Path) -> Path:
     return lines_file(f"reply-{part}.jsonl", records)
 
 
-def drafts(part: str, *, data: Path) -> dict:
-    row = lmgraft("reply", "evaluate", cases(part, data))
-    labelled = yaml.safe_load((THREADS / f"{part}.yaml").read_text("utf-8"))
+def drafts(part: str, *flags: str, data: Path, only: str = "") -> dict:
+    row, labelled = lmgraft("reply", "evaluate", cases(part, data, only), *flags), labelled_threads(part, only)
     marks = [tally(case, own) for case, own in zip(row["cases"], labelled, strict=True)]
     return row | {"threads": len(marks)} | {key: sum(each[key] for each in marks) for key in marks[0]}
 
@@ -115,39 +120,14 @@ def questions(part: str, *, data: Path) -> dict:
     return dict(sorted(counts.items()))
 
 
-def judges(*, data: Path) -> dict:
-    """How many sentences each judges rightly. The instruct model weighs yes against no; together is their mean."""
-    import torch
-    from transformers import AutoModelForSeq2SeqLM
-
-    from lmgraft.jobs.reply.judging import fires_on
-    from lmgraft.jobs.reply.readers import Readers
-    from lmgraft.models.loading import load_network
-
-    listed = yaml.safe_load((THREADS / "statements.yaml").read_text("utf-8"))["held-out"]
-    examples = [(text, claim, text in fires) for claim, fires, others in listed for text in [*fires, *others]]
-    readers = Readers(DraftOptions())
-    network, tokenizer = load_network(AutoModelForSeq2SeqLM, INSTRUCT, readers.device, readers.dtype)
-    question = 'The broker writes about the insured: "{}"\n\nCan we conclude that "{}"? Answer yes or no.'
-    prompts = tokenizer([question.format(*each[:2]) for each in examples], padding=True, return_tensors="pt")
-    with torch.no_grad():
-        start = torch.zeros(len(examples), 1, dtype=torch.long, device=readers.device)
-        logits = network(**prompts.to(readers.device), decoder_input_ids=start).logits[:, 0].float().cpu()
-    instruct = logits[:, [tokenizer(answer).input_ids[0] for answer in ("yes", "no")]].softmax(1)[:, 0]
-    pairs = [(f"The broker writes about the insured: {text}", claim) for text, claim, _ in examples]
-    entailment = torch.tensor(readers.entailment.judge(pairs))[:, 0]
-    fired = {
-        "lmgraft": torch.tensor([fires_on(claim, text, readers) for text, claim, _ in examples]),
-        "entailment": entailment > 0.5,
-        "instruct": instruct > 0.5,
-        "together": entailment + instruct > 1,
-    }
-    right = torch.tensor([fires for *_, fires in examples])
-    return {"sentences": len(examples)} | {name: int((each == right).sum()) for name, each in fired.items()}
-
-
-ROWS = {part: partial(drafts, part) for part in ("untidy", "held-out", "tuning")} | {"judges": judges}
+SETS = ("untidy", "held-out", "untidy-tuning", "tuning")
+ROWS = {part: partial(drafts, part) for part in SETS}
 ROWS |= {f"questions-{part}": partial(questions, part) for part in ("held-out", "tuning")}
+# One part at a time goes to the model, and the others stay with the encoders.
+ROWS["encoders"] = partial(drafts, "untidy-tuning", only="boats")
+for part in ("rules", "facts", "requests", "answers"):
+    ROWS[f"model-{part}"] = partial(ROWS["encoders"], "--model", SERVER, "--model-reads", part, "--template")
+ROWS["model-writes"] = partial(drafts, "untidy", "--model", SERVER)
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ class Literal:
         return [self._judge(*pair) for pair in pairs]
 
     def _judge(self, premise, claim):
-        cue = claim.rstrip(".").split()[-1]
+        cue = claim.removesuffix(", in the insured's own case.").rstrip(".").split()[-1]
         denied = f"not {cue}" in premise or f"{cue}? No" in premise
         return float(cue in premise and not denied), float(denied)
 

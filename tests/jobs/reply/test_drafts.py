@@ -360,7 +360,7 @@ def test_a_rule_with_or_fires_on_any_one_alternative(draft, tmp_path):
 
 
 def test_a_short_figure_is_not_looked_for_inside_a_longer_one(draft, tmp_path, monkeypatch):
-    monkeypatch.setattr(type(Readers.entailment), "_judge", lambda _, said, claim: (float("7 yrs" in said), 0.0))
+    monkeypatch.setattr(type(Readers.entailment), "_judge", lambda _, said, claim: (float("7 years" in said), 0.0))
     (rules := tmp_path / "r.yaml").write_text("required: [years_licensed]\nrules: []")
     result = draft("He was born 07/17/1997. He is a cook. He has driven for 7 yrs.", rules=rules)
     assert [each.evidence for each in result.supplied] == ["He has driven for 7 yrs."]
@@ -387,3 +387,25 @@ def test_a_french_broker_gets_french_and_what_lacks_a_translation_is_flagged(dra
     assert result.text.startswith("Bonjour,\n\nMerci pour votre message.")
     assert "1. le prénom de l'assuré\n2. l'adresse postale de l'assuré\n3. la date du départ\n" in result.text
     assert 'Not in French; translate it: "the future plans for the dwelling"' in result.check
+
+
+@pytest.mark.parametrize(("then", "supplied"), [("Paperwork to follow.", True), ("The date is to follow.", False)])
+def test_a_promise_casts_doubt_only_on_what_it_is_about(draft, monkeypatch, then, supplied):
+    monkeypatch.setattr(type(Readers.entailment), "_judge", lambda _, said, claim: (0.99 * ("vacant" in claim), 0.0))
+    assert ("vacancy_date" not in draft(f"It has been vacant since 3 May. {then}").asks) == supplied
+
+
+@pytest.mark.parametrize(("other", "rules"), [(0.9, ["vacancy"]), (0.99, ["vacancy", "estate"])])
+def test_a_sentence_that_surely_fires_one_rule_fires_no_unsure_other(draft, monkeypatch, other, rules):
+    scores = {"vacant": 0.999, "died": other}
+    judged = lambda _, said, claim: (sum(p for cue, p in scores.items() if cue in claim and "gone" in said), 0.0)  # noqa: E731
+    monkeypatch.setattr(type(Readers.entailment), "_judge", judged)
+    result = draft("She has gone.")
+    assert (result.rules, "Rule estate was not applied" in result.text) == (rules, len(rules) == 1)
+
+
+def test_a_tables_row_is_given_as_a_sentence_but_a_line_like_one_is_not(draft, tmp_path):
+    table = "| Peril | Deductible |\n|---|---|\n| Hail | $900 |\n| Theft | $500 |\n"
+    (guide := tmp_path / "guide.md").write_text(f"{table}\nSewer limit: $5,000; Backup fee: $40")
+    text = draft("What is the deductible for the peril hail? What is the sewer backup limit?", knowledge=guide).text
+    assert "Where the peril is Hail, the deductible is $900.\n\nSewer limit: $5,000; Backup fee: $40" in text

@@ -85,6 +85,8 @@ def test_flowed_lines_are_joined(read):
         "<s>not </s>",
         "<del>not </del>",
         "<span hidden>not </span>",
+        '<style><!-- p, .a, span.Old {display: none} --></style><span class="b old">not </span>',
+        '<style>@media print {.b {color: red}} #a {text-decoration: line-through}</style><span id="a">not </span>',
         *(
             f'<span style="{css}">not </span>'
             for css in ("text-decoration: line-through", "font-size:0px", "opacity:0")
@@ -95,6 +97,20 @@ def test_hidden_and_struck_out_words_are_not_read_even_from_the_plain_twin(read,
     message = mail("It is not rented.")
     message.add_alternative(f'<div style="font-size:0"><p style="font-size:1em">It is {gone}rented.</p></div>', "html")
     assert read(message)[0].body == "It is rented."
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "@media (max-width: 9em) {.b {} .a {display: none}}",
+        ".a {display: none} .a {display: block}",
+        "td.a {opacity: 0}",
+    ],
+)
+def test_a_style_that_does_not_apply_hides_nothing(read, sheet):
+    message = mail("")
+    message.add_alternative(f'<style>{sheet}</style><p>It is <span class="a">not </span>rented.</p>', "html")
+    assert read(message)[0].body == "It is not rented."
 
 
 @pytest.mark.parametrize("plain", ["", "Please use a program that shows HTML."])

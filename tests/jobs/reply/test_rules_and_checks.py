@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from letters import RULES
 
@@ -6,10 +8,10 @@ from lmgraft.jobs.reply.checks import adds_nothing, invented
 from lmgraft.jobs.reply.conversation import conversation_of
 from lmgraft.jobs.reply.forms import is_document
 from lmgraft.jobs.reply.mail.message import Message
-from lmgraft.jobs.reply.profiles import read_profile, readings
+from lmgraft.jobs.reply.profiles import dates, read_profile, readings
 from lmgraft.jobs.reply.rules import leaves, spelt_out
 from lmgraft.jobs.reply.rules_file import read_rules
-from lmgraft.jobs.reply.wording import sentences
+from lmgraft.jobs.reply.wording import in_full, sentences
 
 ASK = "the date the dwelling became vacant"
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
@@ -149,3 +151,23 @@ def test_only_an_ask_for_a_document_needs_an_attachment():
 )
 def test_alternatives_are_spelt_out(statement, alternatives):
     assert "|".join(list(leaves(spelt_out(statement)))[1:]) == alternatives
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        *((text, ["2025-06-03"]) for text in ("2025-06-03", "June 3rd, 2025", "3 juin 2025")),
+        ("03/06/2025", ["2025-03-06", "2025-06-03"]),
+        ("14/03/2008", ["2008-03-14"]),
+        *((text, []) for text in ("June 3", "2025", "31 June 2025", "1500.25")),
+    ],
+)
+def test_a_date_has_every_reading_that_it_allows(text, days):
+    assert dates(text) == {date.fromisoformat(each).toordinal() for each in days}
+
+
+def test_shorthand_is_written_out_but_not_inside_an_address_or_a_length():
+    assert in_full("DOB 1/2/79, 4 yrs, $450/mo w/ a 26 FT boat, dob@example.com") == (
+        "date of birth 1/2/79, 4 years, $450 a month with a 26 FT boat, dob@example.com"
+    )
+    assert (readings("$1.5k"), readings("25 years old")) == ({1500}, {25})

@@ -6,18 +6,26 @@ from functools import cached_property
 
 from lmgraft.jobs.reply.attachments import Received, open_attachment
 from lmgraft.jobs.reply.conversation import Conversation
-from lmgraft.jobs.reply.facts import find_answer, find_fact, gives
+from lmgraft.jobs.reply.facts import Topic, find_answer, find_fact, gives
 from lmgraft.jobs.reply.forms import filling, find_document, find_form, is_document, readable
-from lmgraft.jobs.reply.judging import Verdict, is_about_asking, judge_requests, judge_statements, told, verdict_on
+from lmgraft.jobs.reply.judging import (
+    Verdict,
+    as_judged,
+    is_about_asking,
+    judge_requests,
+    judge_statements,
+    told,
+    verdict_on,
+)
 from lmgraft.jobs.reply.mail.headers import without_reply_prefix
 from lmgraft.jobs.reply.options import Supplied
 from lmgraft.jobs.reply.passages import Index, passages
 from lmgraft.jobs.reply.photos import Photo, allot
 from lmgraft.jobs.reply.profiles import Profile, context_token, insured_name, is_blank
 from lmgraft.jobs.reply.readers import Readers
-from lmgraft.jobs.reply.rules import Form, Need, Rule, Rules, leaves, spelt_out
+from lmgraft.jobs.reply.rules import FieldTest, Form, Need, Rule, Rules, leaves
 from lmgraft.jobs.reply.subjects import only_about, subjects_of
-from lmgraft.jobs.reply.wording import field_key, sentences
+from lmgraft.jobs.reply.wording import field_key, field_words, sentences
 
 FIELDS_NAMED = 12
 
@@ -84,7 +92,7 @@ class Case:
         return agenda
 
     def _holding(self) -> list[tuple[Rule, Verdict]]:
-        whens = [(rule, spelt_out(rule.when)) for rule in self.rules.rules]
+        whens = [(rule, as_judged(rule.when, self.readers)) for rule in self.rules.rules]
         claims = [each for _, when in whens for each in leaves(when) if isinstance(each, str)]
         subject = without_reply_prefix(self.conversation.answered.subject)
         requests = judge_requests(filter(is_about_asking, claims), self.conversation.unanswered, self.readers)
@@ -94,12 +102,22 @@ class Case:
         for claim, verdict in judge_statements(unsaid, list(passages(self.conversation.quoted)), self.readers).items():
             if verdict.holds:
                 statements[claim] = Verdict(False, doubt=f'"{verdict.evidence}" is only quoted; add that message')
-        verdicts = [(rule, verdict_on(when, statements | requests, self.profile)) for rule, when in whens]
+        profile = self._with_figures()
+        verdicts = [(rule, verdict_on(when, statements | requests, profile)) for rule, when in whens]
         self._agenda.check += [f"Rule {rule.id} was not applied: {v.doubt}." for rule, v in verdicts if v.doubt]
         return [(rule, verdict) for rule, verdict in verdicts if verdict.holds]
 
+    def _with_figures(self) -> Profile:
+        """The profile, and from the thread any number or date that it lacks and that a rule compares."""
+        tests = (each for rule in self.rules.rules for each in leaves(rule.when) if isinstance(each, FieldTest))
+        lacking = dict.fromkeys(each.field for each in tests if each.test != "is" and not self.profile.get(each.field))
+        asks = {name: self.rules.names.get(field_key(name)) or f"the {field_words(name)}" for name in lacking}
+        facts = {name: find_fact(ask, self._told, insured_name(self.profile)) for name, ask in asks.items()}
+        kept = {name: value for name, value in self.profile.fields.items() if self.profile.get(name)}
+        return Profile(kept | {name: fact.quote for name, fact in facts.items() if fact})
+
     def _subjects_of(self, rule: Rule, verdict: Verdict) -> list[str]:
-        stated = [each for each in leaves(rule.when) if isinstance(each, str) and not is_about_asking(each)]
+        stated = _stated(rule)
         shown = [passage for passage in self.said if any(each in verdict.evidence for each in passage)]
         return subjects_of(stated[0], shown[-1], self.readers) if stated and shown else []
 
@@ -122,7 +140,7 @@ class Case:
             self._ask_form(need, need.form, rule, evidence)
         elif not is_document(need.ask):
             self._ask_fact(need, reason, evidence, rule)
-        elif document := find_document(need.ask, self.documents):
+        elif document := find_document(need.ask, self.documents, self.readers):
             self._used.add(id(document))
             self._supply(need.id, document.name)
         else:
@@ -136,10 +154,11 @@ class Case:
                 for passage in [*self._attached.passages, *self.said]
                 if (kept := only_about(name, subjects, passage))
             ]
-            return find_fact(need.ask, Index(self.readers, own), insured_name(self.profile))
+            fact = find_fact(need.ask, Index(self.readers, own), insured_name(self.profile))
+            return fact.sentence if fact else None
         naming = [each for each in self.documents if field_key(name) in field_key(f"{each.name}{self._texts(each)}")]
         form = self.rules.forms.get(field_key(need.form or ""), Form())
-        document = find_form(need.form, form, naming) if need.form else find_document(need.ask, naming)
+        document = find_form(need.form, form, naming) if need.form else find_document(need.ask, naming, self.readers)
         if document is None or (need.form and ((filled := filling(document, form)).empty or filled.blank)):
             return None
         self._used.add(id(document))
@@ -167,16 +186,19 @@ class Case:
     def _ask_fact(
         self, need: Need, reason: str, evidence: str, rule: Rule | None = None, form: str | None = None
     ) -> None:
-        insured = insured_name(self.profile)
+        insured, topic = (
+            insured_name(self.profile),
+            next((Topic(x, evidence) for x in _stated(rule)), None) if rule else None,
+        )
         if rule and not form and (value := self.profile.get(need.id)):
             self._supply(need.id, context_token(need.id, value))
         elif (answer := find_answer(need.ask, self._asks, self.answers, self.readers)) and gives(answer, need.ask):
             self._supply(need.id, str(answer))
         elif found := (
-            find_fact(need.ask, self._told, insured, by_name=bool(form))
-            or find_fact(need.ask, self._attached, insured, by_name=True)
+            find_fact(need.ask, self._told, insured, topic, by_name=bool(form))
+            or find_fact(need.ask, self._attached, insured, topic, by_name=True)
         ):
-            self._supply(need.id, found)
+            self._supply(need.id, found.sentence)
         else:
             self._ask(need, reason, evidence, rule, form)
 
@@ -236,6 +258,10 @@ def _not_counted(document: Received) -> str:
     empty = list(filling(document, Form()).empty.values()) if document.fields else []
     named = f" Empty in it: {', '.join(empty[:FIELDS_NAMED])}{', ...' * (len(empty) > FIELDS_NAMED)}." * bool(empty)
     return f"{document.name} was read, and not counted as any document that is needed.{named}"
+
+
+def _stated(rule: Rule) -> list[str]:
+    return [each for each in leaves(rule.when) if isinstance(each, str) and not is_about_asking(each)]
 
 
 def _reason(rule: Rule) -> str:

@@ -1,12 +1,14 @@
 """The broker's questions and requests, each answered from a rule, the profile or the knowledge, or left open."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import regex
 from torch import Tensor
 
 from lmgraft.jobs.reply.agenda import Agenda
+from lmgraft.jobs.reply.extraction import extract
 from lmgraft.jobs.reply.judging import is_about_asking, requests_among
 from lmgraft.jobs.reply.knowledge import Entry
 from lmgraft.jobs.reply.options import Answered
@@ -26,7 +28,7 @@ LEAD, CLEAR_LEAD, SURE_ODDS = 7.0, 10.0, 1.0
 
 # The asks answer this, or the lack of any.
 WHAT_IS_NEEDED = regex.compile(
-    r"(?i)(?:(?:so|please|just|let|tell|me|us|know|advise|if|is|there|do|que),? )*"
+    r"(?i)(?:(?:see (?:below|attached)|so|please|pls|just|let|tell|me|us|know|advise|if|is|there|do|que),? )*"
     r"(?:(?:what|anything)(?: else| more| documents| information)? (?:(?:do|would|will) )?you (?:need|require)"
     r"|you (?:need|require) anything|de quoi avez-vous besoin|vous faut-il)"
     r"(?: (?:else|more|further|from|for|on|me|us|them|him|her|this|that|now|d.autre|autre chose))*\W*"
@@ -50,6 +52,7 @@ _ON_FILE = regex.compile(
 _CHANGE = regex.compile(
     r"(?i)\b(new|if|would|will|chang\w+|\w+crease|raise|lower|update|nouv\w+|si|sera\w*|modifi\w+)\b"
 )
+_ROW = regex.compile(r"(?:(?P<label>[^:;]{1,40}): (?P<value>[^;]+)(?:; |$)){2,}")
 _REFERS_BACK = regex.compile(r"(?i)\b(that|this|it|cela|ça|ce)\b")
 
 
@@ -74,7 +77,7 @@ class Answering:
                     self._by_rule(question, agenda)
                     or self._by_saying(question, agenda)
                     or _by_profile(question, profile, language)
-                    or self.by_knowledge(question, whole)
+                    or self._in_prose(self.by_knowledge(question, whole), language)
                 )
             found.append(known or Answered(question=question))
         return found
@@ -97,6 +100,12 @@ class Answering:
             return None
         nearness = self._vectors @ self.readers.encoder.vectors([whole])[0]
         near = nearness.argsort(descending=True)[:ENTRIES_TRIED].tolist()
+        if self.readers.options.reads("answers"):
+            tried = {self.entries[at].in_context: self.entries[at] for at in near}
+            quoted = (
+                tried[x] for each in extract("answers", [whole], list(tried), self.readers) for x in each.sentences
+            )
+            return next((Answered(question=question, answer=x.quotation, source=x.source) for x in quoted), None)
         odds = self.readers.reranker.relevance([(whole, self.entries[at].in_context) for at in near])
         scores = [each + COSINE_WEIGHT * nearness[at].item() for each, at in zip(odds, near, strict=True)]
         best = scores.index(max(scores))
@@ -107,6 +116,20 @@ class Answering:
             return Answered(question=question, doubt=f'{entry.source} may bear on it: "{entry.quotation}"')
         doubt = None if lead >= CLEAR_LEAD else "the passage may not answer it"
         return Answered(question=question, answer=entry.quotation, source=entry.source, doubt=doubt)
+
+    def _in_prose(self, found: Answered | None, language: str) -> Answered | None:
+        """A table's row as a sentence. It is known by another entry with the same labels."""
+        if not found or not (row := _ROW.fullmatch(found.answer)):
+            return found
+        labels, rows = row.captures("label"), filter(None, (_ROW.fullmatch(each.text) for each in self.entries))
+        if sum(each.captures("label") == labels for each in rows) < 2:
+            return found
+        first, *others = (
+            {"label": label.lower() if label[1:].islower() else label, "value": value.rstrip(".")}
+            for label, value in zip(labels, row.captures("value"), strict=True)
+        )
+        cells = PHRASES[language].conjunction.join(PHRASES[language].cell.format(**each) for each in others)
+        return replace(found, sentence=PHRASES[language].row.format(**first, cells=cells))
 
     @cached_property
     def _vectors(self) -> Tensor:

@@ -14,6 +14,7 @@ _MARK = r"(?:[-*•–]|\(?(?P<number>\d{1,2}|[a-h])[.)]|[#Q](?P<number>\d{1,2})
 _POINT = regex.compile(rf"(?m)^[ \t]*{_MARK}[ \t]+(?P<text>\S.*(?:\n(?![ \t]*{_MARK}\s)[ \t]*\p{{Ll}}.*)*)")
 _YES, _NO = "yes|yeah|yep|correct|that's right|oui|exact", "no|nope|non"
 _YES_OR_NO = regex.compile(rf"(?i)(?:{_YES}|{_NO})\s*(?:[,.;:!–-]|$)|(?:yes|oui)\b|(?:it is|they are|not any)\b")
+_FIGURE = regex.compile(r"(?:\S+ )?\p{Sc}?\d\S*(?: \S+){0,3}")  # "Maybe 15-20 tops."
 _TO_ALL = regex.compile(
     rf"(?i)\b(?:(?:(?P<yes>{_YES})|{_NO}),? (?:to|on|for|aux?|à|pour)"
     r"(?: les| vos)? (?:both|all|each|deux|trois|tout\w*)"
@@ -79,7 +80,11 @@ def _yes_or_no(own: str, ours: str) -> Iterator[Answer]:
     for sentence in sentences(_POINT.sub("", own))[:3]:
         if both := _TO_ALL.search(sentence):
             yield from (Answer(each, "Yes." if both["yes"] else "No.") for each in asked)
-        elif asked and _YES_OR_NO.match(sentence) and not is_question(sentence):
+        elif (
+            asked
+            and (_YES_OR_NO.match(sentence) or (not asked[1:] and _FIGURE.fullmatch(sentence)))
+            and not is_question(sentence)
+        ):
             yield Answer(asked[-1], sentence)
         else:
             continue

@@ -17,6 +17,7 @@ from lmgraft.jobs.reply.profiles import Profile
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Rules
 from lmgraft.jobs.reply.wording import is_courtesy, stems
+from lmgraft.jobs.reply.writer import Writer
 
 _ENCLOSING = "please find see here attached enclosed as requested voici veuillez trouver ci-joint ci-jointe"
 
@@ -44,8 +45,10 @@ class Drafter:
         if isinstance(house, Planner):
             house = House() if thanked else house.house(agenda.items, conversation, rules, self.readers.encoder)
         agenda.items = _ordered(agenda.items, house)
-        letter = Letter(rules, language, Style() if self.options.template else house.styles.get(language, Style()))
-        details = letter.details(agenda.items)
+        style = Style() if self.options.template else house.styles.get(language, Style())
+        writer = Writer(self.readers, language) if self.options.model and not self.options.template else None
+        letter = Letter(rules, language, style, writer)
+        details, answers = letter.details(agenda.items), list(map(letter.worded, answers))
         unsure = {f'"{each.question}": {each.doubt}.': each.answer for each in answers if each.doubt}
         urgent = urgency(news, self.readers) if news else ""
         left = Unsettled(
@@ -56,6 +59,7 @@ class Drafter:
         text = letter.text(conversation.answered.sender_name, agenda, details, answers, left)
         check = [*doubts, *agenda.check, *unsure]
         check += [f'Not in {letter.phrases.name}; translate it: "{each}"' for each in dict.fromkeys(letter.foreign)]
+        check += [f'Translated by the model; read it: "{each}"' for each in (writer.translated if writer else ())]
         return DraftResult(
             outcome="no_reply" if thanked else "urgent" if urgent else "reply",
             asks=[item.id for item in agenda.items],

@@ -92,7 +92,7 @@ def evaluate_replies(
             seconds.append(time.monotonic() - drafter.readers.loading_seconds - start)
             details += draft.details
             present += [
-                stands_in(each.sentence if each.written_by == "house" else each.ask, draft.text)
+                stands_in(each.ask if each.written_by == "rule" else each.sentence, draft.text)
                 for each in draft.details
             ]
             known = [*(each.in_context for each in answering.entries), *draft.check]

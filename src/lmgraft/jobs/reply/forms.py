@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from lmgraft.jobs.reply.attachments import Field, Received
 from lmgraft.jobs.reply.profiles import is_blank
+from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Form
 from lmgraft.jobs.reply.wording import field_key, field_words, stems
 
 HEAD = 300  # characters in which a document says what it is
 LONGEST_LABEL = 80
+IS_THAT_DOCUMENT = 0.9  # a probability
 
 _LABELLED = re.compile(rf"^[ \t]*([^:?\n]{{2,{LONGEST_LABEL}}})[:?](.*)$", re.MULTILINE)
 _OF_ANY_DOCUMENT = stems(
@@ -35,14 +37,21 @@ class Filling:
 
 def is_document(ask: str) -> bool:
     """Whether only an attachment can supply it."""
-    return bool(_DOCUMENT.search(_AFTER_THE_HEAD.split(ask)[0].strip()))
+    head = _AFTER_THE_HEAD.split(ask)[0].strip()
+    return bool(_DOCUMENT.search(head)) and not re.search(r"(?i)\b(annual|yearly|gross|total) .*receipts", head)
 
 
-def find_document(ask: str, documents: Sequence[Received]) -> Received | None:
-    """The latest whose name or first lines have every telling word of the ask."""
-    wanted = stems(re.split(r" (?:from|by|showing|that|which|par|indiquant|qui) ", ask)[0]) - _OF_ANY_DOCUMENT
-    heads = ((each, stems(f"{each.name.replace('_', ' ')} {each.text[:HEAD]}")) for each in reversed(documents))
-    return next((each for each, head in heads if wanted and wanted <= head), None)
+def find_document(ask: str, documents: Sequence[Received], readers: Readers) -> Received | None:
+    """The latest whose name or first lines have every telling word of the ask, or some of them and entail the rest."""
+    kind = re.split(r" (?:from|by|showing|that|which|par|indiquant|qui) ", ask)[0]
+    wanted = stems(re.sub(r"\w+['’]s (?=(invoice|receipt|estimate)s?$)", "", kind)) - _OF_ANY_DOCUMENT
+    heads = [(each, f"{each.name.replace('_', ' ')} {each.text[:HEAD]}") for each in reversed(documents)]
+    if named := [each for each, head in heads if wanted and wanted <= stems(head)]:
+        return named[0]
+    near = [(each, head) for each, head in heads if wanted & stems(head)]
+    claim = f"The document is {ask.removeprefix('a copy of ')}."
+    scores = (readers.entailment.judge([(f"The document reads: {head}", claim)])[0][0] for _, head in near)
+    return next((each for (each, _), follows in zip(near, scores, strict=True) if follows >= IS_THAT_DOCUMENT), None)
 
 
 def find_form(title: str, form: Form, documents: Sequence[Received]) -> Received | None:

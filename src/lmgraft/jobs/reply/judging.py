@@ -5,15 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from lmgraft.jobs.reply.conversation import Turn
+from lmgraft.jobs.reply.extraction import REQUEST, URGENT, extract
 from lmgraft.jobs.reply.passages import Index, Passage, passages, text_of
-from lmgraft.jobs.reply.profiles import Profile, context_token, readings, same_value
+from lmgraft.jobs.reply.profiles import Profile, context_token, dates, readings, same_value
 from lmgraft.jobs.reply.readers import Readers
 from lmgraft.jobs.reply.rules import Condition, FieldTest, Joined, leaves, spelt_out
 from lmgraft.jobs.reply.wording import is_question, is_request, language_of, sentences, stems
 
-MAY_FOLLOW, OVERRIDES, IS_ANOTHERS = 0.5, 0.8, 0.6  # probabilities
+MAY_FOLLOW, OVERRIDES, IS_ANOTHERS = 0.5, 0.8, 0.9  # probabilities
 # The more that a passage says, the more seems to follow from it. The model is less sure of any statement in French.
 FOLLOWS, FOLLOWS_FROM_A_SENTENCE, FOLLOWS_ALONE, FOLLOWS_IN_FRENCH = 0.993, 0.98, 0.9, 0.8
+NEARLY_FOLLOWS, DENIAL_FAILS = 0.97, 0.99  # a statement just short of that holds if its denial is surely contradicted
 IS_A_REQUEST, IS_URGENT, MOST_SENTENCES = 0.8, 0.6, 60  # probabilities, and how many are tried for a request
 MAY_BE_ASKED, IS_ASKED = 0.3, 0.6  # a question entails less surely than a statement does
 ON_THE_MATTER, ON_THE_SAME_MATTER = 0.25, 0.35  # cosines
@@ -58,6 +60,10 @@ def told(turns: Sequence[Turn]) -> list[Passage]:
     return found
 
 
+def as_judged(condition: Condition, readers: Readers) -> Condition:
+    return condition if readers.options.reads("rules") else spelt_out(condition)
+
+
 def is_about_asking(statement: str) -> bool:
     """As "The broker asks about monthly payments." is."""
     return bool(_ASKS.match(statement))
@@ -67,6 +73,8 @@ def judge_requests(statements: Iterable[str], unanswered: Sequence[str], readers
     """Statements of what the broker asks. Only a question or request can bear one out, and each is judged alone."""
     requests = [each for each in unanswered if is_question(each) or is_request(each) or _WISH.search(each)]
     requests, verdicts = requests[-MOST_REQUESTS:], {}
+    if readers.options.reads("rules"):
+        return _read_by_the_model(list(statements), requests, readers)
     for statement in statements:
         scores = readers.entailment.judge([(_WRITES + each, statement) for each in requests])
         follows, request = max(zip((score[0] for score in scores), requests, strict=True), default=(0.0, ""))
@@ -79,6 +87,8 @@ def judge_requests(statements: Iterable[str], unanswered: Sequence[str], readers
 
 def requests_among(said: Sequence[str], readers: Readers) -> set[str]:
     """By their wording, or by the model, which also knows "Drop the trailer" and "The bank needs to go on"."""
+    if readers.options.reads("requests"):
+        return {*_shown(REQUEST, said, readers), *filter(is_request, said)}
     others = [each for each in said if not is_request(each)][:MOST_SENTENCES]
     scores = readers.entailment.judge([(_TO_US + each, "This is a request.") for each in others])
     found = {each for each, (follows, _) in zip(others, scores, strict=True) if follows >= IS_A_REQUEST}
@@ -87,6 +97,8 @@ def requests_among(said: Sequence[str], readers: Readers) -> set[str]:
 
 def urgency(said: Sequence[str], readers: Readers) -> str:
     """The sentence that best shows that it cannot wait, if the message does."""
+    if readers.options.reads("requests"):
+        return next(iter(_shown(URGENT, said, readers)), "")
     pairs = [(passage, claim) for passage in list(passages(said))[-MOST_PASSAGES:] for claim in _URGENT]
     scores = readers.entailment.judge([(_TO_US + text_of(passage), claim) for passage, claim in pairs])
     if not scores or max(scores)[0] < IS_URGENT:
@@ -96,13 +108,17 @@ def urgency(said: Sequence[str], readers: Readers) -> str:
     return passage[alone.index(max(alone))]
 
 
+def _shown(item: str, said: Sequence[str], readers: Readers) -> list[str]:
+    return [sentence for each in extract("requests", [item], said, readers) for sentence in each.sentences]
+
+
 def judge_statements(
     statements: Iterable[str], said: Sequence[Passage], readers: Readers, subject: str = "", insured: str = ""
 ) -> dict[str, Verdict]:
     """The last passage that says yes or no decides. The subject line comes before all."""
     verdicts = dict.fromkeys(statements, Verdict(False))
-    if not verdicts:
-        return verdicts
+    if not verdicts or readers.options.reads("rules"):
+        return _read_by_the_model(list(verdicts), [each for passage in said for each in passage], readers)
     index = Index(readers, [[subject]] * bool(stems(subject)) + list(said))
     pairs = [
         (statement, place)
@@ -113,35 +129,55 @@ def judge_statements(
     scores = readers.entailment.judge([(about(insured) + text_of(index.passages[at]), claim) for claim, at in pairs])
     found, overridden, sure = dict[str, int](), dict[str, int](), set[str]()
     for (statement, place), (follows, contradicted) in zip(pairs, scores, strict=True):
-        clear = follows >= MAY_FOLLOW and _is_clear(statement, index, place, follows)
+        clear = follows >= MAY_FOLLOW and _is_clear(statement, index, place, follows, insured)
         if clear or (follows >= MAY_FOLLOW and statement not in sure):
             found[statement] = place
             sure |= {statement} if clear else set()
             overridden.pop(statement, None)
         elif statement in found and _overrides(statement, index, found[statement], place, contradicted):
             overridden[statement] = place
+    best = {statement: _evidence(statement, index, place) for statement, place in found.items()}
+    # "He swapped it for a new Yamaha 300" also seems to follow for a new boat, but less surely than for a new engine.
+    taken = {evidence for evidence, follows in best.values() if follows >= FOLLOWS_FROM_A_SENTENCE}
+    sure -= {
+        statement for statement, (evidence, follows) in best.items() if evidence in taken and follows < NEARLY_FOLLOWS
+    }
     for statement, place in found.items():
-        evidence, _ = _evidence(statement, index, place)
+        evidence, _ = best[statement]
         opening = about(insured) if insured else "The broker writes about the insured client: "
-        own = opening + text_of(index.passages[place]), _of_the_insured(statement)
+        own = opening + text_of(index.passages[place]), f"{statement.rstrip('.')}, in the insured's own case."
         if statement in overridden:
             (later,) = index.sentences_near(statement, overridden[statement], 1)
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems overridden by "{later}"')
         elif statement not in sure:
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" only suggests it')
-        elif own[1] != statement and readers.entailment.judge([own])[0][1] >= IS_ANOTHERS:
+        elif readers.entailment.judge([own])[0][1] >= IS_ANOTHERS:
             verdicts[statement] = Verdict(False, evidence, f'"{evidence}" seems not to be about the insured')
         else:
             verdicts[statement] = Verdict(True, evidence)
     return verdicts
 
 
-def _is_clear(statement: str, index: Index, place: int, follows: float) -> bool:
+def _read_by_the_model(statements: list[str], said: Sequence[str], readers: Readers) -> dict[str, Verdict]:
+    verdicts = dict.fromkeys(statements, Verdict(False))
+    for found in sorted(extract("rules", list(verdicts), said, readers), key=lambda each: bool(each.sentences)):
+        doubt = "the model finds that it holds, but quotes words that are not in the thread" * (not found.sentences)
+        verdicts[found.item] = Verdict(not doubt, " ".join(found.sentences), doubt)
+    return verdicts
+
+
+def _is_clear(statement: str, index: Index, place: int, follows: float, insured: str) -> bool:
     if language_of(statement) == "fr":
         return follows >= FOLLOWS_IN_FRENCH
     if follows < FOLLOWS_ALONE or follows >= FOLLOWS or len(index.passages[place]) == 1:
         return follows >= FOLLOWS_ALONE
-    return _evidence(statement, index, place)[1] >= FOLLOWS_FROM_A_SENTENCE
+    if _evidence(statement, index, place)[1] >= FOLLOWS_FROM_A_SENTENCE:
+        return True
+    denial = (
+        about(insured) + text_of(index.passages[place]),
+        f"It is not true that {statement[0].lower()}{statement[1:]}",
+    )
+    return follows >= NEARLY_FOLLOWS and index.readers.entailment.judge([denial])[0][1] >= DENIAL_FAILS
 
 
 def _overrides(statement: str, index: Index, earlier: int, later: int, contradicted: float) -> bool:
@@ -151,7 +187,7 @@ def _overrides(statement: str, index: Index, earlier: int, later: int, contradic
     evidence, _ = _evidence(statement, index, earlier)
     # The model also finds contradictions in text that says nothing on the matter.
     if contradicted >= OVERRIDES:
-        return index.nearness([statement, evidence], later) >= ON_THE_MATTER
+        return bool(retraction) or index.nearness([statement, evidence], later) >= ON_THE_MATTER
     # And it finds none in "He has stopped", which denies nothing until it is read after what he did.
     vectors = index.readers.encoder.vectors([statement, evidence, *retraction])
     return bool((vectors[2:] @ vectors[:2].T).max() >= ON_THE_SAME_MATTER)
@@ -165,11 +201,6 @@ def _evidence(statement: str, index: Index, place: int) -> tuple[str, float]:
         if (best := max(best, (sentence, follows), key=lambda each: each[1]))[1] >= FOLLOWS_FROM_A_SENTENCE:
             break
     return best
-
-
-def _of_the_insured(statement: str) -> str:
-    """Any house, the neighbour's too, can be "the dwelling"."""
-    return re.sub(r"^The (?!(insured|client|broker|applicant|customer)\b)", "The insured's own ", statement)
 
 
 def verdict_on(condition: Condition, statements: dict[str, Verdict], profile: Profile) -> Verdict:
@@ -191,16 +222,19 @@ def _tested(test: FieldTest, value: str) -> Verdict:
         return Verdict(False, doubt=f"the profile has no {test.field}")
     if test.test == "is":
         return Verdict(any(same_value(value, each) for each in test.values), token)
-    (bound,) = readings(test.values[0])
-    outcomes = {number > bound if test.test == "above" else number < bound for number in readings(value)}
+    read, kind = (
+        (dates, "date such as 2025-03-31") if dates(test.values[0]) else (readings, "number such as 1250 or 1.25")
+    )
+    (bound,) = read(test.values[0])
+    outcomes = {number > bound if test.test == "above" else number < bound for number in read(value)}
     if len(outcomes) != 1:
-        return Verdict(False, doubt=f"{test.field} is {value!r}, which is no plain number such as 1250 or 1.25")
+        return Verdict(False, doubt=f"{test.field} is {value!r}, which is no plain {kind}")
     return Verdict(outcomes.pop(), token)
 
 
 def fires_on(condition: Condition, text: str, readers: Readers) -> bool:
     """By its statements alone, without its tests of fields."""
-    condition = spelt_out(condition)
+    condition = as_judged(condition, readers)
     claims = [each for each in leaves(condition) if isinstance(each, str)]
     said = sentences(text)
     verdicts = judge_requests(filter(is_about_asking, claims), said, readers)

@@ -1,7 +1,7 @@
 """Laying a reply out in the broker's language. Its every word is a fixed phrase, the house's, or a quotation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import regex
@@ -12,6 +12,7 @@ from lmgraft.jobs.reply.options import Answered, Detail
 from lmgraft.jobs.reply.phrases import PHRASES, field_in_french
 from lmgraft.jobs.reply.rules import Rules
 from lmgraft.jobs.reply.wording import field_key, is_clause, language_of
+from lmgraft.jobs.reply.writer import Writer
 
 LONGEST_GAP = 600  # characters of what a mark quotes
 
@@ -31,19 +32,22 @@ def _marked(text: str) -> str:
 
 
 class Letter:
-    def __init__(self, rules: Rules, language: str, style: Style) -> None:
+    def __init__(self, rules: Rules, language: str, style: Style, writer: Writer | None) -> None:
         self.rules, self.language, self.style, self.phrases = rules, language, style, PHRASES[language]
+        self.writer = writer
         self.foreign: list[str] = []  # what had to stay in the other language
 
     def details(self, items: Sequence[Item]) -> list[Detail]:
-        """Several asks are the bare points of a list, unless the house has sentences for them."""
+        """Several asks are the bare points of a list, unless the house or a model has sentences for them."""
         found = []
         for item in items:
-            ask = self._ask(item)
+            known, ask = len(self.foreign), self._ask(item)
             if item.subjects:
                 names = self.phrases.conjunction.join(filter(None, [", ".join(item.subjects[:-1]), item.subjects[-1]]))
                 ask = self.phrases.subjects.format(ask=ask, subjects=names)
             house = None if item.subjects else self.style.sentences.get(item.ask)
+            if written := self.writer.request(ask) if self.writer and not house else None:
+                del self.foreign[known:]
             request = (self.phrases.tell if is_clause(ask) else self.phrases.provide).format(ask=ask)
             found.append(
                 Detail(
@@ -52,11 +56,24 @@ class Letter:
                     reason=item.reason,
                     evidence=item.evidence,
                     subjects=list(item.subjects),
-                    sentence=house or (ask if self._is_list(items) else request),
-                    written_by="house" if house else "rule",
+                    sentence=house or written or (ask if self._is_list(items) else request),
+                    written_by="house" if house else "model" if written else "rule",
                 )
             )
         return found
+
+    def worded(self, found: Answered) -> Answered:
+        """What a rule says stays word for word, as does the team's own translation."""
+        if not found.answer:
+            return found
+        known, text = len(self.foreign), self._translated(found.answer)
+        free = text == found.answer and not found.source.startswith(("rule ", "the profile's "))
+        if free and found.sentence:
+            text = found.sentence
+        if self.writer and free and (written := self.writer.answer(found.question, found.answer, text)):
+            del self.foreign[known:]
+            return replace(found, sentence=written, written_by="model")
+        return replace(found, sentence=text)
 
     def text(
         self, to: str, agenda: Agenda, details: Sequence[Detail], answers: Sequence[Answered], left: Unsettled
@@ -81,9 +98,7 @@ class Letter:
         return "\n\n".join(dict.fromkeys(paragraphs))
 
     def _reply_to(self, question: Answered) -> str:
-        if question.answer:
-            return self._translated(question.answer)
-        return self.phrases.gap.format(question=_marked(question.question))
+        return question.sentence or self.phrases.gap.format(question=_marked(question.question))
 
     def _asks(self, items: Sequence[Item], details: Sequence[Detail], says: dict[str, str]) -> list[str]:
         """Numbered throughout, so that the broker can answer by number. What a rule says follows its asks."""
@@ -97,7 +112,8 @@ class Letter:
         return [each.strip() for each in paragraphs if each]
 
     def _is_list(self, items: Sequence[Item]) -> bool:
-        return len(items) > 1 and not any(item.ask in self.style.sentences and not item.subjects for item in items)
+        worded = self.writer or any(item.ask in self.style.sentences and not item.subjects for item in items)
+        return len(items) > 1 and not worded
 
     def _ask(self, item: Item) -> str:
         unworded = item.rule is None and field_key(item.id) not in self.rules.names

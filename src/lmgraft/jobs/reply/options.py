@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from lmgraft.options import Device, Option, Options, PathName, option
+from lmgraft.errors import InputError, require_choice
+from lmgraft.options import Device, Option, Options, PathName, listed, option
 from lmgraft.text.corpus import Paths
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 ANSWERER = "deepset/roberta-base-squad2"
 RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+
+Part = Literal["rules", "facts", "requests", "answers"]  # of the reading
 
 Encoder = Annotated[str, Option("It gives sentence vectors.", metavar="MODEL", group="Models")]
 
@@ -25,14 +28,35 @@ LearnedFolder = Annotated[PathName | None, Option("A folder of `reply learn`.", 
 class CheckRulesOptions(Options):
     """Each model is a hub name or a folder, and is loaded only if it is needed."""
 
+    model: str | None = option(
+        None, "An instruction-tuned model, or a server's address.", metavar="MODEL|URL", group="Models"
+    )
+    served_model: str | None = option(None, "Which of the server's models.", metavar="NAME", group="Models")
+    model_reads: Sequence[str] = option(
+        (), "all, or some of rules,facts,requests,answers.", metavar="PARTS", parse=listed, group="Models"
+    )
     entailment: str = option(ENTAILMENT, "It judges the rules.", metavar="MODEL", group="Models")
     encoder: Encoder = ENCODER
     device: Device = "auto"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for part in self._parts:
+            require_choice("--model-reads", part, ("all", *get_args(Part)))
+        if self.model is None and (self.model_reads or self.served_model):
+            raise InputError("--model-reads and --served-model need --model; add that.")
+
+    def reads(self, part: Part) -> bool:
+        return not {part, "all"}.isdisjoint(self._parts)
+
+    @property
+    def _parts(self) -> Sequence[str]:
+        return listed(self.model_reads) if isinstance(self.model_reads, str) else self.model_reads
+
 
 @dataclass(frozen=True, kw_only=True)
 class DraftOptions(CheckRulesOptions):
-    template: bool = option(False, "Use the rules' own wording, even with --learned.")
+    template: bool = option(False, "Use the rules' own wording, even with --learned or --model.")
     answerer: str = option(ANSWERER, "It finds what the thread supplies.", metavar="MODEL", group="Models")
     reranker: str = option(RERANKER, "It picks answers from --knowledge.", metavar="MODEL", group="Models")
 
@@ -45,7 +69,7 @@ class Detail:
     evidence: str  # the broker's words, or a field as Name:Value
     subjects: list[str]  # that it is missing for, where its rule holds for several buildings or the like
     sentence: str
-    written_by: Literal["house", "rule"]
+    written_by: Literal["house", "model", "rule"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +78,8 @@ class Answered:
     answer: str = ""  # word for word from the source
     source: str = ""
     doubt: str | None = None
+    sentence: str = ""  # what stands for the answer in the text
+    written_by: Literal["model", "source"] = "source"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from lmgraft.jobs.reply.readers import Readers
+from lmgraft.jobs.reply.wording import in_full
 
 LONGEST_PASSAGE = 800  # characters; a sentence alone often lacks who or what it is about
 
 Passage = list[str]  # sentences
 
 
-def passages(sentences: Sequence[str]) -> Iterator[Passage]:
+def passages(sentences: Sequence[str], longest: int = LONGEST_PASSAGE) -> Iterator[Passage]:
     passage: Passage = []
     for sentence in sentences:
-        if passage and sum(map(len, passage)) + len(sentence) > LONGEST_PASSAGE:
+        if passage and sum(map(len, passage)) + len(sentence) > longest:
             yield passage
             passage = []
         passage.append(sentence)
@@ -21,7 +22,7 @@ def passages(sentences: Sequence[str]) -> Iterator[Passage]:
 
 
 def text_of(passage: Iterable[str]) -> str:
-    return " ".join(sentence + "." * (sentence[-1].isalnum()) for sentence in passage)
+    return in_full(" ".join(sentence + "." * (sentence[-1].isalnum()) for sentence in passage))
 
 
 class Index:

@@ -19,6 +19,8 @@ class Phrases:
     subjects: str
     conjunction: str
     on_file: str
+    row: str  # a table's, by its first column and the others
+    cell: str
     gap: str
     doubt: str
     unread: str
@@ -41,6 +43,8 @@ PHRASES = {
         subjects="{ask}, for {subjects}",
         conjunction=" and ",
         on_file="Our file shows the {field} as {value}.",
+        row="Where the {label} is {value}, {cells}.",
+        cell="the {label} is {value}",
         gap='[TO ANSWER: "{question}"]',
         doubt="[TO CHECK: {doubt}]",
         unread='nothing here deals with "{said}"',
@@ -61,6 +65,8 @@ PHRASES = {
         subjects="{ask}, pour {subjects}",
         conjunction=" et ",
         on_file="Notre dossier indique {value} pour {field}.",
+        row="Pour « {value} » ({label}), nous indiquons {cells}.",
+        cell="{value} comme {label}",
         gap="[À RÉPONDRE : « {question} »]",
         doubt="[À VÉRIFIER : {doubt}]",
         unread="rien ici ne traite de « {said} »",

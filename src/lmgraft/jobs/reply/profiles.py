@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,24 @@ TABLES = (".csv", ".tsv", ".tab")
 
 _PLACEHOLDERS = {"", "unknown", "tbd", "tba", "tbc", "null", "nan", "empty", "inconnu", "àvenir"}
 _SAME = {"true": "yes", "y": "yes", "false": "no", "n": "no", "oui": "yes", "non": "no"}
-_NUMBER = re.compile(r"[^\d-]{0,4}(-?\d[\d.,]{0,30})(?:years?|yrs?|[a-z]{3}|[^\w\s])?", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[^\d-]{0,4}(-?\d[\d.,]{0,30})(k|million|(?:years?|yrs?)(?:old)?|[a-z]{3}|[^\w\s])?", re.IGNORECASE
+)
+_SCALES = {"k": 1e3, "million": 1e6}
+_MONTHS = [
+    "jan",
+    "f[eé][bv]",
+    "mar",
+    "a[pv]r",
+    "ma[iy]",
+    "jun|juin",
+    "jul|juil",
+    "aug|aoû",
+    "sep",
+    "oct",
+    "nov",
+    "d[eé]c",
+]
 
 
 @dataclass(frozen=True)
@@ -54,7 +73,19 @@ def readings(text: str) -> set[float]:
     for group, point in (",.", ".,"):
         pattern = rf"-?(\d+|[1-9]\d{{0,2}}(\{group}\d{{3}})+)(\{point}\d+)?"
         if match and re.fullmatch(pattern, match[1]):
-            found.add(float(match[1].replace(group, "").replace(point, ".")))
+            found.add(float(match[1].replace(group, "").replace(point, ".")) * _SCALES.get((match[2] or "").lower(), 1))
+    return found
+
+
+def dates(text: str) -> set[float]:
+    """The days that it may stand for, as ordinals: two for 03/04/2025. The year must be written out."""
+    figures, found = re.findall(r"\d{1,9}", text), set[float]()
+    months = [at for at, month in enumerate(_MONTHS, 1) if re.search(rf"(?i)\b(?:{month})", text)]
+    years, rest = ([int(each) for each in figures if (len(each) == 4) == is_year] for is_year in (True, False))
+    if len(years) == 1 and len(months + rest) == 2:
+        for month, day in [months + rest] if months or len(figures[0]) == 4 else [rest, rest[::-1]]:
+            with suppress(ValueError):
+                found.add(date(years[0], month, day).toordinal())
     return found
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
+from lmgraft.jobs.reply.chat import LocalModel
 from lmgraft.jobs.reply.encoders import Answerer, Entailment, Reranker, SentenceEncoder
 from lmgraft.jobs.reply.options import DraftOptions
+from lmgraft.jobs.reply.server import Server, is_address
 from lmgraft.models.hardware import choose_device, choose_precision
 from lmgraft.models.vision import RESNET, Viewer
 
@@ -18,6 +20,14 @@ class Readers:
         self.options, self.device = options, choose_device(options.device)
         self.dtype = choose_precision("auto", self.device, timed=False)
         self.loading_seconds = 0.0
+        if options.model is not None:
+            _ = self.model  # so that a wrong name or address shows before any long work
+
+    @cached_property
+    def model(self) -> Server | LocalModel:
+        if is_address(name := str(self.options.model)):
+            return Server(name, self.options.served_model)
+        return self.load(lambda: LocalModel(name, self.options.device))
 
     @cached_property
     def encoder(self) -> SentenceEncoder:

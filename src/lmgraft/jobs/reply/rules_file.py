@@ -7,7 +7,7 @@ from typing import Any
 
 from lmgraft.errors import InputError
 from lmgraft.files.structured import read_structured
-from lmgraft.jobs.reply.profiles import readings
+from lmgraft.jobs.reply.profiles import dates, readings
 from lmgraft.jobs.reply.rules import Condition, FieldTest, Form, Joined, Need, Rule, Rules
 from lmgraft.jobs.reply.wording import field_key
 
@@ -133,8 +133,10 @@ def _condition(place: _Place, value: Any) -> Condition:
             return FieldTest(place.line(found["field"]), "is", tuple(map(place.line, _each(found["is"]))))
         case [*bounds, "field"] if bounds and set(bounds) <= {"above", "below"}:
             for bound in bounds:
-                if len(readings(place.text(found[bound]))) != 1:
-                    raise place.error(f'"{bound}" must be a plain number, such as 1500 or 2.5.')
+                if len(readings(place.text(found[bound])) or dates(found[bound])) != 1:
+                    raise place.error(
+                        f'"{bound}" must be a plain number, such as 1500 or 2.5, or a date such as 2025-03-31.'
+                    )
             name = place.line(found["field"])
             tests = (FieldTest(name, "above" if each == "above" else "below", (found[each],)) for each in bounds)
             return Joined("all", tuple(tests))

@@ -36,7 +36,8 @@ _TELLING = {
 _PARAGRAPH = regex.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*•–]|\d{1,2}[.)])\s)|(?<=^.{0,45})\n(?=\p{Lu})", regex.MULTILINE)
 _BULLET = regex.compile(r"^(?:[-*•–]|\d{1,2}[.)])\s+")
 _END = regex.compile(
-    r"(?<!\b(?:(?i:mrs?|ms|mme|dr|ste?|mt|approx|e\.g|i\.e|vs)|\p{Lu})\.)(?<=[.!?][\"'”’)]?) (?!\d(?<=o\. \d))"
+    r"(?<!\b(?:(?i:mrs?|ms|mme|dr|ste?|mt|approx|eff|incl|excl|e\.g|i\.e|vs)|\p{Lu})\.)"
+    r"(?<=[.!?][\"'”’)]?) (?!\d(?<=o\. \d))"
 )
 _CLAUSE = regex.compile(
     r"(?i)(whether|if|how|who|what|when|where|which|why"
@@ -51,7 +52,7 @@ _QUESTION = regex.compile(
     regex.IGNORECASE,
 )
 _REQUEST = regex.compile(
-    r"(?i)\b(please|kindly|(we|i)\b.{0,20}\b(need|require|appreciate|like|grateful|ask|request)|needed|required"
+    r"(?i)\b(please|pls|plz|kindly|(we|i)\b.{0,20}\b(need|require|appreciate|like|grateful|ask|request)|needed|required"
     r"|veuillez|merci d[e'’]|prière d[e'’]|svp|s.il vous plaît|besoin d|il (nous|me) (faut|faudrait|manque))\b|\?$"
 )
 _COURTEOUS = frozenset(
@@ -68,6 +69,22 @@ _ADDRESSED = regex.compile(
     r"(?<=\b(?i:hi|hello|hey|dear|morning|afternoon|thanks|thank you|bonjour|merci),?) (?:M\w{0,2}\.? )?\p{Lu}\p{Ll}+"
     r"(?=[,.!]|$)|^\p{Lu}\p{Ll}+,$|(?i:(?:please )?(?:let me know|call(?: me)?) (?:if|should) you have any questions)"
 )
+
+
+_SHORTHAND = {
+    r"d\.?o\.?b": "date of birth", "s/n": "serial number", r"lic\.?": "licence", "veh": "vehicle", "bldg": "building",
+    "yrs": "years", "yr": "year", "mos": "months", "wks": "weeks", "wk": "week", "w/o": "without", "w/": "with",
+    r"approx\.?": "about", r"eff\.?": "effective", r"incl\.?": "including", "insd": "insured", "amt": "amount",
+    r"(?<!\d )(?-i:FT)|f/t": "full-time", "p/t": "part-time", "ppl": "people", "pls|plz": "please",
+}  # fmt: skip
+
+
+def in_full(text: str) -> str:
+    """With a broker's shorthand written out, as the encoders know little of it."""
+    text = regex.sub(r"(?i)(?<=\w) ?/ ?(?:(yr|year)|mo|month)\b", lambda per: " a year" if per[1] else " a month", text)
+    for short, words in _SHORTHAND.items():
+        text = regex.sub(rf"(?i)(?<![\w/@.-])(?:{short})(?![\w/@-])", words, text)
+    return text
 
 
 def is_courtesy(sentence: str) -> bool:

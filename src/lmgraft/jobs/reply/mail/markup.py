@@ -16,6 +16,9 @@ _BLOCKS |= {"section", "tr", "ul"}
 _HISTORY = re.compile(r"divRplyFwdMsg|OLK_SRC_BODY_SECTION|reference-message-container|yahoo_quoted|moz-forward-cont")
 _CONCEALED = r"line-through|display: ?none|visibility: ?hidden|mso-hide: ?all|opacity: ?0(?![.\d])"
 _NO_SIZE = r"font-size: ?0(?![.\d])"
+_STYLES = re.compile(r"(?is)<style\b[^<>]*>((?:<!--|[^<])*)")
+_LONGEST_STYLE = 2_000  # characters that are kept for one selector
+_SELECTOR = re.compile(r"\w*[.#][\w-]+")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -28,11 +31,24 @@ def html_text(html: str) -> str:
     at_most(MAX_HTML_TAGS, html.count("<"), "HTML tags")
     if not html.strip():
         return ""
-    page = _Page()
+    page = _Page(_style_rules(html))
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
     parser.feed(html.replace("\0", "").encode(errors="replace"))
     parser.close()
     return "\n".join(page.lines).strip("\n")
+
+
+def _style_rules(html: str) -> dict[str, str]:
+    """By selectors such as .note, p.note and #note. What @media holds is left out, as it is for some screens only."""
+    rules, depth = dict[str, str](), 0
+    sheet = re.sub(r"(?s)/\*.*?(?:\*/|$)|<!--|-->", "", "".join(_STYLES.findall(html))).lower()
+    for block in sheet.split("}"):
+        *heads, body = block.split("{")
+        if depth == 0 and len(heads) == 1:
+            selectors = filter(_SELECTOR.fullmatch, map(str.strip, heads[0].rpartition(";")[2].split(",")))
+            rules |= {each: f"{rules.get(each, '')};{body}"[-_LONGEST_STYLE:] for each in selectors}
+        depth = max(0, depth + len(heads) - 1)
+    return rules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +63,8 @@ class _Element:
 class _Page:
     """Takes the parser's events, so that no tree is built."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Mapping[str, str]) -> None:
+        self._rules = rules
         self.lines: list[str] = []
         self._pieces: list[str] = []
         self._bullet = ""
@@ -55,7 +72,7 @@ class _Page:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         at_most(MAX_HTML_DEPTH, len(self._open), "levels of HTML")
-        parent, style = self._open[-1], attributes.get("style", "").replace(" ", "").lower()
+        parent, style = self._open[-1], self._style(tag, attributes)
         names = f"{attributes.get('id', '')} {attributes.get('class', '')}"
         # The indent button of Gmail and Apple Mail makes a blockquote without a border.
         indent = "border:none" in style and "border-left" not in style and attributes.get("type") != "cite"
@@ -99,6 +116,13 @@ class _Page:
 
     def close(self) -> None:
         self._end_line()
+
+    def _style(self, tag: str, attributes: Mapping[str, str]) -> str:
+        """Without spaces. Of two values for a property, the more specific holds."""
+        keys = [*(f".{each}" for each in attributes.get("class", "").split()[:20]), f"#{attributes.get('id', '')}"]
+        styles = [self._rules.get(name + key.lower(), "") for key in keys for name in ("", tag)]
+        declared = "".join(";".join([*styles, attributes.get("style", "")]).lower().split()).split(";")
+        return ";".join({each.partition(":")[0]: each for each in declared}.values())
 
     def _end_line(self, *, even_if_empty: bool = False, spaced: bool = False) -> None:
         text = _SPACE.sub(" ", "".join(self._pieces)).strip(" ")
