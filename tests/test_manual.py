@@ -91,7 +91,7 @@ def hub(tmp_path_factory):
     folder, reply = tmp_path_factory.mktemp("hub"), DraftOptions()
     torch.manual_seed(0)
     tiny.save_gpt2(folder / "distilbert/distilgpt2")
-    for size in ("135M", "135M-Instruct", "360M-Instruct", "1.7B"):
+    for size in ("135M", "135M-Instruct", "360M-Instruct", "1.7B", "1.7B-Instruct"):
         tiny.save_model("llama3", folder / f"HuggingFaceTB/SmolLM2-{size}", max_position_embeddings=2048)
     tiny.save_bert(transformers.BertForMaskedLM, folder / "google-bert/bert-base-multilingual-cased")
     tiny.save_bert(transformers.BertModel, folder / reply.encoder)
