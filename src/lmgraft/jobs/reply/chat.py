@@ -83,6 +83,6 @@ class LocalModel:
             raise InputError(
                 f"{self.model.name} cannot read {len(page.prompt):,} tokens; use a model with more context."
             )
-        blank = Draft(shape and _Matching(tokenizer, shape.pattern))
+        blank = Draft(_Matching(tokenizer, shape.pattern) if shape else None)
         ((_, draft),) = sample(self.model, [page], [blank], GenerateOptions(temperature=0, max_tokens=room))
         return tokenizer.decode(draft.ids)
