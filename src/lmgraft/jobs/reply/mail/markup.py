@@ -17,7 +17,8 @@ _HISTORY = re.compile(r"divRplyFwdMsg|OLK_SRC_BODY_SECTION|reference-message-con
 _CONCEALED = r"line-through|display: ?none|visibility: ?hidden|mso-hide: ?all|opacity: ?0(?![.\d])"
 _NO_SIZE = r"font-size: ?0(?![.\d])"
 _STYLES = re.compile(r"(?is)<style\b[^<>]*>((?:<!--|[^<])*)")
-_LONGEST_STYLE = 2_000  # characters that are kept for one selector
+_LONGEST_STYLE = 200  # characters that are kept for one selector
+_OF_SHOWING = re.compile(r"\b(?:display|visibility|opacity|mso-hide|text-decoration(?:-line)?) ?:[^;]{1,40}")
 _SELECTOR = re.compile(r"\w*[.#][\w-]+")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 
@@ -45,6 +46,7 @@ def _style_rules(html: str) -> dict[str, str]:
     for block in sheet.split("}"):
         *heads, body = block.split("{")
         if depth == 0 and len(heads) == 1:
+            body = ";".join(_OF_SHOWING.findall(body)[-8:])
             selectors = filter(_SELECTOR.fullmatch, map(str.strip, heads[0].rpartition(";")[2].split(",")))
             rules |= {each: f"{rules.get(each, '')};{body}"[-_LONGEST_STYLE:] for each in selectors}
         depth = max(0, depth + len(heads) - 1)
