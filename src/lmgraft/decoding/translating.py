@@ -13,6 +13,7 @@ from lmgraft.decoding.drafts import Draft, Page
 from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.sampling import sample
 from lmgraft.decoding.writing import prompt_ids
+from lmgraft.models.phrase_table import is_verbatim, words_of
 from lmgraft.models.pretrained import Pretrained
 from lmgraft.models.translator import Direction
 from lmgraft.text.loops import loops
@@ -26,7 +27,7 @@ PULL, REACH = 2.0, 8  # nats, towards the next token of the draft; and tokens, w
 SHORTEST = 0.8  # of the draft's length; a shorter edit has left something out
 
 _ABBREVIATION = regex.compile(r"(?:\b\p{Lu}\p{L}?|\b\p{Lu}[^\Waeiouy]{2}|\b\d\d?|\p{L}\.\p{L})\.$")
-_MARGINS = regex.compile(r"(\s*(?:(?:[-*•–—>#]+|\d{1,3}[.)])\s+)*)(.*?)(\s*)", regex.DOTALL)
+_MARGINS = regex.compile(r"(\s*(?:(?:[-*•–—>#]+|\d{1,3}[.)]|[a-z]\)|\[[ x]\])\s+)*)(.*?)(\s*)", regex.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,16 @@ def editing_prompt(direction: Direction, text: str, draft: str) -> str:
 def translate_lines(
     model: Pretrained, direction: Direction, lines: Sequence[str], done: Callable[[float], None] = lambda share: None
 ) -> list[Translated]:
-    """Sentence by sentence. A line keeps its indentation, and any bullet or number."""
+    """Sentence by sentence. A line keeps its tabs, its indentation, and any bullet or number."""
+    cells = [regex.split(r"(?<=[\t\n])", line) for line in lines]
+    found = iter(_cells(model, direction, [cell for each in cells for cell in each], done))
+    rows = (list(islice(found, len(each))) for each in cells)
+    return [Translated("".join(cell.text for cell in row), any(cell.looped for cell in row)) for row in rows]
+
+
+def _cells(
+    model: Pretrained, direction: Direction, lines: Sequence[str], done: Callable[[float], None]
+) -> list[Translated]:
     margins = [_MARGINS.fullmatch(line).groups() for line in lines]  # type: ignore[union-attr]
     parts = [list(_parts(text)) for _, text, _ in margins]
     wanted = list(dict.fromkeys(part for each in parts for part in each if any(map(str.isalpha, part))))
@@ -100,10 +110,9 @@ def _sentences(model: Pretrained, direction: Direction, texts: Sequence[str]) ->
     for number, written in sample(model, pages, blanks, GenerateOptions(temperature=0, max_tokens=max(rooms) + 1)):
         text, at = " ".join(pages[number].text(written).split()), places[number]
         looped = (len(written.ids) >= rooms[at] or loops(text)) and not loops(texts[at])
-        yield (
-            at,
-            Translated(drafts[at] if guided and (looped or len(text) < SHORTEST * len(drafts[at])) else text, looped),
-        )
+        kept = all(word in text for word in words_of(texts[at]) if is_verbatim(word) and regex.search(r"\p{L}", word))
+        is_sound = kept and not looped and len(text) >= SHORTEST * len(drafts[at])
+        yield at, Translated(text if is_sound or not guided else drafts[at], looped)
 
 
 @dataclass(frozen=True)

@@ -12,36 +12,24 @@ _NUMBER = regex.compile(r"\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)|\d+(?:[.,:]\d+
 _CAPITAL_NOUNS = {"de", "lb", "gsw", "nds", "bar"}
 
 
-def lost_numbers(direction: Direction, text: str, translation: str) -> list[str]:
-    """One may change its separators and its script, or become the word that the pairs have for it."""
+def lost_numbers(text: str, translation: str) -> list[str]:
+    """One may change its separators and its script."""
 
     def digits(number: str) -> str:
         return "".join(str(unicodedata.digit(each)) for each in number if each.isdecimal())
 
     found = set(map(digits, _NUMBER.findall(translation))) | set(map(digits, regex.findall(r"\d+", translation)))
-    words = {folded(word) for word in words_of(translation) if word.isalpha()}
-    return [
-        number
-        for number in dict.fromkeys(_NUMBER.findall(text))
-        if digits(number) not in found and words.isdisjoint(_translations(direction, number))
-    ]
+    return [number for number in dict.fromkeys(_NUMBER.findall(text)) if digits(number) not in found]
 
 
 def lost_names(direction: Direction, text: str, translation: str) -> list[str]:
-    """A name has a capital inside a sentence, or the pairs show it with one in the other language."""
-    table, written, lost, opens = direction.table, bare(folded(translation)), list[str](), True
-    for word in words_of(text):
-        others = _translations(direction, folded(word))
+    """A name is one that a draft would copy, or whose usual translation has a capital too, as a country's has."""
+    table, written, words, lost = direction.table, bare(folded(translation)), words_of(text), []
+    copied = set() if direction.source in _CAPITAL_NOUNS else table.names(words)
+    for word in dict.fromkeys(word for word in words if word[0].isupper() and len(word) > 2):
+        others = list(filter(None, table.phrases.get(folded(word), ())))[:2]
         is_known = bool(others) and others[0] in table.spellings and direction.target not in _CAPITAL_NOUNS
-        is_new = not (others or opens or direction.source in _CAPITAL_NOUNS)
-        if word[0].isupper() and len(word) > 2 and (is_known or is_new):
-            stems = (bare(each.partition("'")[0])[:STEM] for each in (folded(word), *others))
-            lost += [word] * (word not in lost and not any(stem in written for stem in stems))
-        opens = word in '.!?:"“„«' or (opens and not word[0].isalnum())
+        stems = (bare(each.partition("'")[0])[:STEM] for each in (folded(word), *others * is_known))
+        if (is_known or word in copied) and not any(stem in written for stem in stems):
+            lost.append(word)
     return lost
-
-
-def _translations(direction: Direction, word: str) -> list[str]:
-    """The usual ones."""
-    found = {each: count for each, count in direction.table.phrases.get(word, {}).items() if each}
-    return [each for each, count in found.items() if 5 * count >= max(found.values())]

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
@@ -18,19 +18,29 @@ Option = tuple[float, list[str]]  # a score, and the words that it is for
 
 LONGEST_PHRASE, SHORTEST_PART, LONGEST_PART = 3, 4, 16  # words; characters, of an unknown word
 BEAM, DISCOUNT = 4, 0.7
+RARE = 15  # pairs; a word that stands in fewer may be a first name
 # The weights in a draft's score, beside that of log p(translation | phrase). They were fitted on three languages.
-BACKWARD, FLUENCY, PER_WORD, PER_CHARACTER, DROPPED = 0.7, 0.4, 1.4, 0.12, -4.0
+BACKWARD, FLUENCY, PER_WORD, PER_CHARACTER, DROPPED = 0.8, 0.4, 1.5, 0.16, -5.0
 
-_WORD = regex.compile(r"\d+(?:[.,:]\d+)+|\w+(?:['’-]\w+)*|\S")
-_NO_SPACE = regex.compile(
-    rf" (?=[\p{{Term}}\p{{Pe}}\p{{Pf}}%…])|(?<=[\p{{Ps}}\p{{Pi}}\p{{Sc}}¿¡]) |(?<={UNSPACED}) (?={UNSPACED})"
+# An address, a file name, a tag, code, or anything with a digit; else a word; else a sign with its marks.
+_VERBATIM = (
+    r"`[^`]{1,200}`|</?\w[^<>]{0,200}>"
+    r"|(?=[\w.%+~-]{0,80}(?:://|@\w|_|\d)|[\w/-]{1,80}\.\p{Ll}{2})\w(?:[\w.,:/@%+~=&?#-]{0,500}[\w/])?"
 )
-_QUOTED = regex.compile(r'" ([^"]*?) ?"')
+_WORD = regex.compile(rf"{_VERBATIM}|\w+(?:['’-]\w+)*|(?=\S)\X")
+_TRANSLATABLE = regex.compile(r"(?:[\p{L}\p{M}\u200c\u200d]+(?:['’-][\p{L}\p{M}]+)*|\p{Term})")
+_NO_SPACE = regex.compile(rf"\0(?=\p{{Term}})|(?<={UNSPACED})\0(?={UNSPACED})")
+_OPENERS = regex.compile(r"[\p{STerm}:\p{Pi}\p{Ps}\"„]")
 
 
 def words_of(text: str) -> list[str]:
-    """With each mark of punctuation. A number is one word."""
+    """With each sign. A number or an address is one word."""
     return _WORD.findall(spaced(text))
+
+
+def is_verbatim(word: str) -> bool:
+    """All but words and the punctuation of sentences is copied."""
+    return not _TRANSLATABLE.fullmatch(word)
 
 
 def folded(word: str) -> str:
@@ -59,16 +69,21 @@ class PhraseTable:
     totals: Mapping[str, float]  # how often each translation stood for anything
     bigrams: Mapping[str, Mapping[str, int]]  # that stand twice in the translations; "" begins and ends a sentence
     spellings: Mapping[str, str]  # of their words that mostly have a capital
+    titles: Collection[str] = ()  # words of the source that are translated even with a capital, as Monday is
 
     def gloss(self, text: str) -> str:
         """Each word's most frequent translation."""
-        words = map(folded, words_of(text))
-        return self._written(text, [next(filter(None, self.phrases.get(word, ())), word) for word in words])
+        words = (word if is_verbatim(word) else folded(word) for word in words_of(text))
+        return self._written(
+            text,
+            [part for word in words for part in (next(filter(None, self.phrases.get(word, ())), "").split() or [word])],
+        )
 
     def draft(self, text: str, own: Iterable[Pair] = (), translation: str = "") -> str:
         """For a pair that the table has counted, give its `own` phrases and its `translation`, to leave them out."""
         words, own, seen = words_of(text), set(own), bigrams_of(translation) if translation else set()
-        keys = list(map(folded, words))
+        names = self.names(words)
+        keys = [word if word in names or is_verbatim(word) else folded(word) for word in words]
         # For each place in the text, and each last word of a draft up to there: its score and its words.
         best: list[dict[str, tuple[float, tuple[str, ...]]]] = [{"": (0, ())}, *({} for _ in words)]
         for start, word in enumerate(words):
@@ -76,8 +91,8 @@ class PhraseTable:
             for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
                 options = self._options(" ".join(keys[start:end]), own)
                 if not options and end == start + 1:
-                    is_name = not word[0].isalpha() or (start and word[0].isupper())
-                    options = ([] if is_name else self._guesses(keys[start], own)) or [(0, [keys[start]])]
+                    is_copied = word in names or is_verbatim(word) or not word[0].isalpha()
+                    options = ([] if is_copied else self._guesses(keys[start], own)) or [(0, [keys[start]])]
                 for score, parts in options:
                     score += sum(self._fluency(a, b, seen) for a, b in pairwise(parts))
                     for last, (before, written) in beam:
@@ -86,6 +101,23 @@ class PhraseTable:
                             best[end][ending] = total, (*written, *parts)
         _, written = max((score + self._fluency(last, "", seen), each) for last, (score, each) in best[-1].items())
         return self._written(text, written) or text
+
+    def names(self, words: Sequence[str]) -> set[str]:
+        """Words with a capital inside a sentence, and a rare one just before. In a heading, only unknown ones."""
+        inside = [word for last, word in pairwise(words) if word[0].isalpha() and not _OPENERS.match(last)]
+        long = [word[0].isupper() for word in inside if len(word) > 2]
+        is_heading = (len(long) > 3 and sum(long) >= 0.7 * len(long)) or "".join(words).isupper()
+        found = {
+            word
+            for word in inside
+            if word[0].isupper() and word.lower() not in self._titles and not (is_heading and self._count(word.lower()))
+        }
+        rare = (a for a, b in pairwise(words) if b in found and a.istitle() and self._count(a.lower()) < RARE)
+        return found | {word for word in rare if word.lower() not in self._titles}
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        return set(self.titles)
 
     def knows(self, text: str) -> float:
         """How much the text looks like what it translates: the sum of the logs of its words' counts."""
@@ -151,11 +183,26 @@ class PhraseTable:
         whole = counts.total() + 1
         return {" ": 0.3 / whole} | {word: count / whole for word, count in counts.items()}
 
-    def _written(self, text: str, phrases: Iterable[str]) -> str:
-        """A word that the table does not translate is spelt as it is in the text."""
-        given = {key: word for word in words_of(text) if (key := folded(word)) not in self.totals}
-        line = " ".join(given.get(word) or self.spellings.get(word, word) for each in phrases for word in each.split())
-        line, first = _QUOTED.sub(r'"\1"', _NO_SPACE.sub("", line)), regex.search(r"\w", text)
-        if first and not first[0].islower():
-            line = regex.sub(r"\w", lambda letter: letter[0].upper(), line, count=1)
+    def _written(self, text: str, words: Iterable[str]) -> str:
+        """What the table does not translate is spelt and spaced as it is in the text."""
+        given, gaps = dict[str, str](), defaultdict[str, list[tuple[str, str]]](list)
+        for found in _WORD.finditer(text := spaced(text)):
+            given |= {} if (key := folded(found[0])) in self.totals else {key: found[0]}
+            if is_verbatim(found[0]) and not found[0][0].isalnum():
+                gaps[found[0]].append((text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]))
+        line, glued = "", True
+        for word in words:
+            before, after = gaps[word].pop(0) if gaps[word] else (" ", " ")
+            spelt = word if is_verbatim(word) else given.get(word) or self.spellings.get(word, word)
+            line, glued = line + "\0" * (not glued and before.isspace()) + spelt, bool(after.strip())
+        line, (first, *_) = _NO_SPACE.sub("", line).replace("\0", " "), [*filter(_is_word, words_of(text)), "a"]
+        if text.isupper() and " " in text:
+            return line.upper()
+        opening = next((found for found in _WORD.finditer(line) if found[0][0].isalnum()), None)
+        if opening and _is_word(opening[0]) and not first[0].islower():
+            return line[: opening.start()] + line[opening.start()].upper() + line[opening.start() + 1 :]
         return line
+
+
+def _is_word(word: str) -> bool:
+    return word[0].isalpha() and not is_verbatim(word)

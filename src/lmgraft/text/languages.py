@@ -1,5 +1,6 @@
 """Languages' tags and names, and which language a text is in, by py3langid's model of 140."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,8 +18,10 @@ def tag_of(language: str, *, names: bool = True) -> str | None:
 
     if langcodes.tag_is_valid(language := language.strip()) and len(language.replace("_", "-").split("-")[0]) <= 3:
         return langcodes.standardize_tag(language, macro=language.lower() == "swh")
-    with suppress(LookupError):
-        return str(langcodes.find(language)) if names else None
+    unaccented = "".join(each for each in unicodedata.normalize("NFD", language) if not unicodedata.combining(each))
+    for name in (language, unaccented) if names else ():
+        with suppress(LookupError):
+            return str(langcodes.find(name))
     return None
 
 

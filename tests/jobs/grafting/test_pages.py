@@ -24,6 +24,7 @@ def transferred(text):
     test = ones(outcome.Comparison, text=text, bits_per_byte=dict.fromkeys(outcome.MODELS, 1.0), tokens_per_word=both)
     sample, figure = outcome.Sample(prompt=text, untouched=text * 2, transferred=text * 2), ones(outcome.Figure)
     measure = ones(outcome.Measure, task="pairs", file=text, label=text, untouched=figure, transferred=figure)
+    example = dict.fromkeys(["text", "translation", "reference"], text)
     report = ones(
         outcome.Report,
         scorecard=[ones(outcome.Aspect, measures=[measure], note=text)],
@@ -34,6 +35,10 @@ def transferred(text):
         kept_bits_per_byte=None,
         samples=[sample],
         replies=[ones(outcome.Replies, samples=[sample])],
+        translations=[
+            outcome.Translations(into=text, sentences=1, chrf=dict.fromkeys(outcome.TRANSLATORS, 1), examples=[example])
+        ],
+        reciting=ones(outcome.Reciting),
     )
     return ones(
         outcome.TransferResult,
@@ -42,6 +47,7 @@ def transferred(text):
         plan=ones(outcome.Plan, reason=text),
         corpus=ones(outcome.CorpusFacts, files=[text], left_out={}),
         words=ones(outcome.WordFacts, vectors=text, expressions=[text]),
+        pairs=None,
         training=None,
         warnings=[text],
         report=report,

@@ -75,7 +75,8 @@ def into_danish(translator):
 def test_pairs_alone_give_a_translator_and_the_report_scores_it_on_unseen_ones(translator):
     facts = translator.pairs
     assert (facts.other_language, facts.language) == ("en", "da")
-    assert facts.left_out == {"repeats": 1, "copies": 1, "lengths": 1}
+    assert facts.left_out.items() >= {"repeats": 1, "copies": 1, "lengths": 1}.items()
+    assert facts.trained + facts.held_out + sum(facts.left_out.values()) == len(PAIRS) + 3
     assert facts.ways == {"da": "draft", "en": "draft"}  # a tiny network does worse
     assert [each.into for each in translator.report.translations] == ["Danish", "English"]
     for each in translator.report.translations:
@@ -98,6 +99,23 @@ def test_a_file_keeps_its_lines_and_paragraphs(translator, tmp_path):
     assert (result.source, result.target, result.flags) == ("en", "da", [])
 
 
+@pytest.mark.parametrize(
+    ("text", "translation"),
+    [
+        ("We have https://example.com/the/house?dog=1.", "Vi har https://example.com/the/house?dog=1."),
+        ("We have The.Dog@big-house.org and my_dog.txt", "Vi har The.Dog@big-house.org og my_dog.txt"),
+        ("We have 2 (03/04/2021, -5, +45 33 10) and 20%.", "Vi har 2 (03/04/2021, -5, +45 33 10) og 20%."),
+        ('We have **milk** and "water" <b>and</b> `the dog`', 'Vi har **mælk** og "vand" <b>og</b> `the dog`'),
+        ("We have milk ❤️ 👨‍👩‍👧 🇩🇰", "Vi har mælk ❤️ 👨‍👩‍👧 🇩🇰"),
+        ("a) Milk\tWater\t\tCoffee", "a) Mælk\tVand\t\tKaffe"),
+        ("WE HAVE MILK", "VI HAR MÆLK"),
+        ("We have Anna Green and milk and Sunday.", "Vi har Anna Green og mælk og søndag."),
+    ],
+)
+def test_what_is_no_word_of_the_language_is_copied(text, translation, translator):
+    assert translate_texts(translator.out, [text], to="da").translations == [translation]
+
+
 def test_the_command_reads_standard_input_in_any_encoding(translator):
     typed = "Vi har en hund.\n".encode("utf-16")
     done = CliRunner().invoke(app, ["translate", translator.out, "-", "--to", "ENGLISH", "--json"], input=typed)
@@ -107,7 +125,8 @@ def test_the_command_reads_standard_input_in_any_encoding(translator):
 def test_a_wrong_language_or_model_is_named(translator, tiny_model):
     with pytest.raises(InputError, match=r"translates into Danish \(da\) or English \(en\)"):
         translate_texts(translator.out, "Hello.", to="fr")
-    assert "in English already" in translate_texts(translator.out, "We have a dog.", to="en").warnings[0]
+    (flag,) = translate_texts(translator.out, "Vi har en hund.\nWe have a big dog.", to="en").flags
+    assert (flag.line, flag.problem) == (2, "language")
     with pytest.raises(InputError, match="not taught to translate"):
         translate_texts(tiny_model(), "Hello.", to="da")
 
@@ -135,7 +154,7 @@ def test_an_edit_that_loops_is_flagged_and_gives_way_to_the_draft(translator, mo
     ],
 )
 def test_lost_numbers_and_names_are_found(text, translation, lost, into_danish):
-    assert lost_numbers(into_danish, text, translation) + lost_names(into_danish, text, translation) == lost
+    assert lost_numbers(text, translation) + lost_names(into_danish, text, translation) == lost
 
 
 def test_a_line_is_cut_at_sentences_and_not_at_abbreviations():
@@ -189,7 +208,7 @@ def test_pairs_in_the_wrong_language_go_even_where_the_identifier_does_not_know_
         ("fi-smn.tsv", (), False, {}),
         ("smn-fi.tsv", (), True, {}),
         ("pairs.tsv", ("smn", "fin"), True, {}),
-        ("pairs.tsv", ("Finnish", "Inari Sami"), False, {}),
+        ("pairs.tsv", ("Suomi", "Inarí Sami"), False, {}),
         ("pairs.tsv", (), True, {"language": "smn"}),
         ("pairs.tsv", (), True, {"language": "smn", "other_language": "Finnish"}),
     ],

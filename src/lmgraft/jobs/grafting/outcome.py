@@ -49,7 +49,7 @@ class PairFacts:
     other_language: str
     trained: int
     held_out: int
-    left_out: dict[str, int]  # repeats, copies, lengths, wrong_language
+    left_out: dict[str, int]  # repeats, copies, lengths, wrong_language; held_out for those that share a sentence
     ways: dict[str, str]  # by the language that is translated into: draft, edited or plain
 
 

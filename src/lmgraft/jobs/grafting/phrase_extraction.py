@@ -7,7 +7,17 @@ from itertools import chain
 import numpy as np
 
 from lmgraft.jobs.grafting.word_alignment import alignments
-from lmgraft.models.phrase_table import LONGEST_PHRASE, Pair, PhraseTable, bare, bigrams_of, folded, is_usable, words_of
+from lmgraft.models.phrase_table import (
+    LONGEST_PHRASE,
+    Pair,
+    PhraseTable,
+    bare,
+    bigrams_of,
+    folded,
+    is_usable,
+    is_verbatim,
+    words_of,
+)
 from lmgraft.text.words import terms
 
 STEM = 6  # characters, by which words are aligned
@@ -51,25 +61,26 @@ def _consistent(first: list[str], second: list[str], cells: np.ndarray) -> Itera
 def phrase_tables(
     pairs: Sequence[Pair], phrases: Sequence[Sequence[Pair]], dictionary: Sequence[Pair] = ()
 ) -> list[PhraseTable]:
-    """Into the pairs' second language, and into their first. Neither holds a whole sentence, or a long number."""
+    """Into the pairs' second language, and into their first. Neither holds a whole sentence, a number or an address."""
     pairs, counts = pairs[: len(phrases)], dict[Pair, float](Counter(chain(*phrases)))
     sentences = {
         " ".join(words) for pair in pairs for side in pair if 2 < len(words := terms(side)) <= 2 * LONGEST_PHRASE
     }
     kept = {pair: count for pair, count in counts.items() if is_usable(*pair, count)}
-    private = {
-        each for each in set(chain(*kept)) if sum(map(str.isdigit, each)) > 2 or " ".join(terms(each)) in sentences
+    unfit = {
+        each for each in set(chain(*kept)) if any(map(is_verbatim, each.split())) or " ".join(terms(each)) in sentences
     }
-    kept = {pair: count for pair, count in kept.items() if private.isdisjoint(pair)}
+    kept = {pair: count for pair, count in kept.items() if unfit.isdisjoint(pair)}
     for entry in dictionary:
         first, second = (" ".join(map(folded, words_of(side))) for side in entry)
         if first and second:
             kept[first, second] = counts[first, second] = counts.get((first, second), 0) + LISTED
-    return [_table(kept, counts, [pair[side] for pair in pairs], side) for side in (1, 0)]
+    return [_table(kept, counts, pairs, side) for side in (1, 0)]
 
 
-def _table(kept: Mapping[Pair, float], counts: Mapping[Pair, float], texts: Sequence[str], side: int) -> PhraseTable:
-    """Into the language of that `side`, which the `texts` are in."""
+def _table(kept: Mapping[Pair, float], counts: Mapping[Pair, float], pairs: Sequence[Pair], side: int) -> PhraseTable:
+    """Into the language of that `side`."""
+    texts = [pair[side] for pair in pairs]
     phrases, totals = defaultdict[str, dict[str, float]](dict), defaultdict[str, float](float)
     for pair, count in counts.items():
         totals[pair[side]] += count
@@ -86,4 +97,9 @@ def _table(kept: Mapping[Pair, float], counts: Mapping[Pair, float], texts: Sequ
     inside = Counter(word for text in texts for word in words_of(text)[1:])
     usual = {folded(word): word for word, _ in reversed(inside.most_common())}
     capitals = {key: word for key, word in usual.items() if word != word.lower() and key in words}
-    return PhraseTable(translated, {each: totals[each] for each in sorted(used)}, dict(bigrams), capitals)
+    votes = Counter[str]()
+    for pair in pairs:
+        for word in (word for word in words_of(pair[1 - side])[1:] if word[0].isupper()):
+            votes[word.lower()] += -1 if word in pair[side] and len(word) > 1 else 1
+    titles = sorted(word for word, count in votes.items() if count > 0 and word in translated)
+    return PhraseTable(translated, {each: totals[each] for each in sorted(used)}, dict(bigrams), capitals, titles)

@@ -11,6 +11,7 @@ from lmgraft.console.commands import Commands
 from lmgraft.console.printing import print_text, print_warnings
 from lmgraft.errors import InputError, require_utf8
 from lmgraft.files.encodings import decode
+from lmgraft.files.lines import format_suffix
 from lmgraft.models.any_kind import InferencePrecision, name_of, opened, require_model
 from lmgraft.models.translator import Direction, Translator, Way, read_translator
 from lmgraft.options import Argument, Device, Model, Option, Options, PathName, TrustRemoteCode, option
@@ -19,13 +20,15 @@ from lmgraft.text.formats import plain_lines
 from lmgraft.text.languages import UNNAMED, is_same, tag_of
 from lmgraft.training.progress import progress_display
 
+_RECORDS = {".json", ".jsonl", ".ndjson", ".csv", ".parquet"}
+
 app = Commands()
 
 
 @dataclass(frozen=True, kw_only=True)
 class TranslateOptions(Options):
     way: Literal["auto", "draft", "edited", "plain"] = option(
-        "auto", "The phrase table's draft, the network's edit of it, or the network alone. auto did best in training."
+        "auto", "The phrase table's draft, the network's edit of it, or the network alone. auto takes what did best."
     )
     device: Device = "auto"
     precision: InferencePrecision = "auto"
@@ -34,7 +37,7 @@ class TranslateOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class Flag:
     line: int  # from 1
-    problem: Literal["loop", "number", "name"]
+    problem: Literal["loop", "number", "name", "empty", "language"]
     text: str  # in words
 
 
@@ -45,7 +48,6 @@ class TranslationResult:
     target: str
     way: Way
     flags: list[Flag]
-    warnings: list[str]
 
 
 def translate(
@@ -59,6 +61,8 @@ def translate(
 ) -> TranslationResult:
     """Translate a file line by line, with a model of `transfer --parallel`."""
     _direction(model, to)
+    if format_suffix(Path(file)) in _RECORDS:
+        raise InputError(f"{file} holds records, and their keys would be translated too; give its texts, one a line.")
     lines, size = [], 0
     for line in _typed_lines() if file == "-" else plain_lines(Path(file)):
         lines.append(line.rstrip("\n"))
@@ -78,6 +82,7 @@ def translate_texts(
 ) -> TranslationResult:
     """The same for a list of lines, or the lines of one text. `model` may also be what `load_model` returns."""
     options, (translator, direction) = options or TranslateOptions(), _direction(model, to)
+    (other,) = (each for each in translator.directions if each is not direction)
     direction = direction if options.way == "auto" else replace(direction, way=options.way)
     lines = [unicodedata.normalize("NFC", line) for line in (texts.splitlines() if isinstance(texts, str) else texts)]
     require_utf8("the text", "".join(lines))
@@ -91,21 +96,23 @@ def translate_texts(
         assert isinstance(own, Pretrained)
         found, flags = translate_lines(own, direction, lines, lambda share: show("Translating", share, "")), []
     for number, (line, each) in enumerate(zip(lines, found, strict=True), 1):
+        if other.table.knows(line) > 1.5 * direction.table.knows(line) + 5:
+            flags.append(Flag(line=number, problem="language", text=f"it seems to be {direction.target_name} already"))
+        if line.strip() and not each.text.strip():
+            flags.append(Flag(line=number, problem="empty", text="the network wrote nothing"))
         if each.looped:
             cure = ", so the phrase table's draft stands in its place" * (direction.way == "edited")
             flags.append(Flag(line=number, problem="loop", text=f"the network's translation loops{cure}"))
-        for lost in lost_numbers(direction, line, each.text):
+        for lost in lost_numbers(line, each.text):
             flags.append(Flag(line=number, problem="number", text=f"the number {lost} is lost"))
         for lost in lost_names(direction, line, each.text):
             flags.append(Flag(line=number, problem="name", text=f"the name {lost} is lost"))
-    turned = translator.direction_for(lines).source == direction.target and any(map(str.isalpha, "".join(lines)))
     return TranslationResult(
         translations=[each.text for each in found],
         source=direction.source,
         target=direction.target,
         way=direction.way,
         flags=flags,
-        warnings=[f"The text seems to be in {direction.target_name} already; check --to."] * turned,
     )
 
 

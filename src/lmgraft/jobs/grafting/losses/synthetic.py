@@ -120,9 +120,7 @@ def _whole_sentences(reply: str) -> str:
 def _sound(model: Pretrained, direction: Direction, texts: Sequence[str]) -> list[str]:
     """Their translations, with "" for one that loops, or loses a number or a name."""
     return [
-        ""
-        if each.looped or lost_numbers(direction, text, each.text) or lost_names(direction, text, each.text)
-        else each.text
+        "" if each.looped or lost_numbers(text, each.text) or lost_names(direction, text, each.text) else each.text
         for text, each in zip(texts, translate_lines(model, direction, texts), strict=True)
     ]
 

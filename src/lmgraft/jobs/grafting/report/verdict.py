@@ -43,7 +43,7 @@ _LEFT_OUT = {
     "conversations": "conversations",
 }
 _BAD_PAIRS = {"repeats": "repeated", "copies": "copied", "lengths": "of absurd lengths"}
-_BAD_PAIRS |= {"wrong_language": "in the wrong language"}
+_BAD_PAIRS |= {"wrong_language": "in the wrong language", "held_out": "with a held-out sentence"}
 _WAYS = {
     "draft": "by the phrase table alone",
     "edited": "by editing the phrase table's draft",
@@ -199,7 +199,7 @@ def _pairs(facts: PairFacts | None) -> list[tuple[str, str]]:
     sizes = f"{names}, {facts.trained:,} for training and {facts.held_out:,} held out."
     ways = [f"into {language_name(tag)} {_WAYS[way]}" for tag, way in facts.ways.items()]
     lines = [("Pairs", sizes + (f" Left out: {listed(bad)}." if bad else ""))]
-    return lines + ([("Translation", f"It did best {listed(ways)}.")] if ways else [])
+    return lines + ([("Translation", f"By held-out pairs, it translates {'; '.join(ways)}.")] if ways else [])
 
 
 def left_out(counts: Mapping[str, int]) -> str:
@@ -212,7 +212,9 @@ def _corpus(corpus: CorpusFacts) -> str:
 
 
 def _plan(plan: Plan, corpus: CorpusFacts | None) -> list[tuple[str, str]]:
-    tokens = f"from {plan.source_vocabulary_size:,} to {plan.vocabulary_size:,} tokens"
+    tokens = (
+        f"from {plan.source_vocabulary_size:,} to " * (plan.vocabulary != "keep") + f"{plan.vocabulary_size:,} tokens"
+    )
     shares = [(plan.keep_share, "kept text"), (plan.chat_share, "conversations")]
     shares += [(plan.replay_share, "text that the base model generated"), (plan.parallel_share, "parallel text")]
     mixed = [f"{share:.0%} {kind}" for share, kind in shares if share]
