@@ -208,9 +208,12 @@ def _recipe(
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
     own, embedding = (
-        own * free * inner * (1 + max(tuning, noise / 2) + 0.7 * evidence.translates),
+        own * free * inner * (1 + max(tuning, noise / 2)),
         0.012 * evidence.embedding_size * free * ends,
     )
+    if evidence.translates:  # the pairs' own English is narrow, and a short run at full rates forgets the rest
+        gentle = 0.4 + 0.6 * tokens / (tokens + 1e6)
+        own, embedding = own * gentle, embedding * (gentle * 0.75 if mode == "keep" else 1)
     head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
     scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
     choose("learning_rate", scale * own * (backbone != "frozen"))
