@@ -192,6 +192,8 @@ class PhraseTable:
                 gaps[found[0]].append((text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]))
         line, glued = "", True
         for word in words:
+            if word == "," and line.endswith(","):  # one ends a phrase, and the other begins the next
+                continue
             before, after = gaps[word].pop(0) if gaps[word] else (" ", " ")
             spelt = word if is_verbatim(word) else given.get(word) or self.spellings.get(word, word)
             line, glued = line + "\0" * (not glued and before.isspace()) + spelt, bool(after.strip())

@@ -127,7 +127,7 @@ def test_a_scarce_corpus_gets_more_epochs_and_more_noise_with_more_time():
 def test_ample_text_or_a_language_that_the_model_knows_gets_three_epochs_and_no_noise(change):
     recipe = planned(evidence=replace(FOREIGN, **change))
     assert recipe.epochs == 3
-    assert recipe.respelt_words < 0.003
+    assert recipe.respelt_words == recipe.swapped_words == 0
 
 
 def test_a_budget_of_time_is_filled_with_the_set_up_counted():

@@ -108,6 +108,7 @@ def test_a_file_keeps_its_lines_and_paragraphs(translator, tmp_path):
         ('We have **milk** and "water" <b>and</b> `the dog`', 'Vi har **mælk** og "vand" <b>og</b> `the dog`'),
         ("We have milk ❤️ 👨‍👩‍👧 🇩🇰", "Vi har mælk ❤️ 👨‍👩‍👧 🇩🇰"),
         ("a) Milk\tWater\t\tCoffee", "a) Mælk\tVand\t\tKaffe"),
+        ("I cannot come today, because I am tired.", "Jeg kan ikke komme i dag, fordi jeg er træt."),
         ("WE HAVE MILK", "VI HAR MÆLK"),
         ("We have Anna Green and milk and Sunday.", "Vi har Anna Green og mælk og søndag."),
     ],

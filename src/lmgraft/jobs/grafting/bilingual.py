@@ -36,7 +36,7 @@ class Bilingual:
         half = int(min(MOST_HELD_OUT, HELD_OUT_SHARE * len(pairs)) / 2)
         sides = {side for pair in pairs[: 2 * half] for side in pair}
         train = items_without(list(map("\n".join, pairs[: 2 * half])), list(filter(sides.isdisjoint, pairs)), "\n".join)
-        left_out = dict(+Counter(self.left_out, held_out=len(pairs) - 2 * half - len(train)))
+        left_out = dict(+Counter(self.left_out | {"held_out": len(pairs) - 2 * half - len(train)}))
         divided = replace(self, train=train, choosing=pairs[:half], test=pairs[half : 2 * half], left_out=left_out)
         return divided if train else self
 

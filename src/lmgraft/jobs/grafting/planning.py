@@ -149,6 +149,10 @@ def _recipe(
     # The text. Beyond what is trained on, a short run counts n-grams for the head's warm-up.
     mixture = chosen["mixture"] = _mixture(tokens, corpus_tokens, shorter, mode, evidence, options, overrides)
     repeats = mixture[0].repeats if mixture else 0
+    noise = 1.5 * max(0, repeats - 2.5) / max(1, repeats - 0.75) * evidence.scarcity * (not options.from_words)
+    noise *= noise > 0.1  # less is not worth a copy of the corpus for each epoch
+    if chosen["epochs"] and "epochs" not in overrides:  # a run that is faster than it was timed has no noise for more
+        chosen["epochs"] = min(chosen["epochs"], max(3, math.ceil(1.5 * repeats)))
     fresh = tokens * min(1, 3 / max(repeats, 1e-9))  # further epochs teach nothing new
     an_epoch = tokens / max(repeats, 1)
     long = fresh / (fresh + 2.5e6)  # from 0 to 1: a long run learns more from its steps than their noise costs it
@@ -157,9 +161,8 @@ def _recipe(
     held_out = evidence.validation_bytes / evidence.bytes_per_token
     choose("validation_tokens", max(100, round(min(held_out, 1200 + tokens / 150))))
     choose("validations", round(min(max(2 + tokens / 5e6, min(repeats, 3)), 20)))
-    choose(
-        "choosing_pairs", round(min(max(12, tokens / 150 / evidence.pair_tokens), 200)) if evidence.pair_tokens else 0
-    )
+    choosing = min(max(12, tokens / 150 / max(1, evidence.pair_tokens)), 200)
+    choose("choosing_pairs", round(choosing) * evidence.translates)
     choose("long_context", min(2048, shape.positions) * (tokens >= 4.8e6))
     choose("trained_embeddings", round(min(12 * max(read, 10**5) ** 0.5 + added, 2**16 + added)))
 
@@ -176,7 +179,6 @@ def _recipe(
     distils = options.init == "mean" and not options.from_words
     choose("distillation_tokens", round(min(tokens, 100 * added, 2**18)) * distils)
     choose("head_warmup_tokens", round(min(tokens * (1 - 0.65 * tuning), an_epoch, 2**17)) * warms_up)
-    noise = 1.5 * max(0, repeats - 2.5) / max(1, repeats - 0.75) * evidence.scarcity * (not options.from_words)
     choose("head_warmup_epochs", round(4 - 2 * min(1, noise)))
     narrow = 576 / max(hidden, 128)  # a step of Adam moves a logit by about the hidden size times the rate
     choose("head_warmup_rate", 2.5e-3 * narrow)
@@ -188,10 +190,8 @@ def _recipe(
     choose("head_warmup_soft_label_weight", max(choose("soft_label_weight", max(fading, lasting)), trust, lasting))
     choose("swapped_words", 0.45 * noise * min(1, 50_000 / max(1, evidence.corpus_bytes)) ** 0.3)
     choose("respelt_words", min(0.85, 0.7 * noise))
-    choose(
-        "replay_weight",
-        1 if evidence.familiar else max(2 + 8 * fresh / (fresh + 200_000), 10 * max(noise, evidence.translates)),
-    )
+    holding = max(2 + 8 * fresh / (fresh + 200_000), 10 * max(noise, evidence.translates))
+    choose("replay_weight", 1 if evidence.familiar else holding)
     choose("english_damping", 4.0)
     affordable = min(shape.active / hidden / 4 * long**2, 2**28 / hidden)  # at a quarter of the backbone's cost
     choose("softmax_samples", min(int(round(2000 + affordable, -2)), shape.vocabulary + added))
@@ -199,7 +199,7 @@ def _recipe(
     # The rates. Replay cannot hold what the base model knows of a language that it does not write, so they must.
     backbone = choose("backbone", "lora" if shape.parameters > LARGE or shape.quantised else "full")
     choose("lora_rank", 32)
-    choose("trained_layers", 1 if budget.gpu or shape.layers < 12 or tokens > 2e6 else 0.5)  # a fifth faster
+    choose("trained_layers", 1 if budget.gpu or shape.layers < 12 or tokens > 2e6 else 0.5)
     novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
     calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
     calm *= 1 + 0.8 * noise  # what it cannot learn by heart, it may learn faster
@@ -207,10 +207,8 @@ def _recipe(
     # More text bears faster learning: first at the two ends, and only far later in the backbone, where English lies.
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
-    own, embedding = (
-        own * free * inner * (1 + max(tuning, noise / 2)),
-        0.012 * evidence.embedding_size * free * ends,
-    )
+    own *= free * inner * (1 + max(tuning, noise / 2))
+    embedding = 0.012 * evidence.embedding_size * free * ends
     if evidence.translates:  # the pairs' own English is narrow, and a short run at full rates forgets the rest
         gentle = 0.4 + 0.6 * tokens / (tokens + 1e6)
         own, embedding = own * gentle, embedding * (gentle * 0.75 if mode == "keep" else 1)

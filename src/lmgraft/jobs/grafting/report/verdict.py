@@ -113,7 +113,7 @@ def advise(training: Training, corpus_tokens: float, corpus_share: float, noised
     curve = f"{'fell' if gain >= 0 else 'rose'} by {abs(gain):.1%} over the second half of the steps"
     text = f"More {more} would help most: training read {read}, and validation's bits {curve}."
     if noised and more == "text" and epochs < NOISED_EPOCHS:
-        text += " A run twice as long, by --minutes, would still bring perhaps 1%, as each epoch is noised anew."
+        text += " With --minutes it would go on for up to thirty epochs, each noised anew, for a smaller gain."
     return Advice(more=more, passes=epochs, late_gain=gain, text=text)
 
 
