@@ -21,7 +21,7 @@ echo "${COMPREPLY[@]}"
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("tra", "transfer train"),
+        ("tra", "transfer translate train"),
         ("reply c", "clean check-rules"),
         ("transfer --min", "--minutes"),
         ("transfer --core f", "frozen full"),
