@@ -70,7 +70,10 @@ def test_an_interrupted_transfer_is_resumed_and_reported_there(tiny_model, danis
     tests = {flag: sample_path(name) for flag, name in (tests | {"test_choices": "da.choices.jsonl"}).items()}
 
     def interrupt(optimizer, *_):
-        if len(optimizer.param_groups) > 1 and next(iter(optimizer.state.values()))["step"] == options.steps - 2:
+        if (
+            isinstance(optimizer, torch.optim.AdamW)
+            and next(iter(optimizer.state.values()))["step"] == options.steps - 2
+        ):
             signal.raise_signal(signal.SIGINT)
 
     with emulated_gpu():
