@@ -51,7 +51,9 @@ class Request:
 class Texts:
     """The training texts. Opening them is quick; `read` goes through them."""
 
-    def __init__(self, corpus: Paths, options: TransferOptions, text_field: TextField, language: str | None) -> None:
+    def __init__(
+        self, corpus: Paths, options: TransferOptions, text_field: TextField, language: str | None = None
+    ) -> None:
         self.options, self.text_field, self.language = options, text_field, language
         self.left_out: dict[str, int] = {}  # as in CorpusFacts
         names = each_path(corpus)
