@@ -36,4 +36,4 @@ class Material:
 
     @property
     def parallel(self) -> Sequence[Pair]:
-        return self.bilingual.train if self.bilingual else ()
+        return self.bilingual.train if self.bilingual else []
