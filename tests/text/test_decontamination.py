@@ -72,7 +72,9 @@ def test_every_test_is_held_against_everything_that_is_trained_on(danish, tmp_pa
 
     tested = next(read_corpus(danish).lines()).split(". ")[0] + "."
     (tmp_path / "pairs.jsonl").write_text(json.dumps({"good": tested, "bad": tested[::-1]}))
-    (tmp_path / "more.tsv").write_text(f"{pairs.read_text('utf-8')}This is what they did.\t{tested}\n", "utf-8")
+    (tmp_path / "more.tsv").write_text(
+        f"{pairs.read_text('utf-8')}{'This is what they did. ' * 5}\t{tested}\n", "utf-8"
+    )
     found, left_out = material(danish, {"pairs": tmp_path / "pairs.jsonl"}, parallel=tmp_path / "more.tsv")
     assert tested not in found.split.train.text() + found.split.validation.text()
     assert left_out == {"pairs": 1, "corpus_bytes": len(tested.encode()) + 1}
