@@ -115,6 +115,12 @@ def test_the_heads_rates_fall_with_the_hidden_size():
     assert small.head_warmup_rate / large.head_warmup_rate == pytest.approx(576 / 128)
 
 
+def test_a_plain_head_learns_more_slowly_from_large_hidden_states():
+    usual, large = (planned(evidence=replace(FOREIGN, bits_per_byte=1.1, state_norm=norm)) for norm in (900, 9000))
+    assert not usual.fitted_head
+    assert usual.head_rate / large.head_rate == pytest.approx(9)
+
+
 def test_a_scarce_corpus_gets_more_epochs_and_more_noise_with_more_time():
     evidence = SETTINGS["little text"][0]
     runs = [planned(evidence=evidence, **given) for given in ({"tokens": 70_000}, {}, {"minutes": 600})]

@@ -55,6 +55,7 @@ def gather(base: Pretrained, backbone: Backbone, material: Material, run: Run) -
         weight_size=weight_size(base),
         embedding_size=_spread([backbone.base_inputs]),
         head_size=_spread([backbone.base_head]),
+        state_norm=backbone(backbone.base_inputs[base.probe], base.probe).float().abs().sum(-1).mean().item(),
     )
     if not split.train.size:
         return evidence

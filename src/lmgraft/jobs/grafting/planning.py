@@ -41,6 +41,7 @@ class Evidence:
     weight_size: float = 0.03  # the standard deviation of a typical matrix, which differs tenfold between families
     embedding_size: float = 0.03
     head_size: float = 0.03
+    state_norm: float = 1000  # the sum of the sizes of a last hidden state's entries
 
     @property
     def familiar(self) -> bool:
@@ -212,7 +213,8 @@ def _recipe(
     if evidence.translates:  # the pairs' own English is narrow, and a short run at full rates forgets the rest
         gentle = 0.4 + 0.6 * tokens / (tokens + 1e6)
         own, embedding = own * gentle, embedding * (gentle * 0.75 if mode == "keep" else 1)
-    head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else 0.012 * evidence.head_size * free)
+    plain = 0.012 * evidence.head_size / max(1, evidence.state_norm / 1000)  # Adam moves a logit by norm × rate
+    head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else plain * free)
     scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
     choose("learning_rate", scale * own * (backbone != "frozen"))
     choose("embedding_rate", scale * embedding * (not options.adapter))
