@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import regex
 
+from lmgraft.text.parallel import Pair
 from lmgraft.text.words import UNSPACED, spaced
 
-Pair = tuple[str, str]
 Option = tuple[float, list[str]]  # a score, and the words that it is for
 
 LONGEST_PHRASE, SHORTEST_PART, LONGEST_PART = 3, 4, 16  # words; characters, of an unknown word

@@ -30,6 +30,10 @@ class Bilingual:
     test: Sequence[Pair] = ()  # held out, for the report
     left_out: dict[str, int]
 
+    @property
+    def unseen(self) -> list[Pair]:
+        return [*self.choosing, *self.test]
+
     def split(self, seed: int) -> "Bilingual":
         """No sentence that is held out stays in training, not even with another translation."""
         pairs = random.Random(seed).sample(self.train, len(self.train))

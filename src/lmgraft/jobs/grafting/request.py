@@ -23,7 +23,7 @@ from lmgraft.text.corpus import Corpus, Paths, Split, each_path, read_corpus
 from lmgraft.text.decontamination import corpus_without, items_without
 from lmgraft.text.hub import is_data_set
 from lmgraft.text.languages import ENGLISH
-from lmgraft.text.parallel import facing
+from lmgraft.text.parallel import Pair, facing
 from lmgraft.text.split import MAX_VALIDATION_BYTES
 from lmgraft.training.launcher import launched_with_others
 from lmgraft.vectors.dictionary import read_dictionary
@@ -107,8 +107,10 @@ class Texts:
             untested = self._items_without(tests, list(bilingual.train), "\n".join, "pairs")
             bilingual = replace(bilingual, train=untested)
             bilingual = bilingual if validation_bytes else bilingual.split(seed)  # an earlier release held none out
-        paired = Corpus.from_texts(["\n".join(new for _, new in bilingual.train)] if bilingual else [], _PAIRED)
-        own = self.corpus or (paired if bilingual else Corpus.from_texts(map(_replies, conversations[:2_000])))
+        if bilingual and not self.corpus:
+            own = _side(bilingual.train, 1, _PAIRED)
+        else:
+            own = self.corpus or Corpus.from_texts(map(_replies, conversations[:2_000]))
         dictionary = None if options.vectors else options.dictionary
         words = facing(own, read_dictionary(Path(dictionary))) if dictionary else []
         words = self._items_without(tests, words, "\n".join, "words")
@@ -117,15 +119,15 @@ class Texts:
         if self.corpus:
             corpus = self._text_without(tests, self.corpus, "corpus_bytes")
         elif bilingual:
-            corpus = paired
+            corpus = own
         else:
             corpus = Corpus.from_texts(map(_replies, conversations), f"the assistant's part of {options.chat}")
         if self.left_out:
             logging.getLogger("lmgraft").warning(f"Left out of the training: {left_out(self.left_out)}")
         _require_enough(corpus, SMALLEST_CORPUS if self.corpus else SMALLEST_REPLIES, tested=bool(self.left_out))
-        unseen = [*bilingual.choosing, *bilingual.test] if bilingual else []
+        unseen = bilingual.unseen if bilingual else []
         if unseen and not self.corpus:
-            validation = Corpus.from_texts(["\n".join(new for _, new in unseen)], _PAIRED)
+            validation = _side(unseen, 1, _PAIRED)
             split = Split(
                 train=corpus, validation=validation, lines=len(unseen) + len([*corpus.lines()]), repeated_lines=0
             )
@@ -190,11 +192,12 @@ def _other_side(bilingual: Bilingual) -> Split | None:
     """Replay keeps English. Any other language of the pairs is kept and measured by their own text."""
     if bilingual.known == ENGLISH or not bilingual.test:
         return None
-    train, unseen = (
-        Corpus.from_texts(["\n".join(known for known, _ in pairs)])
-        for pairs in (bilingual.train, [*bilingual.choosing, *bilingual.test])
-    )
+    train, unseen = _side(bilingual.train, 0), _side(bilingual.unseen, 0)
     return Split(train=train, validation=unseen, lines=len(bilingual.train), repeated_lines=0)
+
+
+def _side(pairs: Sequence[Pair], side: int, name: str = "text") -> Corpus:
+    return Corpus.from_texts(["\n".join(pair[side] for pair in pairs)], name)
 
 
 def _replies(conversation: Conversation) -> str:

@@ -78,9 +78,8 @@ def translation_loss(setup: Setup, text: Tokenised, part: Part) -> list[Translat
     sequences = packed(examples(np.random.default_rng(setup.run.seed)), text.tokenizer, text.length, wanted)
     held_out = held_out_sequences(len(sequences), setup.recipe.tokens)
     translator = Translator(*directions).as_json()
-    if not len(sequences):  # no pair fits the context, and the drafts are all that there is
-        return [TranslationLoss(share=0, sequences=sequences, translator=translator)]
-    return [TranslationLoss(share=part.share, sequences=sequences, held_out=held_out, translator=translator)]
+    share = part.share * bool(len(sequences))  # where no pair fits the context, the drafts are all that there is
+    return [TranslationLoss(share=share, sequences=sequences, held_out=held_out, translator=translator)]
 
 
 def example(tokenizer: HubTokenizer, prompt: str, answer: str, *, ends: bool = False) -> Stream:
