@@ -63,7 +63,6 @@ class Row:
         self.tuning = ".dev" in language
         self.stem = f"{'europarl' if self.code in ('da', 'fi', 'sv') else 'text'}/{self.code}"
         self.corpus = self.cut(f"{self.stem}.train.txt.gz", 1000 * int(size or 10**6))
-        self.precision = "fp32" if "pythia" in self.model else "auto"  # as lmgraft finds; bf16 would cripple a peer
         self.tokens = 1000 * int(self.budget[:-1]) if self.budget.endswith("k") else None
         self.out = WORK / f"ladder-{name.replace('/', '_')}"
 
@@ -94,7 +93,7 @@ class Row:
         flags, environment = ["--minutes", self.budget[:-3]] if self.budget.endswith("min") else [], {}
         if self.method == "earlier":
             environment["PYTHONPATH"] = str(self.arguments.earlier / "src")
-            flags += ["--precision", self.precision]
+            flags += ["--precision", "fp32"] * ("pythia" in self.model)  # plain bf16 would cripple it
         if self.tokens:  # releases without --tokens take 512 in a step
             flags += ["--steps", round(self.tokens / 512)] if environment else ["--tokens", self.tokens]
         if "=" in self.method:
@@ -124,7 +123,6 @@ class Row:
             "corpus": str(self.corpus),
             "english": str(self.data / "text/en.train.txt.gz"),
             "out": str(self.out),
-            "precision": self.precision,
             "context": 256,
             "batch_size": max(2, round((tokens / 100_000) ** 0.5)),
             "trial_tokens": max(TRIAL_TOKENS, tokens // 30),

@@ -1,6 +1,6 @@
 """The peer of two benchmarks: Hugging Face's Trainer on a corpus with a tenth of English text, or on sentence pairs.
 
-It gets lmgraft's split, context, batch and precision, a fused optimiser, no dropout, and a
+It gets lmgraft's split, context, batch and mixed precision, a fused optimiser, no dropout, and a
 learning rate that falls to zero at the end. The rate is the best of short trials on validation text, which are not
 counted in its time. Where the best of three rates is at an end, further ones are tried until it is not.
 """
@@ -71,19 +71,29 @@ def pair_sequences(request: SimpleNamespace, tokenizer) -> list[dict]:
     return [{"input_ids": row.maximum(~row), "labels": row.where(row >= 0, -100)} for row in marked]
 
 
+def spare_from_rounding(network) -> None:
+    """As lmgraft does for Pythia, which plain bf16 would cripple. Neither step changes what the network computes."""
+    for layer in network.base_model.layers:
+        layer.attention.forward = torch.autocast("cpu", enabled=False)(layer.attention.forward)
+    head = network.get_output_embeddings().weight.data
+    head -= head.mean(0)
+
+
 def train(network, data: list[dict], budget: Budget, rate: float, request: SimpleNamespace) -> int:
     """The tokens that were trained on."""
     arguments = TrainingArguments(
         request.out,
         per_device_train_batch_size=request.batch_size,
         max_steps=10**8,
-        bf16=choose_precision(request.precision, torch.device("cpu"), timed=False) == torch.bfloat16,
+        bf16=choose_precision("auto", torch.device("cpu"), timed=False) == torch.bfloat16,
         use_cpu=True,
         save_strategy="no",
         logging_strategy="no",
         report_to="none",
         disable_tqdm=True,
     )
+    if network.config.model_type == "gpt_neox":
+        spare_from_rounding(network)
     optimizer = torch.optim.AdamW(network.parameters(), lr=rate, weight_decay=0, fused=True)
     optimizers = optimizer, torch.optim.lr_scheduler.LambdaLR(optimizer, budget.rate)
     trainer = Trainer(network, arguments, train_dataset=data, optimizers=optimizers, callbacks=[budget])

@@ -107,10 +107,7 @@ def measure(name: str, arguments: argparse.Namespace) -> dict:
         return {method: network(ours, "plain" if method == "plain" else "auto")}
     request = {"model": SMOLLM2, "pairs": str(file), "language": language_name(code), "out": f"{ours}-peer"}
     request |= {"seconds": kept(ours.name, dict)["core_seconds"], "rate": arguments.rate}
-    timed(
-        Path(__file__).with_name("ladder_peer.py"),
-        json.dumps(request | {"precision": "auto", "context": 256, "batch_size": 2}),
-    )
+    timed(Path(__file__).with_name("ladder_peer.py"), json.dumps(request | {"context": 256, "batch_size": 2}))
     shutil.copy(ours / "translator.json", request["out"])  # for the languages' names, and to bound a loop
     return {method: network(Path(request["out"]), "plain")}
 

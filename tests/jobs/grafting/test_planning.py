@@ -188,9 +188,14 @@ def test_what_is_given_stands():
     assert planned(evidence=replace(FOREIGN, corpus_bytes=11_000), vocabulary_size=700).vocabulary_size == 700
     kept = planned(evidence=replace(FOREIGN, other_tokens={"kept": 100}), keep_text="en.txt", keep_share=0.3)
     assert kept.share_of("kept") == 0.3
-    usual, fast = planned(), planned(learning_rate=1e-3)
-    assert fast.head_rate / usual.head_rate == pytest.approx(1e-3 / usual.learning_rate)
-    assert planned(overrides={"learning_rate": 1e-3}) == replace(usual, learning_rate=1e-3)
+    assert planned(overrides={"learning_rate": 1e-6}) == replace(planned(), learning_rate=1e-6)
+
+
+@pytest.mark.parametrize(("core", "rate"), [("full", "learning_rate"), ("frozen", "embedding_rate")])
+def test_the_other_rates_fall_with_the_learning_rate_and_do_not_rise(core, rate):
+    usual = planned(core=core)
+    assert planned(core=core, learning_rate=0.01) == replace(usual, **{rate: 0.01})
+    assert planned(core=core, learning_rate=getattr(usual, rate) / 4).head_rate == pytest.approx(usual.head_rate / 4)
 
 
 def test_shares_may_come_to_nine_tenths_and_the_message_gives_their_sum():

@@ -47,7 +47,7 @@ class TransferOptions(TrainingOptions):
         None, "Sequences in a step, of all processes together. Default: by the run's length.", least=1
     )
     learning_rate: float | None = _training(
-        None, "The backbone's peak rate; the other rates keep in step. Default: by model.", above=0
+        None, "The backbone's peak rate; the others fall with it. Default: by model.", above=0
     )
 
     gradient_accumulation: int | None = _hardware(

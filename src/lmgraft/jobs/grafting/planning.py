@@ -215,15 +215,14 @@ def _recipe(
         own, embedding = own * gentle, embedding * (gentle * 0.75 if mode == "keep" else 1)
     plain = 0.012 * evidence.head_size / max(1, evidence.state_norm / 1000)  # Adam moves a logit by norm × rate
     head = ends * (6e-4 * steady * narrow if chosen["fitted_head"] else plain * free)
-    scale = (options.learning_rate or 0) / (embedding if backbone == "frozen" else own) or 1
-    choose("learning_rate", scale * own * (backbone != "frozen"))
-    choose("embedding_rate", scale * embedding * (not options.adapter))
-    choose("head_rate", scale * head * (not options.adapter))
-    choose("bias_rate", scale * 4e-3 * steady)
-    choose("translation_rate", scale * (2 * embedding if options.from_words else 1e-4))
-    choose("head_translation_rate", scale * (head / 2 if options.from_words else 1e-4))
+    choose("learning_rate", own * (backbone != "frozen"))
+    choose("embedding_rate", embedding * (not options.adapter))
+    choose("head_rate", head * (not options.adapter))
+    choose("bias_rate", 4e-3 * steady)
+    choose("translation_rate", 2 * embedding if options.from_words else 1e-4)
+    choose("head_translation_rate", head / 2 if options.from_words else 1e-4)
     choose("warmup", 0.05), choose("decay", 0.7), choose("max_grad_norm", 1.0)
-    return Recipe(**chosen)
+    return Recipe(**chosen).at_rate(options.learning_rate)
 
 
 def _epochs(evidence: Evidence, options: TransferOptions) -> int:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,7 @@ Kind = Literal[
     "corpus", "chat", "kept", "translation", "parallel", "back_translation", "instructions", "replay", "replies"
 ]
 LAST_STAGE = 1 / 3  # of a run: most instructions and all synthetic text come then, and the noise fades
-RATES = "learning_rate", "embedding_rate", "head_rate", "bias_rate", "translation_rate", "head_translation_rate"
+_RATES = "learning_rate", "embedding_rate", "head_rate", "bias_rate", "translation_rate", "head_translation_rate"
 _ELSEWHERE = {name: f"Give it as --{name.replace('_', '-')}." for name in ("minutes", "seed", "device", "precision")}
 _ELSEWHERE |= {f"{name}_share": f"Give it as --{name}-share, or in the mixture." for name in ("replay", "keep", "chat")}
 _ELSEWHERE["core"] = 'Did you mean "backbone"?'
@@ -94,6 +94,16 @@ class Recipe:
     def tokens_in_vocabulary(self, base_size: int) -> int:
         """At most, as a small corpus gives fewer new ones."""
         return (self.vocabulary_size or 0) + base_size * (self.vocabulary != "replace")
+
+    def at_rate(self, rate: float | None) -> "Recipe":
+        """With `rate` for the backbone, or for the embeddings if that is frozen.
+
+        The other rates fall in step, but do not rise: a customary rate can be twenty times the backbone's own.
+        """
+        if not (rate and (main := next((name for name in _RATES[:2] if getattr(self, name)), None))):
+            return self
+        rates: dict[str, Any] = {name: min(1, rate / getattr(self, main)) * getattr(self, name) for name in _RATES}
+        return replace(self, **rates | {main: rate})
 
     def share_of(self, *kinds: Kind) -> float:
         return sum(part.share for part in self.mixture if part.kind in kinds)

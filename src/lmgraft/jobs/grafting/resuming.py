@@ -13,7 +13,7 @@ from lmgraft.jobs.grafting import migration
 from lmgraft.jobs.grafting.base_model import Planned, set_up
 from lmgraft.jobs.grafting.material import Material
 from lmgraft.jobs.grafting.memory import fit_memory
-from lmgraft.jobs.grafting.recipe import RATES, Recipe
+from lmgraft.jobs.grafting.recipe import Recipe
 from lmgraft.jobs.grafting.request import Request, Texts
 from lmgraft.jobs.grafting.setup import Prepared, Setup
 from lmgraft.jobs.grafting.stored import TREE, restore, store
@@ -77,9 +77,7 @@ def resume(
         first = migration.recipe(folder, setup, load_prepared(folder, setup.base, run))
     else:
         first = Recipe.from_json(note["recipe"])
-    scale = (options.learning_rate or 0) / (first.learning_rate or first.embedding_rate or 1) or 1
-    first = replace(first, **{rate: scale * getattr(first, rate) for rate in RATES})
-    fitted = fit_memory(request.model, shape, lambda _: first, options, setup.run)
+    fitted = fit_memory(request.model, shape, lambda _: first.at_rate(options.learning_rate), options, setup.run)
     recipe = replace(fitted, trained_embeddings=first.trained_embeddings)
     return Planned(replace(setup, recipe=recipe), shape, budget)
 

@@ -12,6 +12,7 @@ from lmgraft.decoding.options import GenerateOptions
 from lmgraft.decoding.translating import editing_prompt, translate_lines
 from lmgraft.evaluation.omissions import lost_names, lost_numbers
 from lmgraft.evaluation.translation import chrf, chrf_counts
+from lmgraft.jobs.grafting.evidence import TEMPLATE_TOKENS
 from lmgraft.jobs.grafting.losses.prediction import Sequences
 from lmgraft.jobs.grafting.losses.replay import own_conversations
 from lmgraft.jobs.grafting.losses.translation import example, packed
@@ -28,7 +29,7 @@ from lmgraft.text.stream import Stream
 SHORTEST, LONGEST = 20, 300  # characters, of a sentence of the corpus
 ROUND_TRIP = 0.5  # the chrF that a text must keep
 SURVIVING, PASSAGES = 0.6, 0.2  # about the share of conversations that do; and that of instructions for real passages
-TEMPLATE_TOKENS, BYTES_A_TOKEN = 40, 3
+BYTES_A_TOKEN = 3
 ASKING = 'Write the one question that this text answers, and nothing else:\n\n"{}"'
 
 
