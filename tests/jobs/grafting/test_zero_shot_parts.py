@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cipher
 import pytest
 import torch
@@ -5,7 +7,8 @@ import torch
 from lmgraft.jobs.grafting.material import Words
 from lmgraft.jobs.grafting.zero_shot.bridge import build_bridge
 from lmgraft.jobs.grafting.zero_shot.calibration import calibrate
-from lmgraft.jobs.grafting.zero_shot.phrases import counted_expressions, read_phrases
+from lmgraft.jobs.grafting.zero_shot.embeddings import describe_tokens, input_embeddings
+from lmgraft.jobs.grafting.zero_shot.phrases import counted_expressions, phrased_tokens
 from lmgraft.jobs.grafting.zero_shot.word_list import list_words, zipf_shares
 from lmgraft.models.loading import load_pretrained
 from lmgraft.training.run import Run
@@ -33,16 +36,14 @@ def test_words_that_the_dictionary_lacks_are_translated(bridge):
     assert sum(a == b for a, b in zip(found, unlisted, strict=True)) >= 0.8 * len(unlisted)
 
 
-def test_a_phrase_gets_the_row_that_leaves_the_core_in_its_state(bridge):
-    """This core's state is the last row and half of those before, so that the row to find is known."""
-
-    def read(rows):
-        return (rows + rows.cumsum(1)) / 2
-
+def test_a_word_that_means_a_phrase_is_read_as_its_words(bridge):
+    (first, second), target = bridge.language.words[:2], cipher.CIPHER[cipher.WORDS[4]]
+    bridge = replace(bridge, pairs=[(f"{first} {second}", target)])
+    tokens = describe_tokens([f" {target}", "."], [[1], [2]], torch.ones(2), bridge.words)
     embedding = torch.randn(len(bridge.language.texts), 8, generator=torch.Generator().manual_seed(0))
-    (row,) = read_phrases([[5, 9]], embedding, read, 0, bridge.language)
-    wanted = embedding[9] + embedding[5] / 2
-    assert (row - wanted).norm() < 0.5 * (embedding[9] - wanted).norm()
+    found, _ = input_embeddings(embedding, tokens, phrased_tokens(bridge, tokens, []), bridge)
+    spelt = embedding[[bridge.language.texts.index(f" {word}") for word in (first, second)]]
+    assert torch.allclose(found, torch.stack([(spelt[0] + 2 * spelt[1]) / 3, embedding[2]]), atol=1e-6)
 
 
 def test_an_endless_list_would_hold_all_of_a_text():

@@ -19,8 +19,6 @@ LISTED_BONUS, IDENTICAL_BONUS = 4.0, 3.0  # nats
 SHORTEST_COGNATE = 5  # shorter words are mostly spelt alike by chance
 PRIOR = 0.5  # the weight of a source word's log frequency
 BALANCE = 0.7  # at 1, each source word would be used exactly as often as it occurs
-RIDGE = 0.1
-ROUNDS = 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,11 +52,12 @@ def induce_lexicon(
     given, bonus = _by_word(bonuses, len(words.words))
 
     def match(count: int) -> Lexicon:
-        target, onto = _shared_space(words.table, source, anchors)
+        left, _, right = torch.linalg.svd(words.table[anchors[:, 0]].T @ source[anchors[:, 1]], full_matrices=False)
+        target, onto = normalize(words.table @ left), normalize(source @ right.T)  # Procrustes, in the smaller space
         candidates, scores = _score(target[:count], onto, given[:count], bonus[:count], language.shares)
         return Lexicon(candidates=candidates, chances=_balance(candidates, scores, shares[:count], language))
 
-    for _ in range(ROUNDS * refine):
+    if refine:
         found = match(alignment.REFINED_WORDS)
         sure = (found.chances.amax(1) > 0.5).nonzero()[:, 0]
         anchors = torch.cat([known, torch.stack([sure, found.best[sure]], 1)])
@@ -79,22 +78,6 @@ def _by_word(bonuses: dict[tuple[int, int], float], count: int) -> tuple[Tensor,
         rows[row].append((place, bonus))
     padded = torch.tensor([(row + [(0, -torch.inf)] * LISTED)[:LISTED] for row in rows])
     return padded[..., 0].long(), padded[..., 1]
-
-
-def _shared_space(target: Tensor, source: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
-    """Both tables as unit vectors of canonical correlates, each weighted by its correlation (Artetxe et al. 2018).
-
-    A model's embeddings were not learned as word vectors are, so a rotation alone does not bring the two together.
-    """
-
-    def whitening(rows: Tensor) -> Tensor:
-        variances, directions = torch.linalg.eigh((rows.T @ rows).double())
-        return (directions / (variances + RIDGE * variances.mean()).sqrt()).float()
-
-    first, second = target[pairs[:, 0]], source[pairs[:, 1]]
-    into, onto = whitening(first), whitening(second)
-    left, correlations, right = torch.linalg.svd(into.T @ (first.T @ second) @ onto, full_matrices=False)
-    return normalize(target @ (into @ left * correlations)), normalize(source @ (onto @ right.T * correlations))
 
 
 def _score(target: Tensor, source: Tensor, given: Tensor, bonus: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:

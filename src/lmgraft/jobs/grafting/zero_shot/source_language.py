@@ -18,7 +18,7 @@ USUAL, CAPITAL, OPENING = range(3)  # " the", " The" and "The"
 class SourceLanguage:
     texts: list[str]  # of each token
     frequencies: Tensor  # (tokens,): positive, and summing to 1
-    samples: list[list[int]]  # text that the model generated
+    samples: list[str]  # that the model generated
     words: list[str]  # those that are one token, in lower case and frequent first
     forms: Tensor  # (words, 3): the USUAL, CAPITAL and OPENING token of each
     shares: Tensor  # (words,): of running text
@@ -68,7 +68,7 @@ def study_base(base: Pretrained, texts: list[str], run: Run) -> SourceLanguage:
     return SourceLanguage(
         texts=texts,
         frequencies=frequencies,
-        samples=samples,
+        samples=base.tokenizer.backend.batch_decode(samples, skip_special_tokens=True),
         words=words,
         forms=torch.tensor(forms),
         shares=torch.tensor([shares[word] for word in words]),

@@ -1,7 +1,5 @@
 """A graft from word vectors and a dictionary, in closed form."""
 
-from itertools import islice
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,12 +11,10 @@ from lmgraft.jobs.grafting.start.attach import Start
 from lmgraft.jobs.grafting.start.whitening import whiten
 from lmgraft.jobs.grafting.tokenised import Counts
 from lmgraft.jobs.grafting.zero_shot.calibration import calibrate, discourage_blank_lines, token_kinds
-from lmgraft.jobs.grafting.zero_shot.embeddings import Phrased, input_embeddings, output_embeddings
-from lmgraft.jobs.grafting.zero_shot.gloss import gloss
-from lmgraft.jobs.grafting.zero_shot.phrases import Read, read_phrases, source_phrases
-from lmgraft.jobs.grafting.zero_shot.source_language import USUAL
+from lmgraft.jobs.grafting.zero_shot.embeddings import input_embeddings, output_embeddings
+from lmgraft.jobs.grafting.zero_shot.phrases import phrased_tokens
+from lmgraft.jobs.grafting.zero_shot.stand_in import stand_in
 from lmgraft.jobs.grafting.zero_shot.wording import Wording, fit_wording
-from lmgraft.text.stream import Stream
 from lmgraft.training.batches import Windows
 
 STATES_PER_DIMENSION = 8
@@ -46,26 +42,22 @@ def _attach(setup: Setup, wording: Wording, counts: Counts) -> tuple[Graft, Tens
     base, backbone, run = setup.base, setup.backbone, setup.run
     run.announce("Fitting the translation layers")
     tokens, bridge = wording.tokens, wording.bridge
-
-    def read(embeddings: Tensor) -> Tensor:
-        with run.autocast():
-            parts = embeddings.split(max(1, 1024 // embeddings.shape[1]))
-            return torch.cat([backbone(part.to(run.device)).float().cpu() for part in parts])
-
     embedding = backbone.network.get_input_embeddings().weight.float().cpu()
     head = backbone.network.get_output_embeddings().weight.float().cpu()
-    phrased = _phrased(wording, embedding, read, base.tokenizer.start)
-    inputs, into = input_embeddings(embedding, tokens, phrased, bridge.words, bridge.lexicon, bridge.language)
-    outputs, out_of = output_embeddings(head, tokens, phrased, bridge.words, bridge.lexicon, bridge.language)
+    phrased = phrased_tokens(bridge, tokens, wording.facts.expressions)
+    inputs, into = input_embeddings(embedding, tokens, phrased, bridge)
+    outputs, out_of = output_embeddings(head, tokens, phrased, bridge)
 
     run.announce("Calibrating the head")
     wanted, frequencies = max(FEWEST_STATES, STATES_PER_DIMENSION * embedding.shape[1]), wording.shares
-    corpus = counts.sample if setup.recipe.mixture else _stand_in(wording, wanted + LENGTH, run.seed)
+    corpus = counts.sample if setup.recipe.mixture else stand_in(wording, wanted + LENGTH, run.seed)
     seen = torch.from_numpy(np.bincount(counts.sample, minlength=len(frequencies)))
     frequencies = (seen + GUESS_WEIGHT * frequencies) / (len(counts.sample) + GUESS_WEIGHT)
     length = min(LENGTH, base.positions)
     sample = Windows(corpus, batch_size=wanted // length, length=length, seed=run.seed)[0]
-    hidden = read(inputs[sample.inputs]).flatten(0, 1)
+    with run.autocast():
+        parts = inputs[sample.inputs].split(max(1, 1024 // length))
+        hidden = torch.cat([backbone(part.to(run.device)).float().cpu() for part in parts]).flatten(0, 1)
     whitening, colouring = whiten(hidden)
     white = hidden @ whitening
     mean = white.mean(0)
@@ -90,31 +82,3 @@ def _attach(setup: Setup, wording: Wording, counts: Counts) -> tuple[Graft, Tens
         embeddings(outputs, out_of @ colouring), whitening.to(run.device), constant.to(run.device)
     )
     return Graft(backbone, embeddings(inputs, into), white_head), frequencies.to(run.device)
-
-
-def _phrased(wording: Wording, embedding: Tensor, read: Read, start: int) -> Phrased:
-    tokens, bridge, forms = wording.tokens, wording.bridge, wording.bridge.language.forms
-    phrases = source_phrases(bridge.pairs, wording.facts.expressions, bridge.words, bridge.lexicon, bridge.language)
-    places = {target: place for place, target in enumerate(phrases)}
-    spelt = [forms[phrase, USUAL].tolist() for phrase, _ in phrases.values()]
-    embeddings = read_phrases(spelt, embedding, read, start, bridge.language) if phrases else embedding[:0]
-    named = (text.removeprefix(" ").lower() for text in tokens.texts)
-    found = {token: target for token, target in enumerate(named) if target in phrases}
-    at = torch.tensor(list(found), dtype=torch.long)
-    return Phrased(
-        tokens=at,
-        sources=[
-            [int(forms[phrases[target][0][0], tokens.forms[token]]), *spelt[places[target]][1:]]
-            for token, target in found.items()
-        ],
-        weights=tokens.whole[at] * torch.tensor([phrases[target][1] for target in found.values()]),
-        embeddings=embeddings[[places[target] for target in found.values()]],
-    )
-
-
-def _stand_in(wording: Wording, wanted: int, seed: int) -> Stream:
-    bridge, ids = wording.bridge, list[int]()
-    texts = gloss(bridge.language, bridge.lexicon, bridge.words, wording.unlisted, seed=seed)
-    while len(ids) <= wanted:
-        ids += wording.tokenizer.encode("".join(islice(texts, 8)))
-    return np.array(ids, np.int32)
