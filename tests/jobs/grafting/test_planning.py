@@ -180,8 +180,21 @@ def test_a_short_run_is_gentle_with_a_language_that_the_base_model_half_knows():
     new, known = (
         planned(evidence=replace(FOREIGN, base_weight=w), tokens=70_000, vocabulary="keep") for w in (0.07, 0.6)
     )
-    assert known.learning_rate < new.learning_rate / 4
+    assert known.embedding_rate < new.embedding_rate / 2
+    assert known.learning_rate < new.learning_rate / 2
+    assert (known.exact_soft_labels, new.exact_soft_labels) == (True, False)
     assert known.head_warmup_soft_label_weight > 2 * new.head_warmup_soft_label_weight
+
+
+def test_exact_soft_labels_need_the_base_model_that_replay_holds():
+    assert not planned(overrides={"exact_soft_labels": True}, replay_share=0).exact_soft_labels
+
+
+def test_the_outer_layers_learn_faster_where_they_train_alone():
+    outer, whole = (planned(tokens=100_000, overrides={"trained_layers": share}) for share in (0.5, 1))
+    assert outer.learning_rate == pytest.approx(2.5 * whole.learning_rate)
+    assert outer.replay_weight == pytest.approx(2.5**0.5 * whole.replay_weight)
+    assert (outer.mixture[1].repeats, whole.mixture[1].repeats) == (1, 2)
 
 
 def test_what_is_given_stands():

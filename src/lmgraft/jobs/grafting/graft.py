@@ -84,7 +84,10 @@ class Graft(nn.Module):
 
     def features(self, ids: Tensor) -> Tensor:
         """What the output embeddings act on, after each id: (sequences, length) -> (sequences, length, hidden size)."""
-        hidden = self.backbone(self.inputs(ids), ids)
+        return self.whitened(self.backbone(self.inputs(ids), ids))
+
+    def whitened(self, hidden: Tensor) -> Tensor:
+        """Last hidden states as the head takes them."""
         return self.head.whiten(hidden) if isinstance(self.head, WhitenedHead) else hidden.float()
 
     def output_embeddings(self, tokens: Tensor | None = None) -> Tensor:

@@ -82,6 +82,7 @@ def recipe(folder: Path, setup: Setup, prepared: Prepared) -> Recipe:
         ],
         validations=4,
         trained_layers=1,
+        exact_soft_labels=False,
         swapped_words=0,
         respelt_words=0,
         vocabulary=choice["mode"],

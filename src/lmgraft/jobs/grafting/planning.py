@@ -58,9 +58,14 @@ class Evidence:
         return 1 if self.familiar else min(1, self.weight_beside(2e6) ** (1 / 3) / 0.55) ** 2
 
     @property
+    def foreign(self) -> float:
+        """From 0 to 1: how much of the language there is to learn."""
+        return min(1, 2 * (1 - self.known))
+
+    @property
     def scarcity(self) -> float:
         """From 0 to 1: how much noise can add to the corpus. A model that has the words needs no made ones."""
-        return min(1, 2 * (1 - self.known)) / (1 + self.corpus_bytes / 5e6) * (not self.tuning_only)
+        return self.foreign / (1 + self.corpus_bytes / 5e6) * (not self.tuning_only)
 
     def weight_beside(self, corpus_bytes: float) -> float:
         """The base model's weight beside the n-grams of so much text. Its odds fall as a power of that."""
@@ -136,6 +141,9 @@ def _recipe(
     chosen["steps"] = steps = round(tokens / batch_size / context) if steps is None else steps
     chosen["tokens"] = steps * batch_size * context
     choose("gradient_checkpointing", False)
+    backbone = choose("backbone", "lora" if shape.parameters > LARGE or shape.quantised else "full")
+    layers = choose("trained_layers", 1 if budget.gpu or shape.layers < 12 or tokens > 2e6 else 0.5)
+    skipped = (1 - layers) * (backbone == "full")
 
     # The vocabulary: as many new tokens as both the text and the run can teach.
     teachable = int(round(min(tokens / 40, evidence.corpus_bytes / 250, suitable_size(evidence.corpus_bytes)), -2))
@@ -148,7 +156,7 @@ def _recipe(
     corpus_tokens = max(1, shorter * evidence.corpus_bytes / evidence.bytes_per_token)
 
     # The text. Beyond what is trained on, a short run counts n-grams for the head's warm-up.
-    mixture = chosen["mixture"] = _mixture(tokens, corpus_tokens, shorter, mode, evidence, options, overrides)
+    mixture = chosen["mixture"] = _mixture(tokens, corpus_tokens, shorter, mode, skipped, evidence, options, overrides)
     repeats = mixture[0].repeats if mixture else 0
     noise = 1.5 * max(0, repeats - 2.5) / max(1, repeats - 0.75) * evidence.scarcity * (not options.from_words)
     noise *= noise > 0.1  # less is not worth a copy of the corpus for each epoch
@@ -179,7 +187,8 @@ def _recipe(
     warms_up = chosen["fitted_head"] and not (options.from_words or evidence.tuning_only)
     distils = options.init == "mean" and not options.from_words
     choose("distillation_tokens", round(min(tokens, 100 * added, 2**18)) * distils)
-    choose("head_warmup_tokens", round(min(tokens * (1 - 0.65 * tuning), an_epoch, 2**17)) * warms_up)
+    warm_up = min(tokens * (1 - 0.65 * tuning), (25_000 * tokens) ** 0.5, an_epoch, 2**17)
+    choose("head_warmup_tokens", round(warm_up) * warms_up)
     choose("head_warmup_epochs", round(4 - 2 * min(1, noise)))
     narrow = 576 / max(hidden, 128)  # a step of Adam moves a logit by about the hidden size times the rate
     choose("head_warmup_rate", 2.5e-3 * narrow)
@@ -187,28 +196,31 @@ def _recipe(
 
     # The losses. What the base model knows of the language lasts only through its soft labels, so they fade slowly.
     fading = 0.55 * known / max(1, min(tokens, corpus_tokens) / 20_000) ** 0.35
-    lasting = min(0.7, 1.15 * trust) * known**2 * (1 - long) * (not evidence.familiar)
-    choose("head_warmup_soft_label_weight", max(choose("soft_label_weight", max(fading, lasting)), trust, lasting))
+    lasting = 0.72 * trust * known**2 * (1 - long) * (not evidence.familiar)
+    soft = choose("soft_label_weight", max(fading, lasting))
+    choose("head_warmup_soft_label_weight", max(soft, trust))
+    replays = any(part.kind == "replay" for part in mixture)  # so the base model is at hand
+    exact = chosen["exact_soft_labels"] = choose("exact_soft_labels", lasting > 0.1 and mode == "keep") and replays
     choose("swapped_words", 0.45 * noise * min(1, 50_000 / max(1, evidence.corpus_bytes)) ** 0.3)
     choose("respelt_words", min(0.85, 0.7 * noise))
-    holding = max(2 + 8 * fresh / (fresh + 200_000), 10 * max(noise, evidence.translates))
+    # The layers that train must go further where the others cannot, and replay must then hold them more firmly.
+    further = 3 * skipped * evidence.foreign * (1 - min(1, max(tuning, noise)))
+    holding = max((2 + 8 * fresh / (fresh + 200_000)) * (1 + further) ** 0.5, 10 * max(noise, evidence.translates))
     choose("replay_weight", 1 if evidence.familiar else holding)
     choose("english_damping", 4.0)
     affordable = min(shape.active / hidden / 4 * long**2, 2**28 / hidden)  # at a quarter of the backbone's cost
     choose("softmax_samples", min(int(round(2000 + affordable, -2)), shape.vocabulary + added))
 
-    # The rates. Replay cannot hold what the base model knows of a language that it does not write, so they must.
-    backbone = choose("backbone", "lora" if shape.parameters > LARGE or shape.quantised else "full")
+    # The rates. Replay cannot hold what the base model knows of a language that it does not write, so they help.
     choose("lora_rank", 32)
-    choose("trained_layers", 1 if budget.gpu or shape.layers < 12 or tokens > 2e6 else 0.5)
-    novelty = max(tuning, min(1, 2 * (1 - trust) ** 2)) if mode == "keep" and not evidence.familiar else 1
+    novelty = max(tuning, min(1, 1.5 * (1 - trust))) if mode == "keep" and not evidence.familiar else 1
     calm = (fresh / tokens) ** 0.75 / (1 + steps / 1000) ** (1 / 3)  # more epochs or steps go as far, with less noise
     calm *= 1 + 0.8 * noise  # what it cannot learn by heart, it may learn faster
     free, steady = calm * max(novelty, long**0.5), calm * max(tuning, (2.5 - 1.5 * known) * long**0.5)
     # More text bears faster learning: first at the two ends, and only far later in the backbone, where English lies.
     ends, inner = 1 + 1.5 * an_epoch / (an_epoch + 150_000), 1 + 7 * an_epoch / (an_epoch + 20e6)
     own = (3.75e-4 * evidence.weight_size if backbone == "full" else 1.5e-4) * (1152 / (576 + hidden)) ** 0.5
-    own *= free * inner * (1 + max(tuning, noise / 2))
+    own *= free * inner * (1 + max(tuning, noise / 2, exact, further))
     embedding = 0.012 * evidence.embedding_size * free * ends
     if evidence.translates:  # the pairs' own English is narrow, and a short run at full rates forgets the rest
         gentle = 0.4 + 0.6 * tokens / (tokens + 1e6)
@@ -268,6 +280,7 @@ def _mixture(
     corpus_tokens: float,
     shorter: float,
     mode: Mode,
+    skipped: float,
     evidence: Evidence,
     options: TransferOptions,
     overrides: Mapping[str, Any],
@@ -297,7 +310,8 @@ def _mixture(
     rest -= add("kept", 0.1, options.keep_share) if "kept" in sizes else 0
     if mode != "replace" and not options.from_words:  # else the base model's tokens are gone, or stand for other words
         replayed = rest * options.replay_share
-        rest -= add("replay", replayed) + (add("replies", replayed) if evidence.chats else 0)
+        rest -= add("replay", replayed, repeats=max(1, 2 - 2 * skipped))  # fast layers would learn a little by heart
+        rest -= add("replies", replayed) if evidence.chats else 0
     if "translation" in sizes:
         rest -= add("instructions", 0.15 * rest, repeats=3) if evidence.chats and "chat" not in sizes else 0
         rest -= add("parallel", 0.06 * rest) + given.get("back_translation", {}).get("share", 0)
@@ -314,11 +328,13 @@ def seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
     """From the recipe to the saved model. All but the training steps falls to one process."""
     speed, vocabulary = budget.speed, shape.vocabulary + (recipe.vocabulary_size or 0)
     assert speed is not None
-    forward, both = speed.forward, speed.forward + speed.backward
+    trained = recipe.trained_layers if recipe.backbone == "full" else 1  # half of a backward pass is for the weights
+    forward, both = speed.forward, speed.forward + speed.backward * (1 + trained) / 2
     replayed = [part for part in recipe.mixture if part.kind in ("replay", "replies")]
     synthetic = [part for part in recipe.mixture if part.kind in ("back_translation", "instructions")]
     listed = min(vocabulary, recipe.softmax_samples + 6 * (recipe.batch_size * recipe.context) ** 0.6)
-    a_token = both + forward * (recipe.gradient_checkpointing + sum(part.share for part in replayed))
+    asked = sum(part.share for part in replayed) + recipe.exact_soft_labels * recipe.share_of("corpus")
+    a_token = both + forward * (recipe.gradient_checkpointing + asked)
     scoring = forward + 0.3 * vocabulary * speed.logit
     return (
         recipe.corpus_bytes * speed.byte * (1 + (recipe.vocabulary != "keep"))
@@ -328,7 +344,7 @@ def seconds(recipe: Recipe, shape: "Shape", budget: Budget) -> float:
         + recipe.fitted_head * 12 * shape.hidden_size * forward
         + recipe.head_warmup_tokens * (forward + recipe.head_warmup_epochs * 5000 * speed.logit)
         + recipe.tokens * (a_token + listed * speed.logit) / budget.processes
-        + recipe.steps * speed.step
+        + recipe.steps * speed.step * trained
         + recipe.validation_tokens * (recipe.validations + 2 + 4 * bool(recipe.long_context)) * scoring
         + recipe.tokens * recipe.share_of("translation") * DRAFTING
         + recipe.tokens * sum(part.share / max(1, part.repeats) for part in synthetic) * 2 * (forward + 2 * scoring)

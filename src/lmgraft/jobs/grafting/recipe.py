@@ -78,6 +78,7 @@ class Recipe:
     head_translation_rate: float = _count("That of the translation layer on the output side.")
     english_damping: float = _count("How much a token's use in English slows its embeddings; 0 for not at all.")
     soft_label_weight: float = _share("Of the base model's head in the corpus's targets.")
+    exact_soft_labels: bool = _part("Whether they come from the base model's backbone too, at a forward pass more.")
     swapped_words: float = _share("Of the corpus's, in each epoch. The last third of the run swaps an eighth as many.")
     respelt_words: float = _share("Of those that the corpus has once, in each epoch.")
     replay_weight: float = _count("Of the divergence from the base model, beside the corpus's loss.")
@@ -103,7 +104,8 @@ class Recipe:
         if not (rate and (main := next((name for name in _RATES[:2] if getattr(self, name)), None))):
             return self
         rates: dict[str, Any] = {name: min(1, rate / getattr(self, main)) * getattr(self, name) for name in _RATES}
-        return replace(self, **rates | {main: rate})
+        rates[main] = rate
+        return replace(self, **rates)
 
     def share_of(self, *kinds: Kind) -> float:
         return sum(part.share for part in self.mixture if part.kind in kinds)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from torch import Tensor
@@ -57,7 +58,8 @@ class TextLoss(Loss):
             return seen.div_(seen.sum(1, keepdim=True)).lerp_(soft, self.soft_label_weight)
 
         histories = [self.ngrams.histories(prediction.inputs)] if self.ngrams else []
-        return prediction.cross_entropy(soften, prediction.features.detach(), *histories)
+        features = prediction.features.detach() if prediction.hidden is None else graft.whitened(prediction.hidden)
+        return prediction.cross_entropy(soften, features, *histories)
 
     @cached_property
     def _windows(self) -> Windows:
@@ -66,18 +68,16 @@ class TextLoss(Loss):
         return Windows(enough, batch_size=1, length=self.length, seed=self.seed)
 
 
+class ExactTextLoss(TextLoss):
+    """With the base model's own hidden states behind the soft labels, which then cannot drift with the backbone."""
+
+    reads: ClassVar[str] = "base"
+
+
 def corpus_loss(setup: Setup, text: Tokenised, part: Part) -> list[TextLoss]:
-    seed, weight = setup.run.seed, setup.recipe.soft_label_weight
-    return [
-        TextLoss(
-            share=part.share,
-            stream=text.corpus,
-            noised=text.noised,
-            length=text.length,
-            seed=seed,
-            soft_label_weight=weight,
-        )
-    ]
+    kind, weight = ExactTextLoss if setup.recipe.exact_soft_labels else TextLoss, setup.recipe.soft_label_weight
+    loss = kind(share=part.share, stream=text.corpus, length=text.length, seed=setup.run.seed)
+    return [replace(loss, noised=text.noised, soft_label_weight=weight)]
 
 
 def kept_text_loss(setup: Setup, text: Tokenised, part: Part) -> list[TextLoss]:

@@ -13,11 +13,10 @@ from lmgraft.jobs.grafting.losses.prediction import Loss, positions_at_once, unm
 from lmgraft.jobs.grafting.losses.replay import ReplayLoss
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.special_tokens import configured_ids
-from lmgraft.jobs.grafting.start.head import fit_head
+from lmgraft.jobs.grafting.start.head import STATES_PER_DIMENSION, fit_head
 from lmgraft.jobs.grafting.start.initialisations import initial_embeddings
 from lmgraft.jobs.grafting.start.inputs import distil_inputs
 from lmgraft.jobs.grafting.start.lexicon import translated_embeddings
-from lmgraft.jobs.grafting.start.whitening import STATES_PER_DIMENSION
 from lmgraft.jobs.grafting.tokenised import COUNTED_SAMPLE, Counts, Tokenised, vocabulary_sample
 from lmgraft.jobs.grafting.vocabulary import Vocabulary, fit_vocabulary
 from lmgraft.text.stream import excerpt

@@ -8,7 +8,7 @@ from lmgraft.errors import InputError
 from lmgraft.jobs.grafting.graft import Embeddings, Graft, WhitenedHead
 from lmgraft.jobs.grafting.setup import Setup
 from lmgraft.jobs.grafting.start.attach import Start
-from lmgraft.jobs.grafting.start.whitening import whiten
+from lmgraft.jobs.grafting.start.head import FEWEST_STATES, whiten
 from lmgraft.jobs.grafting.tokenised import Counts
 from lmgraft.jobs.grafting.zero_shot.calibration import calibrate, discourage_blank_lines, token_kinds
 from lmgraft.jobs.grafting.zero_shot.embeddings import input_embeddings, output_embeddings
@@ -18,7 +18,6 @@ from lmgraft.jobs.grafting.zero_shot.wording import Wording, fit_wording
 from lmgraft.training.batches import Windows
 
 STATES_PER_DIMENSION = 8
-FEWEST_STATES = 2048
 LENGTH = 128  # tokens of the sequences that the head is calibrated on
 GUESS_WEIGHT = 20_000  # tokens of a corpus that count as much as the guess from the word list
 
