@@ -76,7 +76,7 @@ def _watching_training():
 
     with (
         patch.object(torch.optim.AdamW, "step", step_on_gradients),
-        patch.object(head, "BLENDED_TOKENS", 256),  # this only saves time
+        patch.object(head, "FEWEST_STATES", 256),  # this only saves time
         patch.object(Objective, "validate", lambda self: validate(self)._replace(penalty=-1e3 * next(calls))),
         patch.object(steps, "train", wraps=steps.train) as train,
     ):
