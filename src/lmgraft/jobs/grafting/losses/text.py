@@ -75,9 +75,16 @@ class ExactTextLoss(TextLoss):
 
 
 def corpus_loss(setup: Setup, text: Tokenised, part: Part) -> list[TextLoss]:
-    kind, weight = ExactTextLoss if setup.recipe.exact_soft_labels else TextLoss, setup.recipe.soft_label_weight
-    loss = kind(share=part.share, stream=text.corpus, length=text.length, seed=setup.run.seed)
-    return [replace(loss, noised=text.noised, soft_label_weight=weight)]
+    kind = ExactTextLoss if setup.recipe.exact_soft_labels else TextLoss
+    loss = kind(
+        share=part.share,
+        stream=text.corpus,
+        noised=text.noised,
+        length=text.length,
+        seed=setup.run.seed,
+        soft_label_weight=setup.recipe.soft_label_weight,
+    )
+    return [loss]
 
 
 def kept_text_loss(setup: Setup, text: Tokenised, part: Part) -> list[TextLoss]:

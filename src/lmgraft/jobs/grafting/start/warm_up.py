@@ -28,8 +28,14 @@ def warm_up_head(setup: Setup, text: Tokenised, graft: Graft, prepared: Prepared
     if not (count and isinstance(head, WhitenedHead) and isinstance(corpus := prepared.losses[0], TextLoss)):
         return
     ngrams = Ngrams.of(excerpt(text.corpus, COUNTED_SAMPLE), text.tokenizer.size, run.device)
-    corpus = TextLoss(share=corpus.share, stream=corpus.stream, length=corpus.length, seed=corpus.seed, ngrams=ngrams)
-    corpus = replace(corpus, soft_label_weight=recipe.head_warmup_soft_label_weight)
+    corpus = TextLoss(  # never an exact one: the backbone is still the base model's, and would read twice
+        share=corpus.share,
+        stream=corpus.stream,
+        length=corpus.length,
+        seed=corpus.seed,
+        ngrams=ngrams,
+        soft_label_weight=recipe.head_warmup_soft_label_weight,
+    )
     others = [replace(loss, share=0) if loss.late else loss for loss in prepared.losses[1:]]
     prepared, begin = replace(prepared, losses=[corpus, *others]), begin_token(text.tokenizer)
     objective = Objective(graft, graft.backbone.forward, prepared, recipe.context, begin, run)
